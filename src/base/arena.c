@@ -1,0 +1,80 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+#define FIRST_CHUNK_SIZE ((size_t)32 << 10)
+#define LARGEST_STEP ((size_t)16 << 20)
+
+struct arena_chunk {
+    struct arena_chunk *next;
+    size_t size;
+    uint64_t data[];
+};
+
+static void *default_allocate(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void default_release(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+dxl_allocator allocator_or_default(const dxl_allocator *allocator)
+{
+    return allocator ? *allocator : (dxl_allocator){default_allocate, default_release, NULL};
+}
+
+void arena_init(struct arena *arena, const dxl_allocator *allocator)
+{
+    *arena = (struct arena){.allocator = allocator_or_default(allocator)};
+}
+
+static void enter(struct arena *arena, struct arena_chunk *chunk)
+{
+    arena->current = chunk;
+    arena->next = (uint8_t *)chunk->data;
+    arena->left = chunk->size;
+}
+
+void arena_reset(struct arena *arena)
+{
+    if (arena->first)
+        enter(arena, arena->first);
+}
+
+void arena_release(struct arena *arena)
+{
+    for (struct arena_chunk *chunk = arena->first, *next; chunk; chunk = next) {
+        next = chunk->next;
+        arena->allocator.release(arena->allocator.user, chunk);
+    }
+    *arena = (struct arena){.allocator = arena->allocator};
+}
+
+bool arena_advance(struct arena *arena, size_t size)
+{
+    struct arena_chunk *last = arena->current;
+    for (; last && last->next; last = last->next) {
+        if (last->next->size >= size) {
+            enter(arena, last->next);
+            return true;
+        }
+    }
+    if (size > SIZE_MAX / 2)
+        return false;
+
+    size_t step = !last ? FIRST_CHUNK_SIZE : last->size < LARGEST_STEP ? last->size * 2 : LARGEST_STEP;
+    size_t capacity = size > step ? (size | (ARENA_ALIGNMENT - 1)) + 1 : step;
+    struct arena_chunk *chunk = arena->allocator.allocate(arena->allocator.user, sizeof *chunk + capacity);
+    if (!chunk)
+        return false;
+    chunk->next = NULL;
+    chunk->size = capacity;
+    *(last ? &last->next : &arena->first) = chunk;
+    enter(arena, chunk);
+    return true;
+}

@@ -1,0 +1,79 @@
+/* Small things that every file needs. */
+#ifndef BASE_COMMON_H
+#define BASE_COMMON_H
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "dxbclift.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+static inline uint32_t min_u32(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint32_t max_u32(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The index of the lowest or highest set bit. `bits` is not 0. */
+static inline unsigned lowest_bit(uint32_t bits)
+{
+    return (unsigned)__builtin_ctz(bits);
+}
+
+static inline unsigned highest_bit(uint32_t bits)
+{
+    return 31 - (unsigned)__builtin_clz(bits);
+}
+
+/* How many of the lanes x, y, z and w are in `mask`. */
+static inline unsigned lane_count(unsigned mask)
+{
+    return (unsigned)(UINT64_C(0x4332322132212110) >> (mask & 15) * 4) & 7;
+}
+
+/* Reads a little-endian word at any alignment. */
+static inline uint32_t load_u32(const void *bytes)
+{
+    const uint8_t *b = bytes;
+    return b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+}
+
+static inline float bits_to_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t float_to_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double bits_to_double(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint64_t double_to_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+#endif

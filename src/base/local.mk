@@ -1,0 +1,9 @@
+libcore_la_SOURCES += \
+	src/base/arena.c src/base/arena.h \
+	src/base/common.h \
+	src/base/options.h \
+	src/base/text.c src/base/text.h \
+	src/base/work.c src/base/work.h
+
+unit_tests += tests/base/work.test
+tests_base_work_test_SOURCES = tests/base/work.c

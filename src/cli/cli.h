@@ -1,0 +1,49 @@
+/* The commands, and what they share: messages, reading the input, writing the result. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "base/common.h"
+
+enum cli_exit { CLI_DONE = 0, CLI_REFUSED = 1, CLI_USAGE = 2 };
+
+/* Each command gets the arguments from its own name on, ready for getopt_long(), and returns an enum cli_exit. */
+int cli_translate(int argc, char **argv);
+int cli_assemble(int argc, char **argv);
+int cli_run(int argc, char **argv);
+int cli_verify(int argc, char **argv);
+
+/* ---- message.c: all to standard error, with control characters made harmless ---- */
+
+/* Prints "dxbc-lift: FILE: message". `path` may be NULL. */
+void cli_message(const char *path, const char *format, ...) PRINTF_LIKE(2);
+
+/* Prints the message and where to find help, and returns CLI_USAGE. `command` is NULL for the main one. */
+int cli_usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2);
+
+/* Reports what getopt_long() returned for an option string that starts with ':', and returns CLI_USAGE. */
+int cli_option_error(const char *command, int code, char **argv);
+
+/* Prints the notes of the context's last call. */
+void cli_print_notes(const char *path, const dxl_context *ctx);
+
+/* ---- file.c: "-" is standard input or output. A function that returns false has printed why ---- */
+
+struct cli_file {
+    uint8_t *data; /* from malloc, with a NUL after the end */
+    size_t size;
+};
+
+bool cli_read_file(const char *path, struct cli_file *file);
+
+/* Replaces the file in one step, so that it is never half written. Binary data is not written to a terminal. */
+bool cli_write_file(const char *path, dxl_bytes bytes, bool binary);
+
+/* Whether writing `output` would replace `input`. */
+bool cli_same_file(const char *input, const char *output);
+
+/* ---- input.c ---- */
+
+/* Reads the one container that a file holds, and warns if its checksum is wrong. */
+bool cli_read_shader(const char *path, struct cli_file *file);
+
+#endif
