@@ -1,0 +1,1 @@
+libcore_la_SOURCES += src/api/api.h src/api/context.c src/api/options.c
