@@ -1,9 +1,13 @@
 libcore_la_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/common.h \
+	src/base/elementary.h \
 	src/base/options.h \
 	src/base/text.c src/base/text.h \
 	src/base/work.c src/base/work.h
 
 unit_tests += tests/base/work.test
 tests_base_work_test_SOURCES = tests/base/work.c
+
+unit_tests += tests/base/elementary.test
+tests_base_elementary_test_SOURCES = tests/base/elementary.c

@@ -1,0 +1,66 @@
+/* Filtering, gathering and level queries, on many lanes at once.
+ *
+ * A lane's result depends on its own arguments alone (its quad's, under an implicit level of detail): never on the
+ * size of the batch or on the host's vector instructions. Any bits are safe, so idle lanes need no mask. */
+#ifndef EXEC_RESOURCE_SAMPLE_H
+#define EXEC_RESOURCE_SAMPLE_H
+
+#include "exec/resource/resource.h"
+
+/* Both have Direct3D's values. */
+enum sampler_address { ADDRESS_WRAP = 1, ADDRESS_MIRROR, ADDRESS_CLAMP, ADDRESS_BORDER, ADDRESS_MIRROR_ONCE };
+enum sampler_comparison {
+    COMPARE_NEVER = 1,
+    COMPARE_LESS,
+    COMPARE_EQUAL,
+    COMPARE_LESS_EQUAL,
+    COMPARE_GREATER,
+    COMPARE_NOT_EQUAL,
+    COMPARE_GREATER_EQUAL,
+    COMPARE_ALWAYS
+};
+
+struct sampler {
+    bool linear_min, linear_mag, linear_mip;
+    uint8_t address[3]; /* enum sampler_address */
+    uint8_t comparison; /* enum sampler_comparison: the reference is its left side */
+    float lod_bias, min_lod, max_lod;
+    float border[4];
+};
+
+/* Direct3D's state for an unbound sampler: trilinear, clamped, with every mip. */
+extern const struct sampler sampler_default;
+
+enum sample_kind {
+    SAMPLE_FILTER, /* the filtered texel; with a reference, the filtered comparison in all four words */
+    SAMPLE_GATHER, /* one channel, or the comparison, of the four texels of mip 0 */
+    SAMPLE_QUERY   /* the level of detail: clamped, unclamped, 0, 0 */
+};
+
+enum sample_level {
+    SAMPLE_IMPLICIT, /* from coarse derivatives: each four lanes are a quad, in the order of struct job */
+    SAMPLE_GRADIENT, /* from `ddx` and `ddy` */
+    SAMPLE_EXPLICIT  /* from `lod` alone */
+};
+
+/* Each pointer is to `count` register words, one for each lane, or NULL if the instruction lacks the operand. */
+struct sample_batch {
+    enum sample_kind kind;
+    enum sample_level level; /* ignored by a gather */
+    dxl_shape shape;         /* as the shader declares it */
+    uint32_t count;
+    const uint32_t *coordinates[4]; /* the shape's axes, then its layer */
+    const uint32_t *ddx[3], *ddy[3];
+    const uint32_t *lod;            /* the explicit level, or the bias to any other; NULL is 0 */
+    const uint32_t *min_lod;        /* the clamp of the _cl opcodes */
+    const uint32_t *reference;      /* makes this a comparison */
+    const uint32_t *lane_offset[2]; /* gather4_po's, of which the low 6 bits count */
+    int8_t offset[3];               /* the immediate offset */
+    uint8_t channel;                /* the one to gather */
+    uint32_t *result[4];            /* NULL where not wanted. They may not overlap the arguments. */
+};
+
+/* `texture` and `sampler` may be NULL, for unbound. */
+void sample_texture(const struct resource *texture, const struct sampler *sampler, const struct sample_batch *batch);
+
+#endif
