@@ -11,3 +11,14 @@ check_LTLIBRARIES += tests/support/libsupport.la
 tests_support_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
 LDADD = tests/support/libsupport.la libcore.la $(CMOCKA_LIBS)
 endif
+
+EXTRA_DIST += \
+	.clang-format .clang-tidy .shellcheckrc eslint.config.cjs package.json package-lock.json \
+	scripts tests/support/compile-wgsl.mjs tests/support/judges.mjs tests/support/judges.sh
+
+.PHONY: check-full lint
+check-full:
+	DXL_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
+
+lint:
+	$(top_srcdir)/scripts/lint

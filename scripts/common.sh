@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# What the scripts and the shell tests share: where things are, and how a missing package is installed.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Outside the checkout, so that every clone shares one copy of the judges.
+cache=${DXL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dxbc-lift}
+jobs=${DXL_JOBS:-$(nproc)}
+export root cache jobs
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+die() {
+    say "$@"
+    exit 1
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif have sudo; then
+        sudo "$@"
+    else
+        die "run this as root first: $*"
+    fi
+}
+
+# apt_install PACKAGE...: installs those that are missing, and writes nothing to standard output.
+# A package that ends in "?" is passed over where the distribution does not have it.
+apt_install() {
+    if ! have apt-get; then
+        say "this is not Debian or Ubuntu; going on as if the likes of these were installed: ${*%\?}"
+        return
+    fi
+    local package missing=() wanted=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "${package%\?}" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    as_root apt-get -qq update >&2 || say "the package lists could not be refreshed"
+    for package in "${missing[@]}"; do
+        if [[ $package == *\? ]] && ! apt-get -qq --simulate install "${package%\?}" &>/dev/null; then
+            say "this distribution has no ${package%\?}"
+        else
+            wanted+=("${package%\?}")
+        fi
+    done
+    ((${#wanted[@]})) || return 0
+    say "installing ${wanted[*]}"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 \
+        install "${wanted[@]}" >&2 </dev/null
+}
+
+# Installs package-lock.json's packages in $cache/npm, unless they are there already.
+npm_install() {
+    # Node from another source brings its own npm, which Debian's would conflict with.
+    have node || apt_install nodejs
+    have npm || apt_install npm
+    mkdir -p "$cache/npm"
+    (
+        flock 9
+        cd "$cache/npm" || exit
+        cmp -s "$root/package-lock.json" installed.json && exit
+        say "installing the packages of package-lock.json in $cache/npm"
+        rm -f installed.json
+        cp "$root/package.json" "$root/package-lock.json" . &&
+            npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2 &&
+            cp package-lock.json installed.json
+    ) 9>"$cache/npm.lock"
+}
