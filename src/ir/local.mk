@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+	src/ir/builder.h \
+	src/ir/interface.h \
+	src/ir/ir.c src/ir/ir.h \
+	src/ir/ops.h

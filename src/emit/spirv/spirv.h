@@ -1,0 +1,12 @@
+/* Writes a structured program as a SPIR-V module for Vulkan. */
+#ifndef EMIT_SPIRV_SPIRV_H
+#define EMIT_SPIRV_SPIRV_H
+
+#include "base/options.h"
+#include "structure/tree.h"
+
+/* Takes a bound program, and records in its interface the features that the module needs. */
+dxl_bytes spirv_emit(struct work *work, struct ir_program *program, const struct tree *tree,
+                     const dxl_options *options);
+
+#endif

@@ -1,0 +1,113 @@
+/* Builds a program, folding constants and merging equal instructions as they arrive. Every rule is bit-exact.
+ *
+ * Instructions go to the end of the array, and so to the block that was begun last. */
+#ifndef IR_BUILDER_H
+#define IR_BUILDER_H
+
+#include "ir/ir.h"
+
+struct ir_builder {
+    struct work *work;
+    struct ir_program *program;
+    uint32_t block;
+    bool precise; /* marks the instructions that round */
+
+    /* The values that may be reused: an open-addressed table, and the same values in the order of their arrival. */
+    uint32_t *table;
+    uint32_t table_mask;
+    ARRAY_OF(uint32_t) reusable;
+};
+
+/* Starts an empty program and its entry block. `expected` is a guess at the number of instructions. */
+void ir_builder_init(struct ir_builder *b, struct work *work, uint32_t expected);
+
+/* ---- Blocks ---- */
+
+/* Begins a block, which at first ends in a return, and gives its number. */
+uint32_t ir_begin_block(struct ir_builder *b);
+
+/* Ends `block`, and gives the first of its `edge_count` new edges, which lead nowhere yet. */
+uint32_t ir_end_block(struct ir_builder *b, uint32_t block, enum ir_exit exit, ir_ref condition, uint32_t edge_count);
+
+/* Points an edge at the next free slot of `target`. */
+void ir_connect(struct ir_builder *b, uint32_t edge, uint32_t target);
+
+/* A value is reused only where it dominates. Close a scope when the code built since it was opened does not dominate
+ * what comes next. Scopes nest. */
+static inline uint32_t ir_open_scope(const struct ir_builder *b)
+{
+    return b->reusable.count;
+}
+void ir_close_scope(struct ir_builder *b, uint32_t scope);
+
+/* A phi of kind IR_BOOL or IR_BITS. Its sources may be given later. */
+ir_ref ir_phi(struct ir_builder *b, enum ir_kind kind, unsigned lanes);
+void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources, uint32_t count);
+
+/* ---- Values ---- */
+
+/* Adds the instruction as it is. */
+ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn);
+
+/* Adds the instruction, or gives an equal one from before. It is not folded. */
+ir_ref ir_reuse(struct ir_builder *b, const struct ir_insn *insn);
+
+/* Adds any instruction but a phi, with all that its traits allow. */
+ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn);
+
+/* An operation whose result's kind and width follow from its operands; those that it lacks are IR_NONE. */
+ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w);
+
+static inline ir_ref ir_unary(struct ir_builder *b, enum ir_op op, ir_ref x)
+{
+    return ir_compute(b, op, x, IR_NONE, IR_NONE, IR_NONE);
+}
+
+static inline ir_ref ir_binary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+{
+    return ir_compute(b, op, x, y, IR_NONE, IR_NONE);
+}
+
+static inline ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z)
+{
+    return ir_compute(b, op, x, y, z, IR_NONE);
+}
+
+ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width);
+
+/* One word in each of `width` lanes. */
+ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned width);
+
+/* `x op word`, in every lane. */
+static inline ir_ref ir_with(struct ir_builder *b, enum ir_op op, ir_ref x, uint32_t word)
+{
+    return ir_binary(b, op, x, ir_constant(b, word, ir_width(x)));
+}
+
+/* The condition is a boolean with one lane or with as many as the values. A boolean beside bits becomes a mask. */
+ir_ref ir_select(struct ir_builder *b, ir_ref condition, ir_ref if_true, ir_ref if_false);
+
+/* Joins operands of one lane each. The result is a boolean if they all are, and else booleans become masks. */
+ir_ref ir_join(struct ir_builder *b, const ir_ref *lanes, unsigned count);
+
+static inline bool ir_is_bool(const struct ir_program *program, ir_ref ref)
+{
+    return ir_insn_of(program, ref)->kind == IR_BOOL;
+}
+
+/* Whether the operand can stand as a boolean: it is one, or a constant of 0 and ~0. */
+bool ir_fits_bool(const struct ir_program *program, ir_ref ref);
+
+/* Direct3D's two readings of a register: as bits, where true is ~0, and as a test of whether any bit is set. */
+ir_ref ir_mask(struct ir_builder *b, ir_ref boolean);
+ir_ref ir_test(struct ir_builder *b, ir_ref ref);
+
+static inline ir_ref ir_bits(struct ir_builder *b, ir_ref ref)
+{
+    return ir_is_bool(b->program, ref) ? ir_mask(b, ref) : ref;
+}
+
+/* A bound that no lane of the operand exceeds as an unsigned number. It looks only a few instructions back. */
+uint32_t ir_upper_bound(const struct ir_program *program, ir_ref ref);
+
+#endif

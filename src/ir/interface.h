@@ -1,0 +1,191 @@
+/* What a program shows the pipeline around it: its stage, varyings and resources.
+ *
+ * The lifter fills in what the bytecode says, ir_finish() what the code uses, pass_bind() what the host decides, and
+ * an emitter the features that its output needs. Names come from the file, and are untrusted text. */
+#ifndef IR_INTERFACE_H
+#define IR_INTERFACE_H
+
+#include "base/work.h"
+
+/* How the 32-bit lanes of a value are read. */
+enum ir_kind {
+    IR_VOID,
+    IR_BOOL,
+    IR_U32,
+    IR_I32,
+    IR_F32,
+    IR_F64, /* two lanes that hold one double */
+    IR_HANDLE,
+    IR_INT, /* U32 or I32, until ir_finish() */
+    IR_BITS /* U32, I32 or F32, until ir_finish(); a constant stays so */
+};
+
+/* What the pipeline does with a varying, beyond passing it on. Values mean what they mean in Direct3D: a pixel's
+ * position has the clip w, and vertex and instance IDs leave out the draw's base. A system value that is mere data
+ * at this point of the pipeline has IR_SYSTEM_NONE, as have render targets. Kinds and widths are as noted. */
+enum ir_system {
+    IR_SYSTEM_NONE,
+    IR_SYSTEM_POSITION,        /* f32 x 4 */
+    IR_SYSTEM_CLIP_DISTANCE,   /* f32 x 1 to 4, from `element` of the stage's array */
+    IR_SYSTEM_CULL_DISTANCE,   /* likewise */
+    IR_SYSTEM_LAYER,           /* u32 */
+    IR_SYSTEM_VIEWPORT,        /* u32 */
+    IR_SYSTEM_VERTEX_ID,       /* u32 */
+    IR_SYSTEM_PRIMITIVE_ID,    /* u32 */
+    IR_SYSTEM_INSTANCE_ID,     /* u32 */
+    IR_SYSTEM_FRONT_FACE,      /* bool */
+    IR_SYSTEM_SAMPLE_INDEX,    /* u32 */
+    IR_SYSTEM_COVERAGE,        /* u32, in or out */
+    IR_SYSTEM_INNER_COVERAGE,  /* bool */
+    IR_SYSTEM_DEPTH,           /* f32 */
+    IR_SYSTEM_STENCIL_REF,     /* u32 */
+    IR_SYSTEM_TESS_OUTER,      /* f32, at `element`, in Vulkan's order */
+    IR_SYSTEM_TESS_INNER,      /* likewise */
+    IR_SYSTEM_DOMAIN_LOCATION, /* f32 x 3 */
+    IR_SYSTEM_INVOCATION_ID,   /* u32: the output control point, or the geometry shader's instance */
+    IR_SYSTEM_THREAD_ID,       /* u32 x 3, in the dispatch */
+    IR_SYSTEM_GROUP_ID,        /* u32 x 3 */
+    IR_SYSTEM_THREAD_IN_GROUP, /* u32 x 3 */
+    IR_SYSTEM_THREAD_INDEX,    /* u32, in the group */
+    IR_SYSTEM_SAMPLE_COUNT,    /* u32: the rasterizer's, which only the host knows */
+    IR_SYSTEM_COUNT
+};
+
+enum ir_interpolation { IR_FLAT = 1, IR_NO_PERSPECTIVE = 2, IR_CENTROID = 4, IR_PER_SAMPLE = 8 };
+
+#define IR_NO_REGISTER UINT32_MAX
+
+/* One element of a signature, or a system value that has an operand of its own. Within one direction, stream and
+ * `patch`, no two that have IR_SYSTEM_NONE overlap in location and lanes, and no system value (or `element` of one)
+ * comes twice. Those that share a location of a pixel shader's input share its interpolation too. */
+struct ir_varying {
+    const char *semantic; /* never NULL */
+    uint32_t semantic_index;
+    uint32_t reg;       /* Direct3D's register, or IR_NO_REGISTER */
+    uint8_t first_lane; /* in that register, and in the location */
+    uint8_t lanes;
+    uint8_t kind;          /* U32, I32 or F32; BOOL where enum ir_system says so */
+    uint8_t system;        /* enum ir_system */
+    uint8_t element;       /* see enum ir_system */
+    uint8_t location;      /* with IR_SYSTEM_NONE. Patch constants follow the control points' locations */
+    uint8_t interpolation; /* of a pixel shader's input: enum ir_interpolation */
+    uint8_t precision;     /* D3D_MIN_PRECISION, for reflection; everything runs at 32 bits */
+    uint8_t stream;
+    uint8_t vertices; /* how many vertices it is an array of, or 0 */
+    uint8_t used;     /* the lanes that are read or written, from bit 0. An emitter leaves out an unused input */
+    bool output;
+    bool patch;
+    bool forced; /* an input that makes the shader run per sample, and so must be declared even if unused */
+};
+
+enum ir_access {
+    IR_ACCESS_BOUND = 1, /* any use at all, a size query too. A resource without it is left out */
+    IR_ACCESS_READ = 2,
+    IR_ACCESS_WRITE = 4,
+    IR_ACCESS_ATOMIC = 8,
+    IR_ACCESS_COUNTER = 16,
+    IR_ACCESS_SAMPLE = 32,  /* a texture or sampler, in a sample, gather or query without a reference */
+    IR_ACCESS_COMPARE = 64, /* the same, with a reference */
+    IR_ACCESS_INDEXED = 128 /* a constant buffer, at a register that is not constant */
+};
+
+/* The resources that we add. */
+enum ir_role {
+    IR_ROLE_DECLARED,
+    /* A constant buffer with two registers for each interface slot. The first is Direct3D's `this`: constant buffer
+     * slot, register offset in it, first texture, first sampler. The second has the function table's ID in x. */
+    IR_ROLE_CLASS_INSTANCES
+};
+
+#define IR_UNBOUNDED 0
+
+struct ir_resource {
+    const char *name; /* from RDEF, or NULL */
+    uint32_t id;      /* the range ID in Shader Model 5.1, else the register */
+    uint32_t space, reg;
+    uint32_t count;    /* 1; or the registers of a range, whose handle then takes an index; or IR_UNBOUNDED */
+    uint32_t size;     /* a constant buffer's registers, or a structured buffer's words per element; at least 1 */
+    uint8_t reg_class; /* dxl_class */
+    uint8_t shape;     /* dxl_shape */
+    uint8_t role;      /* enum ir_role */
+    uint8_t kind;      /* of a texel. For the other buffers F32 if only floats pass through, else U32 */
+    uint8_t access;    /* enum ir_access */
+    bool normalized;   /* a float texel that is declared unorm or, if `is_signed`, snorm */
+    bool is_signed;
+    bool comparison; /* a sampler that is declared so */
+    bool coherent;   /* globally */
+    bool ordered;    /* by the rasterizer */
+
+    /* From pass_bind(). */
+    bool depth;        /* WGSL: a depth texture */
+    bool unfilterable; /* WGSL: a float texture that may not be filtered */
+    uint32_t format;   /* DXGI_FORMAT of a typed UAV or, in WGSL, a typed buffer. In SPIR-V 0 means any */
+    uint32_t set, binding;
+    uint32_t counter_set, counter_binding; /* with IR_ACCESS_COUNTER: a storage buffer of one word */
+};
+
+struct ir_shape {
+    uint8_t axes;        /* of a position, gradient or offset */
+    uint8_t coordinates; /* the axes and the layer */
+    uint8_t sizes;       /* lanes of IR_SIZE */
+    bool arrayed, cube, multisampled, buffer;
+};
+extern const struct ir_shape ir_shapes[DXL_SHAPE_STRUCTURED_BUFFER + 1];
+
+static inline bool ir_has_mips(const struct ir_resource *resource)
+{
+    const struct ir_shape *shape = &ir_shapes[resource->shape];
+    return resource->reg_class == DXL_CLASS_SRV && !shape->buffer && !shape->multisampled;
+}
+
+/* These three have the numbers of Direct3D's tokens. */
+enum ir_domain { IR_DOMAIN_ISOLINE = 1, IR_DOMAIN_TRIANGLE, IR_DOMAIN_QUAD };
+enum ir_partitioning { IR_PARTITION_INTEGER = 1, IR_PARTITION_POW2, IR_PARTITION_ODD, IR_PARTITION_EVEN };
+enum ir_tessellator_output { IR_TESS_POINT = 1, IR_TESS_LINE, IR_TESS_TRIANGLE_CW, IR_TESS_TRIANGLE_CCW };
+
+enum ir_depth_promise { IR_DEPTH_ANY, IR_DEPTH_GREATER, IR_DEPTH_LESS };
+
+struct ir_interface {
+    uint8_t stage; /* dxl_stage */
+    uint8_t major, minor;
+    uint8_t hash[16]; /* the container's checksum, as stored */
+
+    ARRAY_OF(struct ir_varying) varyings;
+    ARRAY_OF(struct ir_resource) resources;
+    uint32_t interface_slots;
+    bool wide_uav_loads; /* typed UAVs that are read may have formats other than R32 */
+
+    /* Pixel. */
+    bool early_depth;
+    uint8_t depth_promise;
+
+    /* Compute. */
+    uint32_t group_size[3];
+
+    /* Geometry, hull and domain. A geometry shader's input is a point, line, triangle, line with adjacency or
+     * triangle with adjacency for 1, 2, 3, 4 or 6 vertices; any other count is a patch. */
+    uint8_t input_vertices;
+    uint32_t output_vertices;   /* the most that an instance emits, or the output control points; at least 1 */
+    uint8_t primitive_vertices; /* the output is points, a line strip or a triangle strip for 1, 2 or 3 */
+    uint8_t instances;
+    uint8_t streams; /* a mask of those that are declared */
+    uint8_t domain, partitioning, tessellator_output;
+
+    /* What the emitted code needs of the device, by the target's own names: see ir_require(). */
+    ARRAY_OF(const char *) features;
+};
+
+/* Records a feature once. `name` is static: a member of a Vulkan features struct, a Vulkan extension, a WebGPU
+ * feature or a WGSL language extension. */
+void ir_require(struct work *work, struct ir_interface *interface, const char *name);
+
+/* "ps", "vs" and so on. */
+const char *ir_stage_prefix(dxl_stage stage);
+
+/* 'b', 's', 't' or 'u'. */
+static inline char ir_class_letter(dxl_class reg_class)
+{
+    return "bstu"[reg_class];
+}
+
+#endif

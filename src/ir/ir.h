@@ -1,0 +1,235 @@
+/* The IR: one function in vector SSA form, as a control flow graph.
+ *
+ * A value is 1 to 4 lanes of 32 bits, and is named by the index of its instruction. Values are bits: where the kind
+ * of a value is not the kind that its user reads, an emitter casts. Booleans alone never mix with other kinds.
+ * An operand comes before its user in the array, and dominates it; only the sources of a phi may come later. */
+#ifndef IR_IR_H
+#define IR_IR_H
+
+#include "ir/interface.h"
+#include "ir/ops.h"
+
+/* ---- Operands ---- */
+
+/* A value in the high 23 bits, and 1 to 4 of its lanes in the low 9: two bits each, the first lowest, under a 1 that
+ * tells how many. Moves and swizzles thus cost no instruction. */
+typedef uint32_t ir_ref;
+
+#define IR_NONE ((ir_ref)0)
+#define IR_MOST_VALUES ((uint32_t)1 << 23)
+#define IR_XYZW 0xe4U
+
+static inline ir_ref ir_ref_of(uint32_t value, unsigned swizzle, unsigned width)
+{
+    unsigned top = 1U << 2 * width;
+    return value << 9 | top | (swizzle & (top - 1));
+}
+
+static inline uint32_t ir_value(ir_ref ref)
+{
+    return ref >> 9;
+}
+
+static inline unsigned ir_width(ir_ref ref)
+{
+    return highest_bit((ref & 0x1ff) | 1) / 2;
+}
+
+/* Which lane of the value is at `position`. */
+static inline unsigned ir_lane(ir_ref ref, unsigned position)
+{
+    return ref >> 2 * position & 3;
+}
+
+/* `width` positions from `first` on. */
+static inline ir_ref ir_slice(ir_ref ref, unsigned first, unsigned width)
+{
+    return ir_ref_of(ir_value(ref), ref >> 2 * first, width);
+}
+
+/* The first position, `width` times. */
+static inline ir_ref ir_splat(ir_ref ref, unsigned width)
+{
+    return ir_ref_of(ir_value(ref), (ref & 3) * 0x55, width);
+}
+
+/* The lanes of the value that the operand names, as a mask. */
+static inline unsigned ir_lane_mask(ir_ref ref)
+{
+    unsigned mask = 0;
+    for (unsigned rest = ref & 0x1ff; rest > 1; rest >>= 2)
+        mask |= 1U << (rest & 3);
+    return mask;
+}
+
+/* ---- Instructions ---- */
+
+#define IR_MOST_OPERANDS 6
+
+enum ir_flag {
+    IR_PRECISE = 1,     /* neither fused, split nor reordered */
+    IR_NON_UNIFORM = 2, /* a handle whose index may differ between invocations */
+    IR_FEEDBACK = 4     /* a fetch or sample that IR_RESIDENT asks about */
+};
+
+struct ir_insn {
+    uint8_t op;
+    uint8_t kind;
+    uint8_t lanes; /* 0 for no result, 1 for a handle */
+    uint8_t flags;
+    uint16_t imm;
+    uint8_t read;   /* from ir_finish(): the lanes that something reads */
+    uint8_t wanted; /* private to ir_finish() */
+    ir_ref arg[IR_MOST_OPERANDS];
+};
+_Static_assert(sizeof(struct ir_insn) == 32, "two instructions per cache line, and no padding to compare");
+
+struct ir_op_info {
+    char operands[IR_MOST_OPERANDS + 1];
+    uint8_t operand_count; /* the optional ones included */
+    uint8_t kind;
+    uint8_t traits;
+    const char *name;
+};
+extern const struct ir_op_info ir_ops[IR_OP_COUNT];
+
+/* The immediate offset of a sample or gather along one axis: -8 to 7. Cubes have none. */
+static inline int ir_texel_offset(const struct ir_insn *insn, unsigned axis)
+{
+    return (int)((insn->imm >> 4 * axis & 15) ^ 8) - 8;
+}
+
+static inline unsigned ir_gather_channel(const struct ir_insn *insn)
+{
+    return insn->imm >> 12 & 3;
+}
+
+/* ---- Memory that the program owns ---- */
+
+enum ir_storage {
+    IR_STORAGE_LOCAL, /* x#: one for each invocation, undefined at first */
+    IR_STORAGE_TABLE, /* icb: constant */
+    IR_STORAGE_SHARED /* g#: one for each group, undefined at first */
+};
+
+/* Local arrays and tables have a stride of at most 4, and are accessed at a constant word. A raw shared array has
+ * one element, and is accessed without naming it. */
+struct ir_array {
+    uint32_t id; /* Direct3D's register number */
+    uint32_t length;
+    uint32_t stride;      /* in words */
+    const uint32_t *data; /* of a table */
+    uint8_t storage;
+    uint8_t kind;   /* F32 if only floats pass through, else U32 */
+    uint8_t access; /* enum ir_access. An array with none is left out */
+};
+
+/* ---- Control flow ---- */
+
+#define IR_NO_BLOCK UINT32_MAX
+
+enum ir_exit {
+    IR_EXIT_RETURN,
+    IR_EXIT_GOTO,
+    IR_EXIT_IF,    /* on a boolean: the first edge if true, the second if false */
+    IR_EXIT_SWITCH /* on a u32: the first edge is the default, and the others have distinct values */
+};
+
+struct ir_edge {
+    uint32_t target;
+    uint32_t slot;  /* which source of the target's phis it carries. Edges between the same two blocks share one */
+    uint32_t value; /* of a case */
+};
+
+/* Block 0 is the entry, and no edge leads to it. Blocks need not be reachable, nor in any order.
+ *
+ * A bare graph forgets where lanes come together again, so the lifter leaves hints. A block with `loop` heads a loop,
+ * even if no edge leads back to it, and ends in a goto. `merge` is the block after that loop, or after the if or
+ * switch that ends this block: or IR_NO_BLOCK, if that is unknown or nothing reaches it. */
+struct ir_block {
+    uint32_t first, end; /* its instructions, phis first. Constants and nops may lie anywhere among them */
+    uint32_t first_edge, edge_count;
+    uint32_t slots; /* how many sources each of its phis has */
+    uint32_t merge;
+    ir_ref condition;
+    uint8_t exit;
+    bool loop;
+};
+
+struct ir_program {
+    struct ir_interface interface;
+    ARRAY_OF(struct ir_insn) insns; /* the first is a nop, so that no operand is IR_NONE */
+    ARRAY_OF(struct ir_block) blocks;
+    ARRAY_OF(struct ir_edge) edges;
+    ARRAY_OF(ir_ref) phi_sources;
+    ARRAY_OF(struct ir_array) arrays;
+    uint8_t traits;   /* from ir_finish(): those of all live instructions together */
+    bool has_barrier; /* from ir_finish() */
+};
+
+static inline struct ir_insn *ir_insn_of(const struct ir_program *program, ir_ref ref)
+{
+    return &program->insns.items[ir_value(ref)];
+}
+
+/* The whole result of the instruction at `value`. */
+static inline ir_ref ir_whole(const struct ir_program *program, uint32_t value)
+{
+    return ir_ref_of(value, IR_XYZW, program->insns.items[value].lanes);
+}
+
+static inline bool ir_is_constant(const struct ir_program *program, ir_ref ref)
+{
+    return ir_insn_of(program, ref)->op == IR_CONST;
+}
+
+static inline uint32_t ir_constant_word(const struct ir_program *program, ir_ref ref, unsigned position)
+{
+    return ir_insn_of(program, ref)->arg[ir_lane(ref, position)];
+}
+
+/* A phi has one source for each slot of its block. They are kept apart; its `arg` holds their start and count. */
+static inline ir_ref *ir_phi_sources(const struct ir_program *program, const struct ir_insn *phi)
+{
+    return &program->phi_sources.items[phi->arg[0]];
+}
+
+static inline struct ir_edge *ir_edges_of(const struct ir_program *program, const struct ir_block *block)
+{
+    return &program->edges.items[block->first_edge];
+}
+
+/* The resource that a handle names, or NULL if it names an array. */
+static inline struct ir_resource *ir_resource_of(const struct ir_program *program, ir_ref handle)
+{
+    const struct ir_insn *insn = ir_insn_of(program, handle);
+    return insn->op == IR_RESOURCE ? &program->interface.resources.items[insn->imm] : NULL;
+}
+
+/* The array that a handle names, or NULL if it names a resource. */
+static inline struct ir_array *ir_array_of(const struct ir_program *program, ir_ref handle)
+{
+    const struct ir_insn *insn = ir_insn_of(program, handle);
+    return insn->op == IR_ARRAY ? &program->arrays.items[insn->imm] : NULL;
+}
+
+/* The kind in which a handle's memory is declared. A load may have another, and then casts. */
+static inline enum ir_kind ir_memory_kind(const struct ir_program *program, ir_ref handle)
+{
+    const struct ir_resource *resource = ir_resource_of(program, handle);
+    return resource ? resource->kind : ir_array_of(program, handle)->kind;
+}
+
+/* The kind in which a finished instruction reads an operand. */
+enum ir_kind ir_operand_kind(const struct ir_program *program, const struct ir_insn *insn, unsigned operand);
+
+/* Whether an instruction may read memory that this program writes. */
+bool ir_reads_written_memory(const struct ir_program *program, const struct ir_insn *insn);
+
+/* Ends the building: turns dead instructions into nops, settles every kind, and records what is used. */
+void ir_finish(struct work *work, struct ir_program *program);
+
+/* A copy of a finished program in another work, which may then be changed. Names and tables stay shared. */
+struct ir_program *ir_copy(struct work *work, const struct ir_program *program);
+
+#endif

@@ -1,0 +1,239 @@
+/* The operations of the IR, each declared once. The printer, parser, validator, evaluator and the regular cases of
+ * both emitters expand this table.
+ *
+ * An operation means what Direct3D's instruction of that name means, unless its row says otherwise. Where a row
+ * demands something of an operand, the lifter has seen to it, and an emitter adds no guard of its own.
+ *
+ * One letter stands for each operand. In capitals the operand is optional, and IR_NONE when absent.
+ *     f float    i signed    u unsigned    b boolean    d double (two lanes, low word first)    h handle
+ *     n an integer of either sign: the result's kind, or for a comparison that of the other operand
+ *     x the result's kind, whichever that is
+ *     m the kind of the memory, texel or varying that is accessed
+ * ir_operand_kind() resolves the last three. The result kinds INT and BITS leave the choice to ir_finish(). */
+#ifndef IR_OPS_H
+#define IR_OPS_H
+
+enum ir_trait {
+    IR_PURE = 1,        /* depends on its operands alone, so equal ones are merged */
+    IR_FOLDS = 2,       /* the evaluator computes it. No such instruction has only constant operands */
+    IR_LANEWISE = 4,    /* every operand is as wide as the result, and lane i depends on lanes i alone */
+    IR_ROUNDS = 8,      /* may be marked IR_PRECISE */
+    IR_CONVERGENT = 16, /* depends on the neighbours in the quad: never merged or moved */
+    IR_READS = 32,      /* may read memory that is written: never merged, nor moved past an effect */
+    IR_EFFECT = 64      /* stays even if nothing uses its result */
+};
+
+/* clang-format off */
+#define IR_CALC (IR_PURE | IR_FOLDS)
+#define IR_LANE (IR_CALC | IR_LANEWISE)
+#define IR_REAL (IR_LANE | IR_ROUNDS)
+#define IR_QUAD (IR_CONVERGENT | IR_LANEWISE)
+
+/*    name           text             result  operands  traits               SPIR-V                  WGSL */
+#define IR_OPS(X) \
+    /* What is left of a dead instruction. */ \
+    X(NOP,           "nop",           VOID,   "",       0,                   OWN,                    OWN) \
+    /* Its words are in `arg`. It has no kind and no place: each use gives it one. As a boolean it is 0 or ~0. */ \
+    X(CONST,         "const",         BITS,   "",       IR_PURE,             OWN,                    OWN) \
+    /* See ir_phi_sources(). Its kind is BOOL if theirs is; so too for the next two. */ \
+    X(PHI,           "phi",           BITS,   "",       0,                   OWN,                    OWN) \
+    /* The operands' lanes, one after another. */ \
+    X(CONSTRUCT,     "construct",     BITS,   "xxXX",   IR_CALC,             OWN,                    OWN) \
+    /* Condition, value if true, value if false. */ \
+    X(SELECT,        "select",        BITS,   "bxx",    IR_LANE,             CORE(Select),           OWN) \
+    \
+    X(FNEG,          "fneg",          F32,    "f",      IR_LANE,             CORE(FNegate),          PREFIX("-")) \
+    X(FABS,          "fabs",          F32,    "f",      IR_LANE,             GLSL(FAbs),             CALL("abs")) \
+    X(FADD,          "fadd",          F32,    "ff",     IR_REAL,             CORE(FAdd),             INFIX("+")) \
+    X(FSUB,          "fsub",          F32,    "ff",     IR_REAL,             CORE(FSub),             INFIX("-")) \
+    X(FMUL,          "fmul",          F32,    "ff",     IR_REAL,             CORE(FMul),             INFIX("*")) \
+    X(FDIV,          "fdiv",          F32,    "ff",     IR_REAL,             CORE(FDiv),             INFIX("/")) \
+    X(FMAD,          "fmad",          F32,    "fff",    IR_REAL,             GLSL(Fma),              CALL("fma")) \
+    /* Two operands of 2 to 4 lanes. */ \
+    X(DOT,           "dot",           F32,    "ff",     IR_CALC | IR_ROUNDS, CORE(Dot),              CALL("dot")) \
+    X(FMIN,          "fmin",          F32,    "ff",     IR_LANE,             GLSL(NMin),             CALL("min")) \
+    X(FMAX,          "fmax",          F32,    "ff",     IR_LANE,             GLSL(NMax),             CALL("max")) \
+    X(SATURATE,      "saturate",      F32,    "f",      IR_LANE,             OWN,                    CALL("saturate")) \
+    X(SQRT,          "sqrt",          F32,    "f",      IR_LANE,             GLSL(Sqrt),             CALL("sqrt")) \
+    X(RSQ,           "rsq",           F32,    "f",      IR_LANE,             GLSL(InverseSqrt),      CALL("inverseSqrt")) \
+    X(EXP2,          "exp2",          F32,    "f",      IR_LANE,             GLSL(Exp2),             CALL("exp2")) \
+    X(LOG2,          "log2",          F32,    "f",      IR_LANE,             GLSL(Log2),             CALL("log2")) \
+    X(SIN,           "sin",           F32,    "f",      IR_LANE,             GLSL(Sin),              CALL("sin")) \
+    X(COS,           "cos",           F32,    "f",      IR_LANE,             GLSL(Cos),              CALL("cos")) \
+    X(FRACT,         "fract",         F32,    "f",      IR_LANE,             GLSL(Fract),            CALL("fract")) \
+    X(ROUND,         "round",         F32,    "f",      IR_LANE,             GLSL(RoundEven),        CALL("round")) \
+    X(FLOOR,         "floor",         F32,    "f",      IR_LANE,             GLSL(Floor),            CALL("floor")) \
+    X(CEIL,          "ceil",          F32,    "f",      IR_LANE,             GLSL(Ceil),             CALL("ceil")) \
+    X(TRUNC,         "trunc",         F32,    "f",      IR_LANE,             GLSL(Trunc),            CALL("trunc")) \
+    \
+    X(FEQ,           "feq",           BOOL,   "ff",     IR_LANE,             CORE(FOrdEqual),        INFIX("==")) \
+    X(FNE,           "fne",           BOOL,   "ff",     IR_LANE,             CORE(FUnordNotEqual),   OWN) \
+    X(FLT,           "flt",           BOOL,   "ff",     IR_LANE,             CORE(FOrdLessThan),     INFIX("<")) \
+    X(FGE,           "fge",           BOOL,   "ff",     IR_LANE,             CORE(FOrdGreaterThanEqual), INFIX(">=")) \
+    X(IEQ,           "ieq",           BOOL,   "nn",     IR_LANE,             CORE(IEqual),           INFIX("==")) \
+    X(INE,           "ine",           BOOL,   "nn",     IR_LANE,             CORE(INotEqual),        INFIX("!=")) \
+    X(ILT,           "ilt",           BOOL,   "ii",     IR_LANE,             CORE(SLessThan),        INFIX("<")) \
+    X(IGE,           "ige",           BOOL,   "ii",     IR_LANE,             CORE(SGreaterThanEqual), INFIX(">=")) \
+    X(ULT,           "ult",           BOOL,   "uu",     IR_LANE,             CORE(ULessThan),        INFIX("<")) \
+    X(UGE,           "uge",           BOOL,   "uu",     IR_LANE,             CORE(UGreaterThanEqual), INFIX(">=")) \
+    X(LAND,          "land",          BOOL,   "bb",     IR_LANE,             CORE(LogicalAnd),       INFIX("&")) \
+    X(LOR,           "lor",           BOOL,   "bb",     IR_LANE,             CORE(LogicalOr),        INFIX("|")) \
+    X(LXOR,          "lxor",          BOOL,   "bb",     IR_LANE,             CORE(LogicalNotEqual),  INFIX("!=")) \
+    X(LNOT,          "lnot",          BOOL,   "b",      IR_LANE,             CORE(LogicalNot),       PREFIX("!")) \
+    \
+    X(INEG,          "ineg",          I32,    "i",      IR_LANE,             CORE(SNegate),          PREFIX("-")) \
+    X(IADD,          "iadd",          INT,    "nn",     IR_LANE,             CORE(IAdd),             INFIX("+")) \
+    X(ISUB,          "isub",          INT,    "nn",     IR_LANE,             CORE(ISub),             INFIX("-")) \
+    X(IMUL,          "imul",          INT,    "nn",     IR_LANE,             CORE(IMul),             INFIX("*")) \
+    X(IMUL_HI,       "imul_hi",       I32,    "ii",     IR_LANE,             OWN,                    OWN) \
+    X(UMUL_HI,       "umul_hi",       U32,    "uu",     IR_LANE,             OWN,                    OWN) \
+    /* The divisor is not 0. */ \
+    X(UDIV,          "udiv",          U32,    "uu",     IR_LANE,             CORE(UDiv),             INFIX("/")) \
+    X(UREM,          "urem",          U32,    "uu",     IR_LANE,             CORE(UMod),             INFIX("%")) \
+    X(IMIN,          "imin",          I32,    "ii",     IR_LANE,             GLSL(SMin),             CALL("min")) \
+    X(IMAX,          "imax",          I32,    "ii",     IR_LANE,             GLSL(SMax),             CALL("max")) \
+    X(UMIN,          "umin",          U32,    "uu",     IR_LANE,             GLSL(UMin),             CALL("min")) \
+    X(UMAX,          "umax",          U32,    "uu",     IR_LANE,             GLSL(UMax),             CALL("max")) \
+    X(AND,           "and",           INT,    "nn",     IR_LANE,             CORE(BitwiseAnd),       INFIX("&")) \
+    X(OR,            "or",            INT,    "nn",     IR_LANE,             CORE(BitwiseOr),        INFIX("|")) \
+    X(XOR,           "xor",           INT,    "nn",     IR_LANE,             CORE(BitwiseXor),       INFIX("^")) \
+    X(NOT,           "not",           INT,    "n",      IR_LANE,             CORE(Not),              PREFIX("~")) \
+    /* The count is below 32. */ \
+    X(SHL,           "shl",           INT,    "nu",     IR_LANE,             CORE(ShiftLeftLogical), INFIX("<<")) \
+    X(ISHR,          "ishr",          I32,    "iu",     IR_LANE,             CORE(ShiftRightArithmetic), INFIX(">>")) \
+    X(USHR,          "ushr",          U32,    "uu",     IR_LANE,             CORE(ShiftRightLogical), INFIX(">>")) \
+    /* Value (for BFI: base, then insert), scalar offset, scalar count. Offset and count add up to at most 32. */ \
+    X(UBFE,          "ubfe",          U32,    "uuu",    IR_CALC,             CORE(BitFieldUExtract), CALL("extractBits")) \
+    X(IBFE,          "ibfe",          I32,    "iuu",    IR_CALC,             CORE(BitFieldSExtract), CALL("extractBits")) \
+    X(BFI,           "bfi",           INT,    "nnuu",   IR_CALC,             CORE(BitFieldInsert),   CALL("insertBits")) \
+    X(BIT_REVERSE,   "bit_reverse",   INT,    "n",      IR_LANE,             CORE(BitReverse),       CALL("reverseBits")) \
+    X(BIT_COUNT,     "bit_count",     INT,    "n",      IR_LANE,             CORE(BitCount),         CALL("countOneBits")) \
+    /* All three count from bit 0, and give ~0 if there is no such bit. */ \
+    X(FIND_LSB,      "find_lsb",      INT,    "n",      IR_LANE,             GLSL(FindILsb),         CALL("firstTrailingBit")) \
+    X(UFIND_MSB,     "ufind_msb",     U32,    "u",      IR_LANE,             GLSL(FindUMsb),         CALL("firstLeadingBit")) \
+    X(IFIND_MSB,     "ifind_msb",     I32,    "i",      IR_LANE,             GLSL(FindSMsb),         CALL("firstLeadingBit")) \
+    \
+    X(ITOF,          "itof",          F32,    "i",      IR_LANE,             CORE(ConvertSToF),      CONVERT) \
+    X(UTOF,          "utof",          F32,    "u",      IR_LANE,             CORE(ConvertUToF),      CONVERT) \
+    /* These saturate, and turn NaN into 0. */ \
+    X(FTOI,          "ftoi",          I32,    "f",      IR_LANE,             OWN,                    OWN) \
+    X(FTOU,          "ftou",          U32,    "f",      IR_LANE,             OWN,                    OWN) \
+    /* Rounds toward zero. */ \
+    X(F32TOF16,      "f32tof16",      U32,    "f",      IR_LANE,             OWN,                    OWN) \
+    X(F16TOF32,      "f16tof32",      F32,    "u",      IR_LANE,             OWN,                    OWN) \
+    \
+    /* Each works on one double. */ \
+    X(DNEG,          "dneg",          F64,    "d",      IR_CALC,             CORE(FNegate),          OWN) \
+    X(DABS,          "dabs",          F64,    "d",      IR_CALC,             GLSL(FAbs),             OWN) \
+    X(DADD,          "dadd",          F64,    "dd",     IR_CALC | IR_ROUNDS, CORE(FAdd),             OWN) \
+    X(DMUL,          "dmul",          F64,    "dd",     IR_CALC | IR_ROUNDS, CORE(FMul),             OWN) \
+    X(DDIV,          "ddiv",          F64,    "dd",     IR_CALC | IR_ROUNDS, CORE(FDiv),             OWN) \
+    X(DFMA,          "dfma",          F64,    "ddd",    IR_CALC | IR_ROUNDS, GLSL(Fma),              OWN) \
+    X(DMIN,          "dmin",          F64,    "dd",     IR_CALC,             GLSL(NMin),             OWN) \
+    X(DMAX,          "dmax",          F64,    "dd",     IR_CALC,             GLSL(NMax),             OWN) \
+    X(DEQ,           "deq",           BOOL,   "dd",     IR_CALC,             CORE(FOrdEqual),        OWN) \
+    X(DNE,           "dne",           BOOL,   "dd",     IR_CALC,             CORE(FUnordNotEqual),   OWN) \
+    X(DLT,           "dlt",           BOOL,   "dd",     IR_CALC,             CORE(FOrdLessThan),     OWN) \
+    X(DGE,           "dge",           BOOL,   "dd",     IR_CALC,             CORE(FOrdGreaterThanEqual), OWN) \
+    X(DTOF,          "dtof",          F32,    "d",      IR_CALC,             CORE(FConvert),         OWN) \
+    X(DTOI,          "dtoi",          I32,    "d",      IR_CALC,             OWN,                    OWN) \
+    X(DTOU,          "dtou",          U32,    "d",      IR_CALC,             OWN,                    OWN) \
+    X(FTOD,          "ftod",          F64,    "f",      IR_CALC,             CORE(FConvert),         OWN) \
+    X(ITOD,          "itod",          F64,    "i",      IR_CALC,             CORE(ConvertSToF),      OWN) \
+    X(UTOD,          "utod",          F64,    "u",      IR_CALC,             CORE(ConvertUToF),      OWN) \
+    \
+    X(DDX_COARSE,    "ddx_coarse",    F32,    "f",      IR_QUAD,             CORE(DPdxCoarse),       CALL("dpdxCoarse")) \
+    X(DDY_COARSE,    "ddy_coarse",    F32,    "f",      IR_QUAD,             CORE(DPdyCoarse),       CALL("dpdyCoarse")) \
+    X(DDX_FINE,      "ddx_fine",      F32,    "f",      IR_QUAD,             CORE(DPdxFine),         CALL("dpdxFine")) \
+    X(DDY_FINE,      "ddy_fine",      F32,    "f",      IR_QUAD,             CORE(DPdyFine),         CALL("dpdyFine")) \
+    \
+    /* `imm` is a varying, which is read or written whole. The operand of a read is the vertex, within range. */ \
+    X(INPUT,         "input",         BITS,   "U",      IR_PURE,             OWN,                    OWN) \
+    X(READ_OUTPUT,   "read_output",   BITS,   "u",      IR_READS,            OWN,                    OWN) \
+    /* In a hull shader, an output with vertices is written at the invocation's own control point. */ \
+    X(OUTPUT,        "output",        VOID,   "m",      IR_EFFECT,           OWN,                    OWN) \
+    /* `imm` is an interpolated float input. The offset has two lanes, in pixels from the centre. */ \
+    X(AT_CENTROID,   "at_centroid",   F32,    "",       IR_PURE,             OWN,                    OWN) \
+    X(AT_SAMPLE,     "at_sample",     F32,    "u",      IR_PURE,             OWN,                    OWN) \
+    X(AT_OFFSET,     "at_offset",     F32,    "f",      IR_PURE,             OWN,                    OWN) \
+    /* The invocation goes on as a helper. The operand, here and last in every write below, is `when`: if it is */ \
+    /* present and false, nothing happens and the result is 0. */ \
+    X(DISCARD,       "discard",       VOID,   "B",      IR_EFFECT,           OWN,                    OWN) \
+    /* `imm` is the stream. The lifter keeps to the declared number of vertices. */ \
+    X(EMIT,          "emit",          VOID,   "",       IR_EFFECT,           OWN,                    OWN) \
+    X(CUT,           "cut",           VOID,   "",       IR_EFFECT,           OWN,                    OWN) \
+    /* `imm` is a set of enum ir_barrier. */ \
+    X(BARRIER,       "barrier",       VOID,   "",       IR_EFFECT,           OWN,                    OWN) \
+    /* Two lanes, low word first. */ \
+    X(CLOCK,         "clock",         U32,    "",       IR_READS,            OWN,                    OWN) \
+    \
+    /* `imm` is a resource; a range of them takes an index from its first register. Used only as an `h` operand. */ \
+    X(RESOURCE,      "resource",      HANDLE, "U",      IR_PURE,             OWN,                    OWN) \
+    /* `imm` is an array. Every access to one that happens is within range. */ \
+    X(ARRAY,         "array",         HANDLE, "",       IR_PURE,             OWN,                    OWN) \
+    /* The four lanes of a constant buffer's register. A constant index is below its size. */ \
+    X(LOAD_CONSTANT, "load_constant", BITS,   "hu",     IR_PURE,             OWN,                    OWN) \
+    /* Consecutive words of an array or a raw or structured buffer: handle, element (absent if raw), first word. */ \
+    /* With an element, a constant first word keeps the whole access within the stride. */ \
+    X(LOAD,          "load",          BITS,   "hUu",    IR_READS,            OWN,                    OWN) \
+    X(STORE,         "store",         VOID,   "hUumB",  IR_EFFECT,           OWN,                    OWN) \
+    /* `imm` is an enum ir_atomic. Handle, element or coordinates, word (absent if typed), value, comparand. */ \
+    /* Gives the old value, in the kind of the memory. */ \
+    X(ATOMIC,        "atomic",        BITS,   "hUUmMB", IR_EFFECT,           OWN,                    OWN) \
+    /* Adds the operand to a UAV's counter, and gives the old value. */ \
+    X(COUNTER,       "counter",       U32,    "huB",    IR_EFFECT,           OWN,                    OWN) \
+    \
+    /* Coordinates have ir_shapes[].coordinates lanes, the layer last. Results have the resource's kind. */ \
+    /* Handle, coordinates, and the mip or sample where the resource has them. */ \
+    X(FETCH,         "fetch",         BITS,   "huU",    IR_READS,            OWN,                    OWN) \
+    X(WRITE,         "write",         VOID,   "humB",   IR_EFFECT,           OWN,                    OWN) \
+    /* Texture, sampler, coordinates, then as named. `imm` holds the texel offset: see ir_texel_offset(). */ \
+    /* With a reference to compare, a sample has one lane. Here: bias, reference, least level. */ \
+    X(SAMPLE,        "sample",        BITS,   "hhfFFF", IR_CONVERGENT,       OWN,                    OWN) \
+    /* Level, reference. With a reference the level is the constant 0. */ \
+    X(SAMPLE_LEVEL,  "sample_level",  BITS,   "hhffF",  IR_PURE,             OWN,                    OWN) \
+    /* Both gradients, without the layer; least level. */ \
+    X(SAMPLE_GRAD,   "sample_grad",   BITS,   "hhfffF", IR_PURE,             OWN,                    OWN) \
+    /* An offset of -32 to 31 in place of that in `imm`; reference. See also ir_gather_channel(). */ \
+    X(GATHER,        "gather",        BITS,   "hhfIF",  IR_PURE,             OWN,                    OWN) \
+    /* Clamped and unclamped level, from coordinates without the layer. */ \
+    X(QUERY_LOD,     "query_lod",     F32,    "hhf",    IR_CONVERGENT,       OWN,                    OWN) \
+    /* Whether the fetch or sample that is its operand, which has IR_FEEDBACK, touched only mapped tiles. */ \
+    X(RESIDENT,      "resident",      BOOL,   "m",      0,                   OWN,                    OWN) \
+    /* ir_shapes[].sizes lanes: texels and layers (cubes), or elements, or the words of a raw buffer. */ \
+    /* The mip is present where the resource has them, and is 0 or exists. */ \
+    X(SIZE,          "size",          U32,    "hU",     IR_PURE,             OWN,                    OWN) \
+    X(LEVELS,        "levels",        U32,    "h",      IR_PURE,             OWN,                    OWN) \
+    X(SAMPLES,       "samples",       U32,    "h",      IR_PURE,             OWN,                    OWN)
+/* clang-format on */
+
+enum ir_op {
+#define X(name, ...) IR_##name,
+    IR_OPS(X)
+#undef X
+        IR_OP_COUNT
+};
+
+enum ir_atomic {
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_IMIN,
+    IR_ATOMIC_IMAX,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_EXCHANGE,
+    IR_ATOMIC_COMPARE_EXCHANGE,
+    IR_ATOMIC_COUNT
+};
+
+enum ir_barrier {
+    IR_BARRIER_WAIT = 1,       /* for the whole group or patch; the rest are fences */
+    IR_BARRIER_SHARED = 2,     /* on shared arrays */
+    IR_BARRIER_UAV_GROUP = 4,  /* on UAVs, within the group */
+    IR_BARRIER_UAV_DEVICE = 8, /* on UAVs, across the device */
+    IR_BARRIER_OUTPUTS = 16    /* on a hull shader's control points */
+};
+
+#endif
