@@ -48,6 +48,18 @@ static inline uint32_t load_u32(const void *bytes)
     return b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
 }
 
+static inline uint16_t load_u16(const void *bytes)
+{
+    const uint8_t *b = bytes;
+    return (uint16_t)(b[0] | b[1] << 8);
+}
+
+static inline void store_u32(void *bytes, uint32_t value)
+{
+    const uint8_t b[4] = {(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)};
+    memcpy(bytes, b, sizeof b);
+}
+
 static inline float bits_to_float(uint32_t bits)
 {
     float value;

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/common.h \
 	src/base/elementary.h \
+	src/base/directx.h \
 	src/base/options.h \
 	src/base/text.c src/base/text.h \
 	src/base/work.c src/base/work.h

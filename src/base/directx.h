@@ -1,0 +1,25 @@
+/* The one way in to DirectX-Headers: D3D_NAME, the reflection enumerations and DXGI_FORMAT. */
+#ifndef BASE_DIRECTX_H
+#define BASE_DIRECTX_H
+
+#ifdef _WIN32
+#define NOMINMAX
+#define WIN32_LEAN_AND_MEAN
+#else
+#include <wsl/winadapter.h>
+#endif
+
+#include <directx/d3dcommon.h>
+#include <directx/dxgiformat.h>
+
+/* COM's vocabulary would otherwise take these ordinary words. */
+#undef interface
+#undef CONST
+#undef IN
+#undef OUT
+#undef PURE
+#undef THIS
+#undef far
+#undef near
+
+#endif

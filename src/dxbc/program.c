@@ -1,0 +1,350 @@
+/* The decoder. Every read is checked against the end of its instruction, which is checked against the end of the
+ * program. Nearly all operands are a register with constant indices or an immediate, and take the short path. */
+#include "dxbc/program.h"
+
+#include "base/options.h"
+
+#define EXTENDED 0x80000000U
+#define INDEX_FORMS 0x7fc00000U
+
+struct decoder {
+    struct work *work;
+    struct dxbc_instruction *instruction;
+    const uint8_t *end;     /* of the instruction */
+    unsigned range_indices; /* how many more indices a binding has than the table says */
+};
+
+/* The place is only set on the way out, which keeps it off the hot path. */
+#define FAIL(decoder, ...)                                    \
+    (dxbc_set_place((decoder)->work, (decoder)->instruction), \
+     work_fail((decoder)->work, DXL_ERROR_MALFORMED, __VA_ARGS__))
+
+static inline void need_words(const struct decoder *decoder, const uint8_t *at, size_t count)
+{
+    if (UNLIKELY((size_t)(decoder->end - at) / 4 < count))
+        FAIL(decoder, "the instruction is too short for its operands: the file is damaged");
+}
+
+static inline uint32_t take_word(const struct decoder *decoder, const uint8_t **at)
+{
+    need_words(decoder, *at, 1);
+    *at += 4;
+    return load_u32(*at - 4);
+}
+
+/* ---- Operands ---- */
+
+static inline void read_lanes(const struct decoder *decoder, uint32_t token, struct dxbc_operand *operand)
+{
+    unsigned lanes = token >> 4 & 0xff;
+    switch (token & 15) {
+    case DXBC_SELECT_MASK << 2 | 2:
+        operand->selection = DXBC_SELECT_MASK;
+        operand->mask = lanes & 15;
+        operand->swizzle = DXBC_SWIZZLE_XYZW;
+        break;
+    case DXBC_SELECT_SWIZZLE << 2 | 2:
+        operand->selection = DXBC_SELECT_SWIZZLE;
+        operand->mask = (uint8_t)(1 << (lanes & 3) | 1 << (lanes >> 2 & 3) | 1 << (lanes >> 4 & 3) | 1 << (lanes >> 6));
+        operand->swizzle = (uint8_t)lanes;
+        break;
+    case DXBC_SELECT_ONE << 2 | 2:
+        operand->selection = DXBC_SELECT_ONE;
+        operand->mask = (uint8_t)(1 << (lanes & 3));
+        operand->swizzle = (uint8_t)((lanes & 3) * 0x55);
+        break;
+    default:
+        if (UNLIKELY(token & 2))
+            FAIL(decoder, "operand token 0x%08x selects its components in no known way: the file is damaged", token);
+        operand->selection = token & 1 ? DXBC_SELECT_SCALAR : DXBC_SELECT_NOTHING;
+        operand->mask = operand->type != DXBC_OPERAND_NULL;
+    }
+}
+
+static const uint8_t *read_modifiers(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
+{
+    uint32_t token;
+    do {
+        token = take_word(decoder, &at);
+        if (!(token & 0x3f))
+            continue;
+        if ((token & 0x3f) != 1 || (token >> 6 & 0xff) > (DXBC_MODIFIER_NEG | DXBC_MODIFIER_ABS))
+            FAIL(decoder, "0x%08x is not an operand modifier: the file is damaged", token);
+        operand->modifier = token >> 6 & 3;
+        operand->precision = token >> 14 & 7;
+        operand->non_uniform = token >> 17 & 1;
+    } while (token & EXTENDED);
+    return at;
+}
+
+static inline const uint8_t *read_immediate(const struct decoder *decoder, const uint8_t *at,
+                                            struct dxbc_operand *operand)
+{
+    if (UNLIKELY(operand->selection == DXBC_SELECT_NOTHING))
+        FAIL(decoder, "an immediate has no components: the file is damaged");
+    size_t words = 4;
+    if (operand->selection == DXBC_SELECT_SCALAR)
+        words = operand->type == DXBC_OPERAND_IMMEDIATE64 ? 2 : 1;
+    need_words(decoder, at, words);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++)
+        operand->value[i] = load_u32(at + (i & (words - 1)) * 4);
+    operand->mask = 15;
+    operand->swizzle = DXBC_SWIZZLE_XYZW;
+    return at + words * 4;
+}
+
+static inline bool is_immediate(unsigned type)
+{
+    return type == DXBC_OPERAND_IMMEDIATE32 || type == DXBC_OPERAND_IMMEDIATE64;
+}
+
+static inline void check_index_count(const struct decoder *decoder, unsigned type, unsigned count)
+{
+    if (UNLIKELY(type >= DXBC_OPERAND_COUNT))
+        FAIL(decoder, "%u is not an operand type: the file is damaged", type);
+    const struct dxbc_operand_info *info = &dxbc_operand_types[type];
+    unsigned added = 0;
+    if (UNLIKELY(decoder->range_indices) && dxbc_is_binding(type))
+        added = min_u32(decoder->range_indices, 3 - info->most_indices);
+    if (UNLIKELY(count < info->least_indices + added || count > info->most_indices + added))
+        FAIL(decoder, "a '%s' operand has %u indices, where this shader model gives it %u", info->name, count,
+             info->least_indices + added);
+}
+
+static const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
+                                            struct dxbc_operand *operand, unsigned depth);
+
+/* NOLINTNEXTLINE(misc-no-recursion): DXBC_DEEPEST_INDEX bounds it. */
+__attribute__((always_inline)) static inline const uint8_t *
+read_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand, unsigned depth)
+{
+    uint32_t token = take_word(decoder, &at);
+    unsigned type = token >> 12 & 0xff;
+    size_t count = token >> 20 & 3;
+    check_index_count(decoder, type, (unsigned)count);
+    *operand = (struct dxbc_operand){.type = (uint8_t)type, .index_count = (uint8_t)count};
+    read_lanes(decoder, token, operand);
+    if (token & EXTENDED)
+        at = read_modifiers(decoder, at, operand);
+    if (is_immediate(type))
+        return read_immediate(decoder, at, operand);
+    if (UNLIKELY(token & INDEX_FORMS))
+        return read_relative_indices(decoder, at, token, operand, depth);
+
+    need_words(decoder, at, count);
+    if (count > 0)
+        operand->index[0] = load_u32(at);
+    if (count > 1)
+        operand->index[1] = load_u32(at + 4);
+    if (count > 2)
+        operand->index[2] = load_u32(at + 8);
+    return at + count * 4;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
+                                            struct dxbc_operand *operand, unsigned depth)
+{
+    struct dxbc_operand *relative = NULL;
+    for (unsigned i = 0; i < operand->index_count; i++) {
+        unsigned form = token >> (22 + 3 * i) & 7;
+        if (form == DXBC_INDEX_IMMEDIATE || form == DXBC_INDEX_IMMEDIATE_PLUS_RELATIVE)
+            operand->index[i] = take_word(decoder, &at);
+        else if (form != DXBC_INDEX_RELATIVE)
+            FAIL(decoder, "index form %u is not a 32-bit one, and no compiler writes it: the file is damaged", form);
+        if (form == DXBC_INDEX_IMMEDIATE)
+            continue;
+        if (depth == DXBC_DEEPEST_INDEX)
+            FAIL(decoder, "relative indices nest more than %d deep: the file is damaged", DXBC_DEEPEST_INDEX);
+        if (!relative) {
+            relative = WORK_NEW(decoder->work, struct dxbc_operand, 3);
+            relative[0].type = relative[1].type = relative[2].type = DXBC_OPERAND_COUNT;
+        }
+        at = read_operand(decoder, at, &relative[i], depth + 1);
+    }
+    operand->relative = relative;
+    return at;
+}
+
+/* ---- Instructions ---- */
+
+static const uint8_t *read_extensions(const struct decoder *decoder, const uint8_t *at)
+{
+    struct dxbc_instruction *instruction = decoder->instruction;
+    uint32_t token;
+    do {
+        token = take_word(decoder, &at);
+        switch (token & 0x3f) {
+        case DXBC_EXTENSION_EMPTY:
+            break;
+        case DXBC_EXTENSION_TEXEL_OFFSET:
+            for (unsigned i = 0; i < 3; i++)
+                instruction->texel_offset[i] = (int8_t)((int)((token >> (9 + 4 * i) & 15) ^ 8) - 8);
+            break;
+        case DXBC_EXTENSION_DIMENSION:
+            instruction->dimension = token >> 6 & 31;
+            instruction->stride = token >> 11 & 0xfff;
+            break;
+        case DXBC_EXTENSION_RETURN_TYPE:
+            instruction->return_type = (uint16_t)(token >> 6);
+            break;
+        default:
+            FAIL(decoder, "0x%08x is not an extended opcode token: the file is damaged", token);
+        }
+        instruction->extensions |= (uint8_t)(1 << (token & 0x3f));
+    } while (token & EXTENDED);
+    return at;
+}
+
+static void check_declared_operand(const struct decoder *decoder, char letter)
+{
+    static const char letters[] = "CSTUGM";
+    static const uint8_t types[] = {DXBC_OPERAND_CONSTANT_BUFFER, DXBC_OPERAND_SAMPLER,
+                                    DXBC_OPERAND_RESOURCE,        DXBC_OPERAND_UAV,
+                                    DXBC_OPERAND_SHARED_MEMORY,   DXBC_OPERAND_STREAM};
+    const struct dxbc_operand *operand = decoder->instruction->operands;
+    if (operand->relative)
+        FAIL(decoder, "a declaration cannot have a relative index");
+    for (size_t i = 0; letter != 'x' && i < COUNT_OF(types); i++) {
+        if (letters[i] == letter && operand->type != types[i])
+            FAIL(decoder, "this declares a '%s' register, not '%s'", dxbc_operand_types[types[i]].name,
+                 dxbc_operand_types[operand->type].name);
+    }
+}
+
+static void check_declaration(const struct decoder *decoder, const struct dxbc_opcode_info *info)
+{
+    const struct dxbc_instruction *declaration = decoder->instruction;
+    if (info->destination_count)
+        check_declared_operand(decoder, info->operands[0]);
+
+    size_t words = info->word_count;
+    if (decoder->range_indices && info->traits & DXBC_TRAIT_RANGE)
+        words += declaration->opcode == DXBC_OP_DCL_CONSTANT_BUFFER ? 2 : 1;
+    need_words(decoder, declaration->words, words);
+    if (declaration->opcode == DXBC_OP_DCL_FUNCTION_TABLE)
+        need_words(decoder, declaration->words + words * 4, dxbc_word(declaration, 1));
+    if (declaration->opcode == DXBC_OP_DCL_INTERFACE)
+        need_words(decoder, declaration->words + words * 4, dxbc_word(declaration, 2) & 0xffff);
+}
+
+static void read_icb(const struct decoder *decoder, struct dxbc_program *program)
+{
+    if (program->icb)
+        FAIL(decoder, "a program can have only one immediate constant buffer");
+    program->icb_vectors = decoder->instruction->word_count / 4;
+    uint32_t *words = WORK_NEW(decoder->work, uint32_t, (size_t)program->icb_vectors * 4);
+    for (uint32_t i = 0; i < program->icb_vectors * 4; i++)
+        words[i] = dxbc_word(decoder->instruction, i);
+    program->icb = words;
+}
+
+/* Sets the end of the instruction at `start`, and returns where its operands begin. */
+static inline const uint8_t *read_head(struct decoder *decoder, const uint8_t *start, const uint8_t *program_end)
+{
+    const struct dxbc_instruction *instruction = decoder->instruction;
+    const uint8_t *at = start + 4;
+    bool extended = instruction->token & EXTENDED;
+    uint32_t length = instruction->token >> 24 & 0x7f;
+    if (UNLIKELY(instruction->opcode == DXBC_OP_CUSTOMDATA ||
+                 (extended && dxbc_has_trait(instruction, DXBC_TRAIT_LONG)))) {
+        decoder->end = program_end;
+        length = take_word(decoder, &at);
+        extended = false;
+    }
+    if (UNLIKELY(length < (size_t)(at - start) / 4 || length > (size_t)(program_end - start) / 4))
+        FAIL(decoder, "a length of %u words does not fit, with %u left in the program: the file is damaged", length,
+             (uint32_t)((program_end - start) / 4));
+    decoder->end = start + (size_t)length * 4;
+    return extended ? read_extensions(decoder, at) : at;
+}
+
+static inline void read_body(const struct decoder *decoder, const uint8_t *at, const struct dxbc_opcode_info *info)
+{
+    struct dxbc_instruction *instruction = decoder->instruction;
+    const uint8_t *call_site = at;
+    bool is_fcall = instruction->opcode == DXBC_OP_FCALL;
+    if (UNLIKELY(is_fcall))
+        take_word(decoder, &at);
+
+    unsigned destinations = info->destination_count;
+    unsigned count = destinations + info->source_count;
+    struct dxbc_operand *operands = WORK_NEW(decoder->work, struct dxbc_operand, count);
+    for (unsigned i = 0; i < count; i++) {
+        at = read_operand(decoder, at, &operands[i], 0);
+        if (UNLIKELY(is_immediate(operands[i].type) & (i < destinations)))
+            FAIL(decoder, "an immediate cannot be a destination");
+    }
+    instruction->operands = operands;
+    instruction->destination_count = (uint8_t)destinations;
+    instruction->operand_count = (uint8_t)count;
+    instruction->words = is_fcall ? call_site : at;
+    instruction->word_count = is_fcall ? 1 : (uint32_t)((size_t)(decoder->end - at) / 4);
+}
+
+static const uint8_t *find_program_end(struct work *work, const struct dxbc_container *container)
+{
+    uint32_t length = load_u32(container->code.data + 4);
+    if (length < 2 || length > container->code.size / 4) {
+        work->place.offset = dxbc_chunk_offset(container, &container->code) + 4;
+        work_fail(work, DXL_ERROR_MALFORMED, "a program of %u words does not fit its chunk of %u: the file is damaged",
+                  length, container->code.size / 4);
+    }
+    return container->code.data + (size_t)length * 4;
+}
+
+void dxbc_program_read(struct work *work, const struct dxbc_container *container, struct dxbc_program *program)
+{
+    work_leave_place(work);
+    *program = (struct dxbc_program){.stage = container->stage, .model = container->model};
+    const uint8_t *end = find_program_end(work, container);
+    const bool has_ranges = container->model >= DXBC_MODEL_5_1;
+    struct decoder decoder = {.work = work};
+
+    /* Real instructions average seven words. */
+    ARRAY_OF(struct dxbc_instruction) list = {0};
+    ARRAY_RESERVE(work, list, min_u32(container->code.size / 16 + 8, LIMIT_INSTRUCTIONS));
+    for (const uint8_t *at = container->code.data + 8; at < end; at = decoder.end) {
+        uint32_t offset = (uint32_t)(at - container->data);
+        uint32_t token = load_u32(at);
+        uint32_t opcode = token & 0x7ff;
+        if (UNLIKELY(opcode >= DXBC_OP_COUNT || !dxbc_opcodes[opcode].name)) {
+            work->place.offset = offset;
+            work_fail(work, DXL_ERROR_MALFORMED, "unknown opcode %u: the file is damaged", opcode);
+        }
+        if (UNLIKELY(list.count == LIMIT_INSTRUCTIONS)) {
+            work->place.offset = offset;
+            work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions", LIMIT_INSTRUCTIONS);
+        }
+        const struct dxbc_opcode_info *info = &dxbc_opcodes[opcode];
+        decoder.instruction = ARRAY_PUSH(work, list);
+        *decoder.instruction = (struct dxbc_instruction){.token = token, .offset = offset, .opcode = (uint8_t)opcode};
+        if (has_ranges)
+            decoder.range_indices = info->traits & DXBC_TRAIT_RANGE ? 2 : 1;
+        read_body(&decoder, read_head(&decoder, at, end), info);
+
+        if (!(info->traits & DXBC_TRAIT_DECLARATION))
+            continue;
+        check_declaration(&decoder, info);
+        if (opcode == DXBC_OP_CUSTOMDATA &&
+            dxbc_custom_class(decoder.instruction) == DXBC_CUSTOM_IMMEDIATE_CONSTANT_BUFFER)
+            read_icb(&decoder, program);
+    }
+    program->instructions = list.items;
+    program->count = list.count;
+}
+
+struct dxbc_range dxbc_declared_range(const struct dxbc_program *program, const struct dxbc_instruction *declaration)
+{
+    const uint32_t *index = declaration->operands[0].index;
+    if (program->model < DXBC_MODEL_5_1)
+        return (struct dxbc_range){.id = index[0], .first = index[0], .last = index[0], .vectors = index[1]};
+
+    struct dxbc_range range = {.id = index[0], .first = index[1], .last = index[2]};
+    uint32_t word = dxbc_opcodes[declaration->opcode].word_count;
+    if (declaration->opcode == DXBC_OP_DCL_CONSTANT_BUFFER)
+        range.vectors = dxbc_word(declaration, word++);
+    range.space = dxbc_word(declaration, word);
+    return range;
+}
