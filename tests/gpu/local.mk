@@ -1,0 +1,15 @@
+if HAVE_VULKAN
+check_PROGRAMS += tests/gpu/vulkan-runner
+tests_gpu_vulkan_runner_SOURCES = \
+	tests/gpu/job.c tests/gpu/job.h \
+	tests/gpu/vulkan/descriptor.c \
+	tests/gpu/vulkan/device.c \
+	tests/gpu/vulkan/format.c \
+	tests/gpu/vulkan/graphics.c \
+	tests/gpu/vulkan/main.c \
+	tests/gpu/vulkan/pipeline.c \
+	tests/gpu/vulkan/resource.c \
+	tests/gpu/vulkan/runner.h
+tests_gpu_vulkan_runner_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) $(VULKAN_CFLAGS)
+tests_gpu_vulkan_runner_LDADD = libcore.la $(JANSSON_LIBS) $(VULKAN_LIBS)
+endif

@@ -1,0 +1,120 @@
+/* A pipeline and its layout, from the stages' code and reflection alone. */
+#include "runner.h"
+
+#define MAX_STAGES 5
+
+static const struct job_choice stage_bits[] = {{"vertex", VK_SHADER_STAGE_VERTEX_BIT},
+                                               {"hull", VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
+                                               {"domain", VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
+                                               {"geometry", VK_SHADER_STAGE_GEOMETRY_BIT},
+                                               {"pixel", VK_SHADER_STAGE_FRAGMENT_BIT},
+                                               {"compute", VK_SHADER_STAGE_COMPUTE_BIT},
+                                               {0}};
+
+static VkShaderStageFlagBits stage_bit(struct job *job, const json_t *stage)
+{
+    return (VkShaderStageFlagBits)job_choose(job, stage_bits, job_string(stage, "stage", ""));
+}
+
+VkDescriptorType binding_type(struct job *job, const json_t *binding)
+{
+    static const struct job_choice types[] = {{"sampler", VK_DESCRIPTOR_TYPE_SAMPLER},
+                                              {"sampled-image", VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE},
+                                              {"storage-image", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+                                              {"uniform-texel-buffer", VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER},
+                                              {"storage-texel-buffer", VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER},
+                                              {"uniform-buffer", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER},
+                                              {"storage-buffer", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
+                                              {0}};
+    return (VkDescriptorType)job_choose(job, types, job_string(binding, "descriptor", ""));
+}
+
+uint32_t binding_count(const json_t *description, const json_t *binding)
+{
+    uint32_t count = job_unsigned(binding, "count", 1);
+    return count ? count : job_unsigned(description, "unboundedCount", 8);
+}
+
+static void layout_create(struct job *job, const json_t *description)
+{
+    struct pipeline *pipeline = &((struct runner *)job->runner)->pipeline;
+    ARRAY_OF(VkDescriptorSetLayoutBinding) sets[MAX_SETS] = {0};
+    const json_t *stages = json_object_get(description, "stages");
+    for (size_t s = 0; s < json_array_size(stages); s++) {
+        const json_t *stage = json_array_get(stages, s);
+        const json_t *bindings = json_object_get(stage, "bindings");
+        for (size_t i = 0; i < json_array_size(bindings); i++) {
+            const json_t *binding = json_array_get(bindings, i);
+            uint32_t set = job_unsigned(binding, "set", 0);
+            if (set >= MAX_SETS)
+                work_fail(job->work, DXL_ERROR_LIMIT, "the runner has no set %u", set);
+            VkDescriptorSetLayoutBinding entry = {job_unsigned(binding, "binding", 0), binding_type(job, binding),
+                                                  binding_count(description, binding), stage_bit(job, stage), NULL};
+            *ARRAY_PUSH(job->work, sets[set]) = entry;
+            pipeline->set_count = max_u32(pipeline->set_count, set + 1);
+        }
+    }
+    for (uint32_t set = 0; set < pipeline->set_count; set++) {
+        VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                .bindingCount = sets[set].count, .pBindings = sets[set].items};
+        CREATE(job, &pipeline->scope, DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &info, &pipeline->set_layouts[set]);
+    }
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = pipeline->set_count, .pSetLayouts = pipeline->set_layouts};
+    CREATE(job, &pipeline->scope, PipelineLayout, PIPELINE_LAYOUT, &info, &pipeline->layout);
+}
+
+static VkPipelineShaderStageCreateInfo stage_create(struct job *job, const json_t *stage, dxl_bytes code)
+{
+    struct runner *runner = job->runner;
+    VkPipelineShaderStageCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                            .stage = stage_bit(job, stage), .pName = "main"};
+    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = code.size,
+                                       .pCode = code.data};
+    CREATE(job, &runner->pipeline.scope, ShaderModule, SHADER_MODULE, &module, &info.module);
+    if (json_array_size(runner->messages))
+        work_fail(job->work, DXL_ERROR_MALFORMED, "the module is not valid");
+    return info;
+}
+
+void pipeline_prepare(struct job *job, json_t *description)
+{
+    struct runner *runner = job->runner;
+    struct pipeline *pipeline = &runner->pipeline;
+    if (json_equal(description, pipeline->description) && !job_flag(job->json, "fresh"))
+        return;
+    pipeline_release(runner);
+
+    const json_t *stages = json_object_get(description, "stages");
+    uint32_t count = (uint32_t)json_array_size(stages);
+    if (count == 0 || count > MAX_STAGES)
+        work_fail(job->work, DXL_ERROR_ARGUMENT, "a pipeline has %u stages", count);
+    dxl_bytes code[MAX_STAGES];
+    for (uint32_t i = 0; i < count; i++)
+        code[i] = job_words(job, json_object_get(json_array_get(stages, i), "code"));
+    layout_create(job, description);
+
+    double start = job_milliseconds();
+    VkPipelineShaderStageCreateInfo infos[MAX_STAGES];
+    for (uint32_t i = 0; i < count; i++)
+        infos[i] = stage_create(job, json_array_get(stages, i), code[i]);
+    if (infos[0].stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+        VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = infos[0],
+                                            .layout = pipeline->layout};
+        pipeline->bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
+        CHECK(job, vkCreateComputePipelines(runner->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle));
+    } else {
+        pipeline->bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
+        graphics_pipeline_create(job, description, infos, count);
+    }
+    job_report(job, "times", "pipeline", "host", json_real(job_milliseconds() - start));
+    scope_add(job, &pipeline->scope, VK_OBJECT_TYPE_PIPELINE, &pipeline->handle);
+    pipeline->description = json_incref(description);
+}
+
+void pipeline_release(struct runner *runner)
+{
+    scope_release(runner, &runner->pipeline.scope);
+    json_decref(runner->pipeline.description);
+    runner->pipeline = (struct pipeline){0};
+}
