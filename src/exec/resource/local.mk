@@ -1,7 +1,13 @@
 if ENABLE_EXEC
 libcore_la_SOURCES += \
-	src/exec/resource/format.h \
-	src/exec/resource/job.h \
-	src/exec/resource/resource.h \
-	src/exec/resource/sample.h
+	src/exec/resource/channel.c src/exec/resource/channel.h \
+	src/exec/resource/chunk.h \
+	src/exec/resource/compressed.c src/exec/resource/compressed.h \
+	src/exec/resource/cube.c src/exec/resource/cube.h \
+	src/exec/resource/footprint.h \
+	src/exec/resource/format.c src/exec/resource/format.h \
+	src/exec/resource/job.c src/exec/resource/job.h \
+	src/exec/resource/resource.c src/exec/resource/resource.h \
+	src/exec/resource/sample.c src/exec/resource/sample.h \
+	src/exec/resource/taps.h
 endif
