@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/base/common.h \
 	src/base/elementary.h \
 	src/base/directx.h \
+	src/base/number.c src/base/number.h \
 	src/base/options.h \
 	src/base/text.c src/base/text.h \
 	src/base/work.c src/base/work.h
@@ -12,3 +13,6 @@ tests_base_work_test_SOURCES = tests/base/work.c
 
 unit_tests += tests/base/elementary.test
 tests_base_elementary_test_SOURCES = tests/base/elementary.c
+
+unit_tests += tests/base/number.test
+tests_base_number_test_SOURCES = tests/base/number.c
