@@ -1,4 +1,4 @@
-// Procedural patterns chosen by [call] switches, which the compiler turns into subroutines, one inside another.
+// Procedural patterns chosen by a [call] switch, which the compiler turns into subroutines.
 // fxc: ps_5_0 main
 
 cbuffer Pattern : register(b0) {
@@ -10,7 +10,7 @@ cbuffer Pattern : register(b0) {
 float oscillate(float phase)
 {
     float height;
-    [call] switch (wave) {
+    [forcecase] switch (wave) {
     case 0:
         height = 0.5 + 0.5 * sin(6.2831853 * phase);
         break;
