@@ -1,0 +1,3 @@
+if ENABLE_EXEC
+libcore_la_SOURCES += src/exec/machine/machine.h
+endif

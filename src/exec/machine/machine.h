@@ -1,0 +1,44 @@
+/* The executor: runs the structured program, the one that the emitters print, on many lanes at once.
+ *
+ * The lanes of a batch go through the tree in lockstep under a mask, and a batch holds whole quads, patches or groups,
+ * so derivatives and barriers need no scheduling. Items are started in order, and lanes that reach a write together
+ * make it in order. Where Direct3D leaves a choice: an implicit level of detail comes from coarse derivatives, an
+ * input has one value across its pixel, arrays start as zeros, the clock reads 0, and every tile is mapped. */
+#ifndef EXEC_MACHINE_MACHINE_H
+#define EXEC_MACHINE_MACHINE_H
+
+#include "exec/resource/job.h"
+#include "structure/tree.h"
+
+/* Follows one invocation. Items are numbered as in struct job, and the groups of a dispatch with x running fastest. */
+struct machine_tracer {
+    uint64_t item;
+    uint32_t invocation; /* the thread in its group, the control point or the instance; else 0 */
+
+    /* Is told of each instruction that it has run, with the lanes of the result or of what was written. */
+    void (*instruction)(void *user, uint32_t value, const uint32_t *words, unsigned count);
+    void *user;
+};
+
+struct machine_options {
+    bool portable;                       /* use no vector extension. The bits are the same */
+    const struct machine_tracer *tracer; /* or NULL. It must last as long as the code */
+};
+
+/* A program made ready to run. It refers to the program, not to the tree, and never changes: threads may share it. */
+struct machine_code;
+
+/* Takes any tree of the program, a legalized one too. `options` may be NULL. */
+const struct machine_code *machine_compile(struct work *work, const struct ir_program *program, const struct tree *tree,
+                                           const struct machine_options *options);
+
+/* Runs the job, with memory from `work`. Fails with DXL_ERROR_LIMIT on the step budget. */
+void machine_run(struct work *work, const struct machine_code *code, const struct job *job);
+
+/* The slot of a job's table that holds a varying from its `first_lane` on, or JOB_SLOTS if the machine counts it. */
+uint32_t machine_slot(const struct ir_varying *varying);
+
+/* The invocations of one item: a group's threads, a patch's control points, a primitive's instances, or 1. */
+uint32_t machine_invocations(const struct ir_interface *interface);
+
+#endif
