@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/common.h \
+	src/base/cpu.h \
 	src/base/elementary.h \
 	src/base/directx.h \
 	src/base/number.c src/base/number.h \
