@@ -130,7 +130,8 @@ typedef enum dxl_option {
     DXL_OPTION_EXACT = 0,          /* 0 or 1 (0): add the float guards that cost GPU time */
     DXL_OPTION_STRICT = 1,         /* 0 or 1 (0): refuse bytecode that needs a repair */
     DXL_OPTION_CHECK_CHECKSUM = 2, /* 0 or 1 (0): refuse a container whose checksum is wrong */
-    DXL_OPTION_DEBUG_NAMES = 3     /* 0 or 1 (0): put the names of resources and varyings in SPIR-V */
+    DXL_OPTION_DEBUG_NAMES = 3,    /* 0 or 1 (0): put the names of resources and varyings in SPIR-V */
+    DXL_OPTION_SAMPLE_COUNT = 4    /* 1 to 32 (1): the render target's samples, for shaders that ask */
 } dxl_option;
 
 /* New options, all at their defaults. Copies `allocator`; NULL means malloc. Returns NULL when out of memory. */

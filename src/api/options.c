@@ -1,6 +1,6 @@
 #include "api/api.h"
 
-static const dxl_options defaults = {0};
+static const dxl_options defaults = {.sample_count = 1};
 
 static const struct {
     size_t offset;
@@ -10,6 +10,7 @@ static const struct {
     [DXL_OPTION_STRICT] = {offsetof(dxl_options, strict), 0, 1},
     [DXL_OPTION_CHECK_CHECKSUM] = {offsetof(dxl_options, check_checksum), 0, 1},
     [DXL_OPTION_DEBUG_NAMES] = {offsetof(dxl_options, debug_names), 0, 1},
+    [DXL_OPTION_SAMPLE_COUNT] = {offsetof(dxl_options, sample_count), 1, 32},
 };
 
 const dxl_options *api_options(const dxl_options *options)

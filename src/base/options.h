@@ -15,6 +15,7 @@ struct dxl_options {
     uint32_t strict;
     uint32_t check_checksum;
     uint32_t debug_names;
+    uint32_t sample_count;
     dxl_allocator allocator;
 };
 

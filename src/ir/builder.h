@@ -12,7 +12,7 @@ struct ir_builder {
     uint32_t block;
     bool precise; /* marks the instructions that round */
 
-    /* The values that may be reused: an open-addressed table, and the same values in the order of their arrival. */
+    /* The values that may be reused: an open-addressed table, and its slots in the order in which they were filled. */
     uint32_t *table;
     uint32_t table_mask;
     ARRAY_OF(uint32_t) reusable;
@@ -23,11 +23,11 @@ void ir_builder_init(struct ir_builder *b, struct work *work, uint32_t expected)
 
 /* ---- Blocks ---- */
 
-/* Begins a block, which at first ends in a return, and gives its number. */
+/* Begins a block, after the one before has been ended, and gives its number. */
 uint32_t ir_begin_block(struct ir_builder *b);
 
-/* Ends `block`, and gives the first of its `edge_count` new edges, which lead nowhere yet. */
-uint32_t ir_end_block(struct ir_builder *b, uint32_t block, enum ir_exit exit, ir_ref condition, uint32_t edge_count);
+/* Ends the block, and gives the first of its `edge_count` new edges, which lead nowhere yet. */
+uint32_t ir_end_block(struct ir_builder *b, enum ir_exit exit, ir_ref condition, uint32_t edge_count);
 
 /* Points an edge at the next free slot of `target`. */
 void ir_connect(struct ir_builder *b, uint32_t edge, uint32_t target);

@@ -53,6 +53,15 @@ static inline ir_ref ir_splat(ir_ref ref, unsigned width)
     return ir_ref_of(ir_value(ref), (ref & 3) * 0x55, width);
 }
 
+/* `ref` with its positions picked as the lanes of `picks` say, and so as wide as that. */
+static inline ir_ref ir_swizzle(ir_ref ref, ir_ref picks)
+{
+    unsigned swizzle = 0;
+    for (unsigned i = 0; i < 4; i++)
+        swizzle |= ir_lane(ref, ir_lane(picks, i)) << 2 * i;
+    return ir_ref_of(ir_value(ref), swizzle, ir_width(picks));
+}
+
 /* The lanes of the value that the operand names, as a mask. */
 static inline unsigned ir_lane_mask(ir_ref ref)
 {

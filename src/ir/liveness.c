@@ -1,0 +1,118 @@
+/* Finds the live instructions, and how each is read, in one backward sweep.
+ *
+ * Only a phi can reach an instruction that the sweep has passed. That one is then visited again from a stack, at
+ * most once for each bit of `wanted`, so the time stays linear. */
+#include "ir/finish.h"
+
+struct array_uses {
+    uint8_t wanted; /* by the loads seen so far */
+    bool stored;
+};
+
+struct sweep {
+    struct work *work;
+    struct ir_program *program;
+    uint32_t cursor;
+    ARRAY_OF(uint32_t) again;
+    struct array_uses *arrays;
+    bool late_load; /* a load wanted more than an array's stores were told */
+};
+
+/* For each letter of ir/ops.h: what the operand is wanted as, and which of the result's wants pass on to it. */
+static const struct {
+    uint8_t wanted, passed;
+} letters[32] = {
+    ['f' % 32] = {IR_WANT_F32, 0}, ['i' % 32] = {IR_WANT_I32, 0},
+    ['u' % 32] = {IR_WANT_U32, 0}, ['d' % 32] = {IR_WANT_BITS, 0},
+    ['x' % 32] = {0, IR_WANT_ANY}, ['n' % 32] = {IR_WANT_BITS, IR_WANT_I32 | IR_WANT_U32},
+};
+
+static inline void mark(struct sweep *sweep, ir_ref ref, unsigned wanted)
+{
+    struct ir_insn *insn = ir_insn_of(sweep->program, ref);
+    wanted |= IR_WANT_LIVE;
+    if (UNLIKELY(ir_value(ref) >= sweep->cursor) && wanted & ~insn->wanted)
+        *ARRAY_PUSH(sweep->work, sweep->again) = ir_value(ref);
+    insn->wanted |= wanted;
+    insn->read |= ir_lane_mask(ref);
+}
+
+static struct array_uses *array_uses_of(const struct sweep *sweep, const struct ir_insn *access)
+{
+    const struct ir_insn *handle = ir_insn_of(sweep->program, access->arg[0]);
+    return handle->op == IR_ARRAY ? &sweep->arrays[handle->imm] : NULL;
+}
+
+/* How the operand with the letter m is wanted. What goes into an array is wanted as what comes out of it. */
+static unsigned want_written(struct sweep *sweep, const struct ir_insn *insn, unsigned operand)
+{
+    if (insn->op == IR_OUTPUT || insn->op == IR_WRITE) {
+        enum ir_kind kind = ir_operand_kind(sweep->program, insn, operand);
+        return kind == IR_F32 ? IR_WANT_F32 : kind == IR_I32 ? IR_WANT_I32 : IR_WANT_U32;
+    }
+    if (insn->op == IR_RESIDENT)
+        ir_insn_of(sweep->program, insn->arg[0])->flags |= IR_FEEDBACK;
+    struct array_uses *array = insn->op == IR_STORE ? array_uses_of(sweep, insn) : NULL;
+    if (!array)
+        return IR_WANT_BITS;
+    array->stored = true;
+    return array->wanted ? array->wanted : IR_WANT_BITS;
+}
+
+static void visit(struct sweep *sweep, const struct ir_insn *insn)
+{
+    const struct ir_op_info *info = &ir_ops[insn->op];
+    for (unsigned i = 0; i < info->operand_count; i++) {
+        unsigned letter = (unsigned char)info->operands[i] % 32;
+        if (!insn->arg[i])
+            continue;
+        unsigned wanted = letters[letter].wanted | (insn->wanted & letters[letter].passed);
+        mark(sweep, insn->arg[i], letter == 'm' % 32 ? want_written(sweep, insn, i) : wanted);
+    }
+
+    if (insn->op == IR_PHI) {
+        for (uint32_t i = 0; i < insn->arg[1]; i++)
+            mark(sweep, ir_phi_sources(sweep->program, insn)[i], insn->wanted);
+    } else if (insn->op == IR_LOAD) {
+        struct array_uses *array = array_uses_of(sweep, insn);
+        if (array) {
+            sweep->late_load |= array->stored && array->wanted && insn->wanted & ~array->wanted;
+            array->wanted |= insn->wanted;
+        }
+    }
+}
+
+static void visit_again(struct sweep *sweep)
+{
+    while (sweep->again.count)
+        visit(sweep, &sweep->program->insns.items[sweep->again.items[--sweep->again.count]]);
+}
+
+void ir_find_uses(struct work *work, struct ir_program *program)
+{
+    struct sweep sweep = {.work = work, .program = program, .cursor = program->insns.count};
+    sweep.arrays = WORK_ZEROED(work, struct array_uses, program->arrays.count);
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        const struct ir_block *block = &program->blocks.items[i];
+        if (block->condition)
+            mark(&sweep, block->condition, block->exit == IR_EXIT_SWITCH ? IR_WANT_U32 : 0);
+    }
+
+    while (--sweep.cursor) {
+        struct ir_insn *insn = &program->insns.items[sweep.cursor];
+        if (ir_ops[insn->op].traits & IR_EFFECT)
+            insn->wanted |= IR_WANT_LIVE;
+        if (insn->wanted) {
+            visit(&sweep, insn);
+            visit_again(&sweep);
+        }
+    }
+
+    /* A store may have been told "floats only" by mistake. Bits are right for any. */
+    for (uint32_t i = 0; sweep.late_load && i < program->insns.count; i++) {
+        if (program->insns.items[i].op == IR_STORE) {
+            mark(&sweep, program->insns.items[i].arg[3], IR_WANT_BITS);
+            visit_again(&sweep);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+/* Rules that look at an instruction's operands, and never change a bit of its result.
+ *
+ * Floats have almost none: x * 1 flushes a denormal, x + 0 loses the sign of zero, x * 0 may be NaN, and
+ * "not less" is not "greater or equal". */
+#include "ir/simplify.h"
+
+/* Whether every lane of `ref` is the same constant, which goes to `word`. */
+static bool is_uniform(const struct ir_program *program, ir_ref ref, uint32_t *word)
+{
+    if (!ir_is_constant(program, ref))
+        return false;
+    *word = ir_constant_word(program, ref, 0);
+    for (unsigned i = 1; i < ir_width(ref); i++) {
+        if (ir_constant_word(program, ref, i) != *word)
+            return false;
+    }
+    return true;
+}
+
+static bool is_word(const struct ir_program *program, ir_ref ref, uint32_t word)
+{
+    uint32_t found;
+    return is_uniform(program, ref, &found) && found == word;
+}
+
+/* If the lanewise operation `op` made `ref`, its operand as seen through the swizzle of `ref`; else IR_NONE. */
+static ir_ref operand_of(const struct ir_program *program, ir_ref ref, enum ir_op op, unsigned operand)
+{
+    const struct ir_insn *insn = ir_insn_of(program, ref);
+    return insn->op == op ? ir_swizzle(insn->arg[operand], ref) : IR_NONE;
+}
+
+/* a + -b is a - b. */
+static ir_ref simplify_sum(struct ir_builder *b, const struct ir_insn *sum, enum ir_op negate, enum ir_op subtract)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        ir_ref negated = operand_of(b->program, sum->arg[!i], negate, 0);
+        if (negated) {
+            struct ir_insn difference = *sum;
+            difference.op = subtract;
+            difference.arg[0] = sum->arg[i];
+            difference.arg[1] = negated;
+            return ir_build(b, &difference);
+        }
+    }
+    return IR_NONE;
+}
+
+/* The constants that leave the other operand as it is, and that decide the result alone. */
+static const struct identity {
+    bool known, commutes, has_decisive;
+    uint32_t neutral, decisive;
+} identities[IR_OP_COUNT] = {
+    [IR_LAND] = {true, true, true, ~0U, 0}, [IR_LOR] = {true, true, true, 0, ~0U},
+    [IR_LXOR] = {true, true, false, 0, 0},  [IR_AND] = {true, true, true, ~0U, 0},
+    [IR_OR] = {true, true, true, 0, ~0U},   [IR_XOR] = {true, true, false, 0, 0},
+    [IR_IADD] = {true, true, false, 0, 0},  [IR_ISUB] = {true, false, false, 0, 0},
+    [IR_IMUL] = {true, true, true, 1, 0},   [IR_UDIV] = {true, false, false, 1, 0},
+    [IR_UMIN] = {true, true, true, ~0U, 0}, [IR_UMAX] = {true, true, true, 0, ~0U},
+    [IR_SHL] = {true, false, false, 0, 0},  [IR_ISHR] = {true, false, false, 0, 0},
+    [IR_USHR] = {true, false, false, 0, 0},
+};
+
+static ir_ref apply_identity(const struct ir_program *program, const struct ir_insn *insn)
+{
+    const struct identity *identity = &identities[insn->op];
+    for (unsigned i = !identity->commutes; i < 2; i++) {
+        uint32_t word;
+        if (!is_uniform(program, insn->arg[i], &word))
+            continue;
+        if (word == identity->neutral)
+            return insn->arg[!i];
+        if (identity->has_decisive && word == identity->decisive)
+            return insn->arg[i];
+    }
+    return IR_NONE;
+}
+
+/* Guards that the operand's range makes needless. */
+static ir_ref simplify_guard(struct ir_builder *b, const struct ir_insn *insn)
+{
+    const struct ir_program *program = b->program;
+    ir_ref x = insn->arg[0];
+    uint32_t word;
+    if (!is_uniform(program, insn->arg[1], &word))
+        return IR_NONE;
+    switch (insn->op) {
+    case IR_AND:
+        return !(word & (word + 1)) && ir_upper_bound(program, x) <= word ? x : IR_NONE;
+    case IR_UMIN:
+        return ir_upper_bound(program, x) <= word ? x : IR_NONE;
+    case IR_ULT:
+        return ir_upper_bound(program, x) < word ? ir_constant(b, ~0U, insn->lanes) : IR_NONE;
+    default: { /* (y << n) >> n, as a byte address is turned back into words */
+        ir_ref y = operand_of(program, x, IR_SHL, 0);
+        bool undone = y && word < 32 && is_word(program, operand_of(program, x, IR_SHL, 1), word);
+        return undone ? ir_with(b, IR_AND, y, ~0U >> word) : IR_NONE;
+    }
+    }
+}
+
+static ir_ref simplify_not(struct ir_builder *b, ir_ref x)
+{
+    static const uint8_t opposites[IR_OP_COUNT] = {
+        [IR_FEQ] = IR_FNE, [IR_FNE] = IR_FEQ, [IR_IEQ] = IR_INE, [IR_INE] = IR_IEQ,
+        [IR_ILT] = IR_IGE, [IR_IGE] = IR_ILT, [IR_ULT] = IR_UGE, [IR_UGE] = IR_ULT,
+    };
+    enum ir_op op = ir_insn_of(b->program, x)->op;
+    if (opposites[op])
+        return ir_binary(b, opposites[op], operand_of(b->program, x, op, 0), operand_of(b->program, x, op, 1));
+    return operand_of(b->program, x, IR_LNOT, 0);
+}
+
+/* A choice between two constants, compared with a constant, is its own condition. This recovers a mask's boolean. */
+static ir_ref simplify_equality(struct ir_builder *b, const struct ir_insn *insn)
+{
+    const struct ir_program *program = b->program;
+    ir_ref choice = insn->arg[0];
+    ir_ref condition = operand_of(program, choice, IR_SELECT, 0);
+    uint32_t word, if_true, if_false;
+    if (!condition || !is_uniform(program, insn->arg[1], &word) ||
+        !is_uniform(program, operand_of(program, choice, IR_SELECT, 1), &if_true) ||
+        !is_uniform(program, operand_of(program, choice, IR_SELECT, 2), &if_false))
+        return IR_NONE;
+    bool holds_if_true = (if_true == word) == (insn->op == IR_IEQ);
+    if ((if_true == word) == (if_false == word))
+        return ir_constant(b, 0U - holds_if_true, insn->lanes);
+    return holds_if_true ? condition : ir_unary(b, IR_LNOT, condition);
+}
+
+static ir_ref simplify_select(struct ir_builder *b, const struct ir_insn *insn)
+{
+    const struct ir_program *program = b->program;
+    ir_ref condition = insn->arg[0], if_true = insn->arg[1], if_false = insn->arg[2];
+    if (if_true == if_false)
+        return if_true;
+    if (ir_is_constant(program, condition)) {
+        ir_ref lanes[4];
+        for (unsigned i = 0; i < insn->lanes; i++)
+            lanes[i] = ir_slice(ir_constant_word(program, condition, i) ? if_true : if_false, i, 1);
+        return ir_join(b, lanes, insn->lanes);
+    }
+    ir_ref opposite = operand_of(program, condition, IR_LNOT, 0);
+    if (opposite)
+        return ir_select(b, opposite, if_false, if_true);
+    if (insn->kind == IR_BOOL && is_word(program, if_false, 0))
+        return ir_binary(b, IR_LAND, condition, if_true);
+    if (insn->kind == IR_BOOL && is_word(program, if_true, ~0U))
+        return ir_binary(b, IR_LOR, condition, if_false);
+    return IR_NONE;
+}
+
+ir_ref ir_simplify(struct ir_builder *b, const struct ir_insn *insn)
+{
+    if (identities[insn->op].known) {
+        ir_ref operand = apply_identity(b->program, insn);
+        if (operand)
+            return operand;
+    }
+    switch (insn->op) {
+    case IR_FADD:
+        return simplify_sum(b, insn, IR_FNEG, IR_FSUB);
+    case IR_IADD:
+        return simplify_sum(b, insn, IR_INEG, IR_ISUB);
+    case IR_FNEG:
+    case IR_INEG:
+    case IR_NOT:
+        return operand_of(b->program, insn->arg[0], insn->op, 0);
+    case IR_LNOT:
+        return simplify_not(b, insn->arg[0]);
+    case IR_IEQ:
+    case IR_INE:
+        return simplify_equality(b, insn);
+    case IR_AND:
+    case IR_UMIN:
+    case IR_ULT:
+    case IR_USHR:
+        return simplify_guard(b, insn);
+    case IR_SELECT:
+        return simplify_select(b, insn);
+    default:
+        return IR_NONE;
+    }
+}
