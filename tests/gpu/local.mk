@@ -13,3 +13,12 @@ tests_gpu_vulkan_runner_SOURCES = \
 tests_gpu_vulkan_runner_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) $(VULKAN_CFLAGS)
 tests_gpu_vulkan_runner_LDADD = libcore.la $(JANSSON_LIBS) $(VULKAN_LIBS)
 endif
+
+EXTRA_DIST += \
+	tests/gpu/README.md \
+	tests/gpu/driver.mjs \
+	tests/gpu/feeder.mjs \
+	tests/gpu/webgpu/main.mjs \
+	tests/gpu/webgpu/pipeline.mjs \
+	tests/gpu/webgpu/resources.mjs \
+	tests/gpu/words.mjs

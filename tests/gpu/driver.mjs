@@ -1,0 +1,170 @@
+// Runs a shader on a driver: translates it, turns the request into a job, and talks to the driver's runner.
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
+import { createInterface } from 'node:readline';
+import { build, dxbcLift, skip, source } from '../support/judges.mjs';
+import { cornerBuffer, feeder } from './feeder.mjs';
+import { stringify, toWords, wordsOf } from './words.mjs';
+
+const vulkanRunner = join(build, 'tests', 'gpu', 'vulkan-runner');
+const executorRunner = join(build, 'tests', 'gpu', 'executor-runner');
+const webgpuRunner = join(source, 'tests', 'gpu', 'webgpu', 'main.mjs');
+
+// Each command runs after judges.sh, with the runner and then the driver's own arguments as "$@".
+const vulkan = (icd) => ({ target: 'spirv', runner: vulkanRunner, command: `use_driver ${icd}; need spirv-as; "$@"` });
+const drivers = {
+  lavapipe: vulkan('lavapipe'),
+  'debian-lavapipe': vulkan('debian-lavapipe'),
+  swiftshader: vulkan('swiftshader'),
+  vulkan: { target: 'spirv', runner: vulkanRunner, command: '"$@"' },
+  dawn: { target: 'wgsl', runner: webgpuRunner, command: 'webgpu dawn "$@" lavapipe' },
+  naga: { target: 'wgsl', runner: webgpuRunner, command: 'webgpu deno "$@" lavapipe' },
+  executor: { target: 'dxbc', runner: executorRunner, command: '"$@"' },
+};
+
+function lift(path, flags) {
+  const { status, stdout, stderr, error } = spawnSync(dxbcLift, [path, ...flags], { maxBuffer: 1 << 28 });
+  if (status !== 0) throw error ?? new Error(`dxbc-lift ${path} ${flags.join(' ')}: ${stderr}`);
+  return stdout;
+}
+
+const remembered = (cache, key, make) => cache.get(key) ?? cache.set(key, make()).get(key);
+const reflections = new Map();
+const translations = new Map();
+
+/** The document that `--reflect` prints. Like translate(), it reads a path once. */
+export const reflect = (path, flags = []) =>
+  remembered(reflections, String([path, flags]), () => JSON.parse(lift(path, ['--reflect', ...flags])));
+
+/** A stage of a job: the code with its target's section of the reflection. A refusal throws, with `refused` set. */
+export function translate(path, target, flags = []) {
+  return remembered(translations, String([path, target, flags]), () => {
+    const reflection = reflect(path, flags);
+    const section = reflection[target === 'dxbc' ? 'spirv' : target];
+    if (section.error) throw Object.assign(new Error(section.error), { refused: true });
+    const code = target === 'dxbc' ? readFileSync(path) : lift(path, [`--${target}`, ...flags]);
+    return { ...section, stage: reflection.stage, code: target === 'wgsl' ? code.toString() : wordsOf(code) };
+  });
+}
+
+/** The DXGI format of `width` 32-bit channels of a varying's type. */
+export const wideFormat = (type, width = 4) =>
+  `${'R32G32B32A32'.slice(0, 3 * width)}_${{ f32: 'FLOAT', u32: 'UINT', i32: 'SINT' }[type]}`;
+
+/** A target for each colour output. Three channels cannot be drawn to, and WebGPU takes no more than are written. */
+function defaultTargets(pixel) {
+  const targets = [];
+  for (const { location, type, component, width } of pixel?.locations.filter(({ output }) => output) ?? []) {
+    targets[location] = wideFormat(type, component + width === 3 ? 2 : component + width);
+  }
+  return Array.from(targets, (format) => format ?? null);
+}
+
+/** One buffer of whole attributes for the vertices, and one for the instances. Values are numbers, by semantic. */
+function vertexInput(vertex, { vertices = {}, instances = {} }) {
+  const nameOf = ({ semantic, semanticIndex }) => semantic + semanticIndex;
+  const attributes = vertex.inputs.filter(({ system, used }) => !system && used);
+  const arrays = { f32: Float32Array, u32: Uint32Array, i32: Int32Array };
+  return [vertices, instances].flatMap((values) => {
+    const perInstance = values === instances;
+    const own = attributes.filter((input) => nameOf(input) in instances === perInstance);
+    const count = Math.max(1, ...Object.values(values).map((list) => list.length));
+    const words = new Uint32Array(count * own.length * 4);
+    own.forEach((input, index) => {
+      values[nameOf(input)]?.forEach((value, item) => {
+        words.set(wordsOf(arrays[input.type].from(value)), (item * own.length + index) * 4);
+      });
+    });
+    const layout = own.map(({ location, type }, index) => ({ location, format: wideFormat(type), offset: index * 16 }));
+    return own.length ? [{ layout: { stride: own.length * 16, perInstance, attributes: layout }, data: [words] }] : [];
+  });
+}
+
+/** The job for a request: see README.md. */
+export function makeJob(request, target) {
+  const { shader, flags, topology, controlPoints, cull, samples, unboundedCount } = request;
+  const stages = [shader].flat().map((item) => (typeof item === 'string' ? translate(item, target, flags) : item));
+  const { bind, dispatch, size, clear, draw, runs, fresh, timesOnly } = request;
+  const job = { pipeline: { stages, unboundedCount }, bind, dispatch, size, clear, draw, runs, fresh, timesOnly };
+  const [vertex, pixel] = ['vertex', 'pixel'].map((name) => stages.find(({ stage }) => stage === name));
+  if (!vertex && !pixel) return job;
+
+  const targets = request.targets ?? defaultTargets(pixel);
+  const depth = request.depth ?? pixel?.outputs.some(({ system }) => system === 'depth');
+  Object.assign(job.pipeline, { targets, depth, topology, controlPoints, cull, samples });
+  if (vertex) {
+    const buffers = vertexInput(vertex, request);
+    job.pipeline.vertexBuffers = buffers.map(({ layout }) => layout);
+    job.vertexBuffers = buffers.map(({ data }) => ({ data }));
+    job.indexBuffer = request.indices && { data: [Uint32Array.from(request.indices)] };
+  } else {
+    if (target !== 'dxbc') stages.unshift(feeder(pixel, target));
+    job.bind = { ...bind, corners: cornerBuffer(pixel.inputs, request) };
+  }
+  return job;
+}
+
+/** A runner's process. One that crashes or hangs fails its job, and the next job starts another. */
+class Driver {
+  #child;
+  #lines;
+  #turn = Promise.resolve();
+
+  constructor(name, { validate = true, args = [], env = {}, timeout = 120 }) {
+    const { target, runner, command } = drivers[name];
+    if (!existsSync(runner)) skip(`${runner} is not built`);
+    const own = runner === vulkanRunner && validate ? ['--validate', ...args] : args;
+    const support = join(source, 'tests', 'support', 'judges.sh');
+    Object.assign(this, { name, target, env, timeout, argv: ['-c', `. "$0"; ${command}`, support, runner, ...own] });
+  }
+
+  async #exchange(job) {
+    if (!this.#child) {
+      const env = { ...process.env, ...this.env };
+      this.#child = spawn('bash', this.argv, { env, stdio: ['pipe', 'pipe', 'inherit'], detached: true });
+      this.#child.stdin.on('error', () => {}); // A runner that has died is reported below.
+      this.#child.ended = new Promise((resolve) => this.#child.on('close', resolve));
+      this.#lines = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
+    }
+    const child = this.#child;
+    const timer = setTimeout(() => process.kill(-child.pid, 'SIGKILL'), this.timeout * 1000);
+    child.stdin.write(`${stringify(job)}\n`);
+    const { value, done } = await this.#lines.next();
+    clearTimeout(timer);
+    if (!done) return JSON.parse(value);
+    this.#child = undefined;
+    const status = await child.ended;
+    if (status === 77) process.exit(77);
+    return { error: status === null ? `no answer in ${this.timeout} s` : `the runner ended with status ${status}` };
+  }
+
+  /** Runs a job. An error throws, with `lacks` set if the device is without something that the job needs. */
+  async submit(job) {
+    const result = await (this.#turn = this.#turn.catch(() => {}).then(() => this.#exchange(job)));
+    if (result.error) throw Object.assign(new Error(`${this.name}: ${result.error}`), result);
+    const after = Object.entries(result.after ?? {}).map(([key, { data = [], counter }]) => {
+      const subresources = data.map(toWords);
+      return [key, { words: subresources[0], subresources, counter: counter && toWords(counter[0])[0] }];
+    });
+    return { ...result, after: Object.fromEntries(after) };
+  }
+
+  async run(request) {
+    return this.submit(makeJob(request, this.target));
+  }
+
+  async close() {
+    this.#child?.stdin.end();
+    await this.#child?.ended;
+    this.#child = undefined;
+  }
+}
+
+/** Starts a driver, or ends the process as a skipped test if it is not installed. */
+export async function openDriver(name, options = {}) {
+  const driver = new Driver(name, options);
+  driver.device = (await driver.submit({})).device;
+  return driver;
+}

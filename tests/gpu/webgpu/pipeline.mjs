@@ -1,0 +1,101 @@
+// Pipelines from the stages' code and reflection alone, and the draws that use them.
+import { parseFormat, toWords } from '../words.mjs';
+import { textureFormat } from './resources.mjs';
+
+function vertexFormat(name) {
+  const { channels, bits, kind } = parseFormat(name);
+  return `${kind.toLowerCase()}${bits}${channels.length > 1 ? `x${channels.length}` : ''}`;
+}
+
+/** WebGPU demands at least one attachment. */
+const hasDepth = ({ depth, targets = [] }) => depth || !targets.some(Boolean);
+
+function groupLayouts(device, stages) {
+  const layouts = stages.flatMap((stage) => stage.bindGroupLayouts);
+  const count = Math.max(-1, ...layouts.map(({ group }) => group)) + 1;
+  return Array.from({ length: count }, (_, index) => {
+    const entries = layouts.filter(({ group }) => group === index).flatMap((layout) => layout.entries);
+    return { entries, handle: device.createBindGroupLayout({ entries }) };
+  });
+}
+
+function renderState(description, modules) {
+  const { vertexBuffers = [], targets = [], topology, cull, samples } = description;
+  const buffers = vertexBuffers.map(({ stride, perInstance, attributes }) => ({
+    arrayStride: stride,
+    stepMode: perInstance ? 'instance' : 'vertex',
+    attributes: attributes.map(({ location, format, offset }) => ({
+      shaderLocation: location,
+      format: vertexFormat(format),
+      offset,
+    })),
+  }));
+  const stripIndexFormat = topology?.endsWith('strip') ? 'uint32' : undefined;
+  return {
+    vertex: { ...modules.vertex, buffers },
+    fragment: modules.pixel && {
+      ...modules.pixel,
+      targets: targets.map((name) => name && { format: textureFormat(name) }),
+    },
+    primitive: { topology, stripIndexFormat, cullMode: cull, frontFace: 'cw' },
+    multisample: { count: samples },
+    depthStencil: hasDepth(description)
+      ? { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'less-equal' }
+      : undefined,
+  };
+}
+
+export function createPipeline(device, description) {
+  const { stages } = description;
+  const modules = Object.fromEntries(
+    stages.map(({ stage, code }) => [stage, { module: device.createShaderModule({ code }), entryPoint: 'main' }]),
+  );
+  const groups = groupLayouts(device, stages);
+  const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle) });
+  const handle = modules.compute
+    ? device.createComputePipeline({ layout, compute: modules.compute })
+    : device.createRenderPipeline({ layout, ...renderState(description, modules) });
+  return { handle, stages, groups, compute: 'compute' in modules };
+}
+
+/** Makes the job's targets and vertex buffers. Returns how to begin its pass, and how to record its draw. */
+export function prepareDraw(job, resources) {
+  const { targets = [], samples = 1 } = job.pipeline;
+  const [width, height] = job.size ?? [1, 1];
+  const attachment = (format, key, count) => {
+    const texture = resources.texture({ format, width, height, samples: count }, GPUTextureUsage.RENDER_ATTACHMENT);
+    if (count === 1) resources.readTexture(key, texture, { format, width, height }, format);
+    return texture.createView();
+  };
+  const colorAttachments = targets.map(
+    (format, slot) =>
+      format && {
+        view: attachment(format, `o${slot}`, samples),
+        resolveTarget: samples > 1 ? attachment(format, `o${slot}`, 1) : undefined,
+        clearValue: job.clear ?? [0, 0, 0, 0],
+        loadOp: 'clear',
+        storeOp: 'store',
+      },
+  );
+  const depthStencilAttachment = hasDepth(job.pipeline)
+    ? { view: attachment('D32_FLOAT', 'oDepth', samples), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' }
+    : undefined;
+  if (!job.pipeline.depth) resources.reads.delete('oDepth data');
+
+  const upload = ({ data }, usage) => resources.buffer(toWords(data[0]), usage);
+  const vertexBuffers = (job.vertexBuffers ?? []).map((buffer) => upload(buffer, GPUBufferUsage.VERTEX));
+  const indexBuffer = job.indexBuffer && upload(job.indexBuffer, GPUBufferUsage.INDEX);
+  const { count = 3, instances = 1, firstVertex = 0, firstInstance = 0 } = job.draw ?? {};
+  return {
+    begin: (encoder) => encoder.beginRenderPass({ colorAttachments, depthStencilAttachment }),
+    record(pass) {
+      vertexBuffers.forEach((buffer, slot) => pass.setVertexBuffer(slot, buffer));
+      if (indexBuffer) {
+        pass.setIndexBuffer(indexBuffer, 'uint32');
+        pass.drawIndexed(count, instances, 0, firstVertex, firstInstance);
+      } else {
+        pass.draw(count, instances, firstVertex, firstInstance);
+      }
+    },
+  };
+}

@@ -1,0 +1,251 @@
+// One job's buffers, textures and samplers. Where WGSL fixes a format, the data is converted to it on the way in and
+// back on the way out, as a host would.
+import { bytesOf, contentsOf, convertTexels, mipExtent, parseFormat, wordsOf } from '../words.mjs';
+
+export function textureFormat(name) {
+  if (name === 'D32_FLOAT') return 'depth32float';
+  const { channels, bits, kind } = parseFormat(name);
+  return `${channels.map((lane) => 'rgba'[lane]).join('')}${bits}${kind.toLowerCase()}`;
+}
+
+const addressModes = { CLAMP: 'clamp-to-edge', WRAP: 'repeat', MIRROR: 'mirror-repeat' };
+
+function samplerDescriptor(sampler, layout) {
+  const { filter = 'MIN_MAG_MIP_POINT', address = 'CLAMP', comparison = 'LESS' } = sampler;
+  const lacks = (sampler.lod_bias && 'sampler LOD bias') || (!addressModes[address] && `the address mode ${address}`);
+  if (lacks) throw Object.assign(new Error(`WebGPU lacks ${lacks}`), { lacks });
+  // In a name such as MIN_MAG_POINT_MIP_LINEAR, each part takes the first kind that follows it.
+  const filterOf = (part) => (new RegExp(`${part}.*?(POINT|LINEAR)`).exec(filter)[1] === 'POINT' ? 'nearest' : 'linear');
+  return {
+    minFilter: filterOf('MIN'),
+    magFilter: filterOf('MAG'),
+    mipmapFilter: filterOf('MIP'),
+    addressModeU: addressModes[address],
+    addressModeV: addressModes[address],
+    addressModeW: addressModes[address],
+    lodMinClamp: Math.max(sampler.min_lod ?? 0, 0),
+    lodMaxClamp: Math.min(sampler.max_lod ?? 32, 32),
+    compare: layout.type === 'comparison' ? comparison.toLowerCase().replace('_', '-') : undefined,
+  };
+}
+
+/** WebGPU has no null descriptor, so an unbound slot gets one texel or element of zeros. */
+function blank(binding, { texture, storageTexture }) {
+  const view = texture ?? storageTexture;
+  if (!view) return { format: binding.format, stride: binding.stride, elements: 1 };
+  const formats = { uint: 'R8G8B8A8_UINT', sint: 'R8G8B8A8_SINT', depth: 'R32_FLOAT' };
+  return {
+    format: binding.format ?? formats[view.sampleType] ?? 'R8G8B8A8_UNORM',
+    width: 1,
+    layers: view.viewDimension?.startsWith('cube') ? 6 : 1,
+    samples: view.multisampled ? 4 : undefined,
+  };
+}
+
+// No copy may fill a 32-bit depth texture, so a draw does.
+const depthFiller = `
+@group(0) @binding(0) var source: texture_2d<f32>;
+@vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+  return vec4f(f32(i & 1u) * 4.0 - 1.0, f32(i >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+@fragment fn fragment(@builtin(position) at: vec4f) -> @builtin(frag_depth) f32 {
+  return textureLoad(source, vec2u(at.xy), 0).x;
+}`;
+const depthFillers = new WeakMap();
+
+const subresources = ({ layers = 1, mips = 1 }) =>
+  Array.from({ length: layers * mips }, (_, index) => ({ mip: index % mips, layer: Math.floor(index / mips) }));
+
+const viewOf = (texture, { mip, layer }) =>
+  texture.createView({ dimension: '2d', baseMipLevel: mip, mipLevelCount: 1, baseArrayLayer: layer, arrayLayerCount: 1 });
+
+export class Resources {
+  /** Functions that read a resource back, by "KEY FIELD". */
+  reads = new Map();
+  #writable = new Map();
+  #owned = [];
+
+  constructor(device, bind) {
+    this.device = device;
+    this.bind = bind;
+  }
+
+  destroy() {
+    for (const object of this.#owned) object.destroy();
+  }
+
+  submit(record) {
+    const encoder = this.device.createCommandEncoder();
+    record(encoder);
+    this.device.queue.submit([encoder.finish()]);
+  }
+
+  #own(object) {
+    this.#owned.push(object);
+    return object;
+  }
+
+  buffer(array, usage, least = 4) {
+    const words = wordsOf(array);
+    const size = Math.max(words.byteLength, least);
+    const copies = GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
+    const buffer = this.#own(this.device.createBuffer({ size, usage: usage | copies }));
+    this.device.queue.writeBuffer(buffer, 0, words);
+    return buffer;
+  }
+
+  texture({ format, width, height = 1, depth = 1, layers = 1, mips = 1, samples = 1 }, usage, dimension = '2d') {
+    return this.#own(
+      this.device.createTexture({
+        format: textureFormat(format),
+        dimension,
+        size: [width, height, depth * layers],
+        mipLevelCount: mips,
+        sampleCount: samples,
+        usage: usage | (samples > 1 ? 0 : GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST),
+      }),
+    );
+  }
+
+  #filledTexture(resource, format, usage, dimension) {
+    const texture = this.texture({ ...resource, format }, usage, dimension);
+    const contents = contentsOf(resource);
+    subresources(resource).forEach(({ mip, layer }, index) => {
+      const extent = mipExtent(resource, mip);
+      this.device.queue.writeTexture(
+        { texture, mipLevel: mip, origin: [0, 0, layer] },
+        wordsOf(convertTexels(contents[index], resource.format, format)),
+        { bytesPerRow: extent[0] * parseFormat(format).size, rowsPerImage: extent[1] },
+        extent,
+      );
+    });
+    return texture;
+  }
+
+  #clearedTexture(resource) {
+    const texture = this.texture(resource, GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.RENDER_ATTACHMENT);
+    const target = { view: texture.createView(), clearValue: resource.clear, loadOp: 'clear', storeOp: 'store' };
+    this.submit((encoder) => encoder.beginRenderPass({ colorAttachments: [target] }).end());
+    return texture;
+  }
+
+  #depthTexture(resource) {
+    const { device } = this;
+    if (!depthFillers.has(device)) {
+      const module = device.createShaderModule({ code: depthFiller });
+      const depthStencil = { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'always' };
+      const stages = { vertex: { module }, fragment: { module, targets: [] } };
+      depthFillers.set(device, device.createRenderPipeline({ layout: 'auto', ...stages, depthStencil }));
+    }
+    const pipeline = depthFillers.get(device);
+    const source = this.#filledTexture(resource, 'R32_FLOAT', GPUTextureUsage.TEXTURE_BINDING);
+    const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.RENDER_ATTACHMENT;
+    const texture = this.texture({ ...resource, format: 'D32_FLOAT' }, usage);
+    this.submit((encoder) => {
+      for (const part of subresources(resource)) {
+        const target = { view: viewOf(texture, part), depthClearValue: 0, depthLoadOp: 'clear', depthStoreOp: 'store' };
+        const pass = encoder.beginRenderPass({ colorAttachments: [], depthStencilAttachment: target });
+        const entries = [{ binding: 0, resource: viewOf(source, part) }];
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+        pass.draw(3);
+        pass.end();
+      }
+    });
+    return texture;
+  }
+
+  async #download(size, copy) {
+    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+    const buffer = this.#own(this.device.createBuffer({ size, usage }));
+    this.submit((encoder) => copy(encoder, buffer));
+    await buffer.mapAsync(GPUMapMode.READ);
+    return new Uint8Array(buffer.getMappedRange()).slice();
+  }
+
+  #downloadBuffer(source) {
+    return this.#download(source.size, (encoder, buffer) => encoder.copyBufferToBuffer(source, 0, buffer, 0, source.size));
+  }
+
+  /** Has readBack() report a texture that is stored in `format`, in the format of `resource`. */
+  readTexture(key, texture, resource, format) {
+    const read = async ({ mip, layer }) => {
+      const extent = mipExtent(resource, mip);
+      const rows = extent[1] * extent[2];
+      const rowSize = extent[0] * parseFormat(format).size;
+      const bytesPerRow = Math.ceil(rowSize / 256) * 256;
+      const padded = await this.#download(bytesPerRow * rows, (encoder, buffer) => {
+        const source = { texture, mipLevel: mip, origin: [0, 0, layer] };
+        encoder.copyTextureToBuffer(source, { buffer, bytesPerRow, rowsPerImage: extent[1] }, extent);
+      });
+      const bytes = new Uint8Array(rowSize * rows);
+      for (let row = 0; row < rows; row++) bytes.set(padded.subarray(row * bytesPerRow).subarray(0, rowSize), row * rowSize);
+      return convertTexels(bytes, format, resource.format);
+    };
+    this.reads.set(`${key} data`, () => Promise.all(subresources(resource).map(read)));
+  }
+
+  async readBack() {
+    const after = {};
+    const store = async ([name, read]) => {
+      const [key, field] = name.split(' ');
+      after[key] ??= {};
+      after[key][field] = await read();
+    };
+    await Promise.all([...this.reads].map(store));
+    return after;
+  }
+
+  #textureView(key, resource, binding, { texture: sampled, storageTexture }) {
+    const dimension = (sampled ?? storageTexture).viewDimension;
+    const format = storageTexture ? binding.format : resource.format;
+    const usage = storageTexture ? GPUTextureUsage.STORAGE_BINDING : GPUTextureUsage.TEXTURE_BINDING;
+    let texture;
+    if (sampled?.multisampled) texture = this.#clearedTexture(resource);
+    else if (sampled?.sampleType === 'depth') texture = this.#depthTexture(resource);
+    else texture = this.#filledTexture(resource, format, usage, dimension === '3d' ? '3d' : '2d');
+    if (key) this.readTexture(key, texture, resource, format);
+    return texture.createView({ dimension });
+  }
+
+  #bufferBinding(key, resource, binding, layout) {
+    const isCounter = binding.role === 'counter';
+    const given = isCounter ? bytesOf(Uint32Array.of(resource.counter ?? 0)) : contentsOf(resource)[0];
+    const formats = isCounter || !binding.format ? [] : [resource.format, binding.format];
+    const bytes = convertTexels(given, ...formats);
+    const usage = layout.type === 'uniform' ? GPUBufferUsage.UNIFORM : GPUBufferUsage.STORAGE;
+    const buffer = this.buffer(bytes, usage, layout.minBindingSize || 4);
+    const read = async () => [convertTexels(await this.#downloadBuffer(buffer), ...formats.toReversed())];
+    if (key) this.reads.set(`${key} ${isCounter ? 'counter' : 'data'}`, read);
+    return { buffer };
+  }
+
+  #bindingResource(stage, binding, entry) {
+    const key = [`${stage}.${binding.slot}`, binding.slot].find((name) => name in this.bind);
+    if (entry.sampler) return this.device.createSampler(samplerDescriptor(this.bind[key] ?? {}, entry.sampler));
+    const resource = this.bind[key] ?? blank(binding, entry);
+    const readKey = binding.class === 'uav' ? key : undefined;
+    const name = `${readKey} ${binding.role}`;
+    const made =
+      this.#writable.get(name) ??
+      (entry.buffer
+        ? this.#bufferBinding(readKey, resource, binding, entry.buffer)
+        : this.#textureView(readKey, resource, binding, entry));
+    if (readKey) this.#writable.set(name, made);
+    return made;
+  }
+
+  bindGroups({ stages, groups }) {
+    return groups.map(({ entries: layoutEntries, handle }, set) => {
+      const entries = stages.flatMap(({ stage, bindings }) =>
+        bindings
+          .filter((binding) => binding.set === set)
+          .map((binding) => {
+            const entry = layoutEntries.find((candidate) => candidate.binding === binding.binding);
+            return { binding: binding.binding, resource: this.#bindingResource(stage, binding, entry) };
+          }),
+      );
+      return this.device.createBindGroup({ layout: handle, entries });
+    });
+  }
+}
