@@ -1,8 +1,7 @@
 /* The table of formats, and whole texels. No field crosses a 32-bit word. */
 #include "exec/resource/format.h"
 
-#include <directx/dxgiformat.h>
-
+#include "base/directx.h"
 #include "exec/resource/channel.h"
 #include "exec/resource/compressed.h"
 

@@ -98,6 +98,7 @@ struct job {
     uint32_t count; /* of items: a multiple of 4 for pixels */
     struct job_table inputs, outputs, patch;
     uint32_t first_group[3], groups[3]; /* a dispatch: the least vThreadGroupID, and how many along each axis */
+    uint32_t thread_limit;              /* if not 0, only threads with a lesser flattened ID start in each group */
 
     const struct job_binding *bindings; /* where two cover a register, the later one counts */
     uint32_t binding_count;

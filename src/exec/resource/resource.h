@@ -59,8 +59,7 @@ static inline uint32_t resource_load_word(const struct resource *resource, uint6
 static inline void resource_put_word(uint8_t *word, uint32_t value)
 {
     if (word)
-        memcpy(word, (uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)},
-               4);
+        store_u32(word, value);
 }
 
 /* What bufinfo gives: texels if `shape` is typed, bytes if raw, structures if structured. */

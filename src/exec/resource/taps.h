@@ -19,7 +19,7 @@ KERNEL void taps_load_fields(const struct sampling *sampling, const uint32_t *re
             words[0][i] = data[offset[i]];
     } else if (format->bytes == 2) {
         EACH_LANE (i)
-            words[0][i] = data[offset[i]] | (uint32_t)data[offset[i] + 1] << 8;
+            words[0][i] = load_u16(data + offset[i]);
     }
     for (size_t w = 0; w < format->bytes / 4U; w++) {
 #pragma GCC unroll 8
