@@ -1,0 +1,36 @@
+/* The DXGI formats that a storage texture or a typed buffer may have in WGSL. */
+#ifndef EMIT_WGSL_FORMAT_H
+#define EMIT_WGSL_FORMAT_H
+
+#include "ir/interface.h"
+
+enum wgsl_number { WGSL_UNORM, WGSL_SNORM, WGSL_FLOAT, WGSL_UINT, WGSL_SINT };
+
+/* What a device needs to use a format in a storage texture. */
+enum wgsl_tier { WGSL_CORE, WGSL_TIER1, WGSL_TIER2, WGSL_BGRA, WGSL_NEVER };
+
+struct wgsl_format {
+    const char *name; /* WebGPU's, or NULL */
+    uint8_t dxgi;
+    uint8_t number;
+    uint8_t bits[4]; /* of each channel, from the lowest bit on; red is first, unless `one_way` is WGSL_BGRA */
+    uint8_t one_way; /* enum wgsl_tier, to read or to write */
+    uint8_t both_ways;
+};
+
+/* NULL for a format that is not in the table. */
+const struct wgsl_format *wgsl_format_of(uint32_t dxgi);
+
+static inline unsigned wgsl_format_bits(const struct wgsl_format *format)
+{
+    return (unsigned)format->bits[0] + format->bits[1] + format->bits[2] + format->bits[3];
+}
+
+static inline enum ir_kind wgsl_format_kind(const struct wgsl_format *format)
+{
+    if (format->number == WGSL_UINT)
+        return IR_U32;
+    return format->number == WGSL_SINT ? IR_I32 : IR_F32;
+}
+
+#endif
