@@ -27,6 +27,8 @@ unit_tests =
 script_tests =
 check_PROGRAMS =
 check_LTLIBRARIES =
+# Each is a phony target, which `make bench` runs.
+benchmarks =
 EXTRA_PROGRAMS =
 EXTRA_DIST = LICENSE $(script_tests)
 CLEANFILES = $(EXTRA_PROGRAMS)

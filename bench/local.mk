@@ -1,0 +1,24 @@
+# To add a benchmark, add a phony target to `benchmarks`. They run one after another, so none disturbs another.
+.PHONY: bench bench-translate
+bench:
+	@for benchmark in $(benchmarks); do $(MAKE) $(AM_MAKEFLAGS) --no-print-directory $$benchmark || exit; done
+
+benchmarks += bench-translate
+
+if HAVE_VKD3D
+# Built by `make check` too, so that it keeps compiling.
+check_PROGRAMS += bench/translate
+bench_translate_SOURCES = bench/measure.c bench/measure.h bench/translate.c bench/translators.c bench/translators.h
+bench_translate_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(VKD3D_CFLAGS)
+bench_translate_LDADD = libcore.la $(VKD3D_LIBS)
+
+bench-translate: bench/translate$(EXEEXT)
+	@shaders=$$DXL_SHARED/corpus; \
+	if test -z "$$DXL_SHARED" || test ! -d "$$shaders"; then \
+		shaders=$(top_srcdir)/data/dxbc; echo "DXL_SHARED names no corpus, so this measures the fixtures."; \
+	fi; \
+	find "$$shaders/" -name '*.dxbc' | LC_ALL=C sort | bench/translate$(EXEEXT) $(BENCH_FLAGS)
+else
+bench-translate:
+	@echo "This benchmark needs libvkd3d-shader (libvkd3d-dev): install it and run configure again." >&2; exit 1
+endif

@@ -5,7 +5,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Outside the checkout, so that every clone shares one copy of the judges.
 cache=${DXL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dxbc-lift}
 jobs=${DXL_JOBS:-$(nproc)}
-export root cache jobs
+# A checkout that was configured in place cannot be configured anywhere else.
+if [[ -f $root/config.status ]]; then build=$root; else build=$root/build; fi
+build=$(realpath -m "${DXL_BUILD:-$build}")
+export root cache jobs build
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2

@@ -1,0 +1,6 @@
+script_tests += \
+	tests/corpus/corpus.mjs \
+	tests/corpus/fixtures.mjs \
+	tests/corpus/judges.sh \
+	tests/corpus/sources.sh
+EXTRA_DIST += tests/corpus/translate.mjs

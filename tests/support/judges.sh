@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 
-export DXL_SOURCE=${DXL_SOURCE:-$root} DXL_BUILD=${DXL_BUILD:-$root/build}
+export DXL_SOURCE=${DXL_SOURCE:-$root} DXL_BUILD=$build
 export dxbc_lift=$DXL_BUILD/dxbc-lift fixtures=$DXL_SOURCE/data/dxbc
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

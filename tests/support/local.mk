@@ -1,7 +1,7 @@
 TESTS = $(script_tests)
 TEST_EXTENSIONS = .test .sh .mjs
 SH_LOG_COMPILER = bash
-MJS_LOG_COMPILER = node
+MJS_LOG_COMPILER = bash -c 'hash node || exit 77; exec node "$$0"'
 AM_TESTS_ENVIRONMENT = export DXL_SOURCE='$(abs_top_srcdir)' DXL_BUILD='$(abs_top_builddir)';
 
 if HAVE_CMOCKA
@@ -10,11 +10,14 @@ check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES += tests/support/libsupport.la
 tests_support_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
 LDADD = tests/support/libsupport.la libcore.la $(CMOCKA_LIBS)
+else
+TESTS += tests/support/no-cmocka.sh
 endif
 
 EXTRA_DIST += \
-	.clang-format .clang-tidy .shellcheckrc eslint.config.cjs package.json package-lock.json \
-	scripts tests/support/compile-wgsl.mjs tests/support/judges.mjs tests/support/judges.sh
+	docs/testing.md .ci/run .clang-format .clang-tidy .shellcheckrc eslint.config.cjs package.json package-lock.json \
+	scripts tests/support/compile-wgsl.mjs tests/support/judges.mjs tests/support/judges.sh \
+	tests/support/no-cmocka.sh
 
 .PHONY: check-full lint
 check-full:
