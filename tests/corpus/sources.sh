@@ -1,5 +1,5 @@
 #!/bin/bash
-# The committed fixtures are exactly what their sources give: none is stale, and none lacks a source.
+# The committed fixtures are what their sources give: none is stale, and none lacks a source.
 # shellcheck source=tests/support/judges.sh
 . "$DXL_SOURCE/tests/support/judges.sh"
 
@@ -9,4 +9,16 @@ cp -R "$root/scripts" "$scratch/"
 chmod -R u+w "$scratch"
 rm "$scratch"/data/dxbc/*.dxbc
 "$scratch/scripts/compile-fixtures"
-diff -r "$fixtures" "$scratch/data/dxbc" || fail "run scripts/compile-fixtures"
+cd "$scratch/data/dxbc"
+diff <(ls "$fixtures") <(ls) || fail "the sources give other files; run scripts/compile-fixtures"
+
+# Microsoft's compiler leaves a word of the IFCE chunk uninitialised, so there the listings are compared.
+listing() {
+    "$root/scripts/fxc" disassemble -Lx "$1" | tail -n +2
+}
+for name in *.dxbc; do
+    cmp -s "$name" "$fixtures/$name" && continue
+    if ! grep -q IFCE "$name" || [[ $(listing "$name") != "$(listing "$fixtures/$name")" ]]; then
+        fail "$name is stale; run scripts/compile-fixtures"
+    fi
+done
