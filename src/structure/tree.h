@@ -35,7 +35,8 @@ enum tree_test {
     TREE_TRUE,  /* `condition` holds */
     TREE_FALSE, /* `condition` does not hold */
     TREE_JUMP_IS,
-    TREE_JUMP_IS_NOT /* the jump variable against `value` */
+    TREE_JUMP_IS_NOT,
+    TREE_JUMP_ABOVE /* all three: the jump variable against `value` */
 };
 
 struct tree_node {
@@ -64,5 +65,30 @@ struct tree {
 
 /* Takes any finished program, honouring its hints. */
 struct tree *structurize(struct work *work, const struct ir_program *program);
+
+/* ---- For those who build trees ---- */
+
+static inline bool tree_opens(enum tree_kind kind)
+{
+    return kind == TREE_IF || kind == TREE_LOOP || kind == TREE_SWITCH;
+}
+
+static inline bool tree_divides(enum tree_kind kind)
+{
+    return kind == TREE_ELSE || kind == TREE_CASE || kind == TREE_DEFAULT;
+}
+
+static inline bool tree_closes(enum tree_kind kind)
+{
+    return kind == TREE_END_IF || kind == TREE_END_LOOP || kind == TREE_END_SWITCH;
+}
+
+static inline void tree_add(struct work *work, struct tree *tree, struct tree_node node)
+{
+    *ARRAY_PUSH(work, tree->nodes) = node;
+}
+
+/* Works out every `next`, and `depth`, once all nodes are there. */
+void tree_link(struct tree *tree);
 
 #endif

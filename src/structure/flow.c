@@ -1,0 +1,154 @@
+/* Ranks the nodes in reverse postorder and builds the dominator tree.
+ *
+ * In a reducible graph the forward edges alone decide dominance, so one pass in rank order is enough; the same pass
+ * notices if the graph is not reducible. Myers's skew-binary pointers keep each walk up the tree logarithmic. */
+#include "structure/flow.h"
+
+static uint32_t hint_of(const struct flow *flow, uint32_t node, bool hints)
+{
+    uint32_t merge = flow->blocks[node].merge;
+    return hints && merge < flow->program->blocks.count ? merge : 0;
+}
+
+/* What the search tries first is ranked last: so the merge, then the edges from the highest block down. */
+static uint32_t way_out(const struct flow *flow, uint32_t node, uint32_t index, bool hints)
+{
+    const struct ir_block *block = &flow->blocks[node];
+    if (index == 0)
+        return hint_of(flow, node, hints);
+    const struct ir_edge *edges = &flow->edges[block->first_edge];
+    bool descending = edges[0].target > edges[block->edge_count - 1].target;
+    return flow_target(flow, node, block->first_edge + (descending ? index - 1 : block->edge_count - index));
+}
+
+static void rank_nodes(struct flow *flow, bool hints)
+{
+    /* The stack grows from the start of `ranked` while finished nodes fill it from the end. */
+    uint32_t *stack = flow->ranked;
+    uint32_t depth = 0, rank = flow->count;
+    stack[depth++] = 0;
+    while (depth) {
+        uint32_t current = stack[depth - 1];
+        struct flow_node *node = &flow->nodes[current];
+        uint32_t next = 0;
+        while (node->visits <= flow->blocks[current].edge_count && (!next || flow->nodes[next].visits))
+            next = way_out(flow, current, node->visits++, hints);
+        if (next && !flow->nodes[next].visits) {
+            stack[depth++] = next;
+        } else {
+            depth--;
+            node->rank = rank;
+            flow->ranked[rank--] = current;
+        }
+    }
+}
+
+static uint32_t common_dominator(const struct flow_node *nodes, uint32_t a, uint32_t b)
+{
+    while (a != b) {
+        if (nodes[a].rank < nodes[b].rank) {
+            uint32_t later = b;
+            b = a;
+            a = later;
+        }
+        a = nodes[nodes[a].ancestor].rank >= nodes[b].rank ? nodes[a].ancestor : nodes[a].dominator;
+    }
+    return a;
+}
+
+static void add_forward_edge(struct flow_node *nodes, uint32_t from, uint32_t to)
+{
+    struct flow_node *node = &nodes[to];
+    node->follows = node->last_from != 0;
+    node->dominator = node->follows ? common_dominator(nodes, node->dominator, from) : from;
+    node->last_from = from + 1;
+}
+
+/* Hangs a node in the tree, once all forward edges into it are known. */
+static void settle(struct flow_node *nodes, uint32_t current)
+{
+    struct flow_node *node = &nodes[current], *parent = &nodes[node->dominator];
+    const struct flow_node *ancestor = &nodes[parent->ancestor];
+    bool doubles = parent->depth - ancestor->depth == ancestor->depth - nodes[ancestor->ancestor].depth;
+    node->ancestor = doubles ? ancestor->ancestor : node->dominator;
+    node->depth = parent->depth + 1;
+}
+
+/* Returns whether each edge that leads back goes to a dominator. */
+static bool add_edges(struct flow *flow, uint32_t from)
+{
+    const struct ir_block *block = &flow->blocks[from];
+    struct flow_node *nodes = flow->nodes;
+    bool reducible = true;
+    for (uint32_t edge = block->first_edge; edge < block->first_edge + block->edge_count; edge++) {
+        uint32_t to = flow_target(flow, from, edge);
+        if (nodes[to].rank <= nodes[from].rank) {
+            nodes[to].last_back = nodes[from].rank;
+            nodes[to].irreducible |= common_dominator(nodes, from, to) != to;
+            reducible &= !nodes[to].irreducible;
+            continue;
+        }
+        bool shares_body =
+            block->exit == IR_EXIT_SWITCH && nodes[to].last_from == from + 1 && !flow_is_dispatcher(flow, to);
+        if (!shares_body)
+            add_forward_edge(nodes, from, to);
+        nodes[to].entered = true;
+    }
+    return reducible;
+}
+
+/* Returns whether the graph is reducible, and every ranked node is really reached. */
+static bool find_dominators(struct flow *flow, bool hints)
+{
+    struct flow_node *nodes = flow->nodes = WORK_ZEROED(flow->work, struct flow_node, flow->count);
+    flow->ranked = WORK_NEW(flow->work, uint32_t, (size_t)flow->count + 1);
+    rank_nodes(flow, hints);
+
+    bool sound = true;
+    for (uint32_t rank = nodes[0].rank; rank <= flow->count; rank++) {
+        uint32_t current = flow->ranked[rank];
+        if (current) {
+            settle(nodes, current);
+            sound &= nodes[current].entered;
+        }
+        sound &= add_edges(flow, current);
+        uint32_t merge = hint_of(flow, current, hints);
+        if (nodes[merge].rank > rank)
+            add_forward_edge(nodes, current, merge);
+    }
+    return sound;
+}
+
+static void list_followers(struct flow *flow)
+{
+    for (uint32_t rank = flow->nodes[0].rank + 1; rank <= flow->count; rank++) {
+        uint32_t current = flow->ranked[rank];
+        struct flow_node *node = &flow->nodes[current], *parent = &flow->nodes[node->dominator];
+
+        /* Without a hint, a loop that tests at its head is taken to end there. */
+        if (parent->last_back && rank > parent->last_back && flow->blocks[node->dominator].exit == IR_EXIT_IF)
+            node->follows = true;
+        if (node->follows) {
+            node->next_follower = parent->followers;
+            parent->followers = current;
+        }
+    }
+}
+
+struct flow flow_analyse(struct work *work, const struct ir_program *program)
+{
+    struct flow flow = {.work = work,
+                        .program = program,
+                        .blocks = program->blocks.items,
+                        .edges = program->edges.items,
+                        .count = program->blocks.count,
+                        .edge_count = program->edges.count};
+    if (UNLIKELY(!find_dominators(&flow, true))) {
+        find_dominators(&flow, false);
+        flow_repair(&flow);
+        if (!find_dominators(&flow, true) && !find_dominators(&flow, false))
+            work_fail(work, DXL_ERROR_INTERNAL, "the control flow is still irreducible");
+    }
+    list_followers(&flow);
+    return flow;
+}
