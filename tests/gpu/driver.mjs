@@ -49,15 +49,14 @@ export function translate(path, target, flags = []) {
   });
 }
 
-/** The DXGI format of `width` 32-bit channels of a varying's type. */
-export const wideFormat = (type, width = 4) =>
-  `${'R32G32B32A32'.slice(0, 3 * width)}_${{ f32: 'FLOAT', u32: 'UINT', i32: 'SINT' }[type]}`;
+/** The DXGI format that holds four components of a type unconverted. */
+export const wideFormat = (type) => `R32G32B32A32_${{ f32: 'FLOAT', u32: 'UINT', i32: 'SINT' }[type]}`;
 
-/** A target for each colour output. Three channels cannot be drawn to, and WebGPU takes no more than are written. */
+/** A target for each colour output. */
 function defaultTargets(pixel) {
   const targets = [];
-  for (const { location, type, component, width } of pixel?.locations.filter(({ output }) => output) ?? []) {
-    targets[location] = wideFormat(type, component + width === 3 ? 2 : component + width);
+  for (const { location, type } of pixel?.locations.filter(({ output }) => output) ?? []) {
+    targets[location] = wideFormat(type);
   }
   return Array.from(targets, (format) => format ?? null);
 }

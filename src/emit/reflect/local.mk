@@ -1,0 +1,12 @@
+include_HEADERS += include/dxbclift-reflect.h
+
+libcore_la_SOURCES += \
+	src/api/reflect_source.c src/api/reflect_source.h \
+	src/emit/reflect/bindings.c \
+	src/emit/reflect/json.c src/emit/reflect/json.h \
+	src/emit/reflect/json_source.c \
+	src/emit/reflect/json_target.c \
+	src/emit/reflect/json_webgpu.c \
+	src/emit/reflect/limits.c \
+	src/emit/reflect/reflect.c src/emit/reflect/reflect.h \
+	src/emit/reflect/writer.c src/emit/reflect/writer.h

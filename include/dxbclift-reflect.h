@@ -1,0 +1,302 @@
+/* Reflection: what a host must know to build a pipeline around the code that dxbc-lift emits.
+ *
+ * Only the library allocates these structs, and each may grow at its end, so reach them through the accessors and
+ * never by pointer arithmetic. An accessor returns NULL past the end of its list. Names that come from the shader are
+ * untrusted bytes, which need not be UTF-8. Fields that name a Direct3D enumeration hold the file's number unchecked.
+ */
+#ifndef DXBCLIFT_REFLECT_H
+#define DXBCLIFT_REFLECT_H
+
+#include <stdbool.h>
+
+#include "dxbclift.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The absence of a register or a location. */
+#define DXL_NONE UINT32_MAX
+
+/* ---- The shader as a whole ---- */
+
+typedef enum dxl_depth_promise {
+    DXL_DEPTH_ANY = 0,
+    DXL_DEPTH_GREATER_EQUAL = 1,
+    DXL_DEPTH_LESS_EQUAL = 2
+} dxl_depth_promise;
+
+/* Fields of other stages are 0. */
+typedef struct dxl_reflection {
+    dxl_target target;
+    dxl_bytes code; /* what dxl_emit() gives */
+    dxl_stage stage;
+    uint32_t model_major, model_minor;
+    uint8_t hash[16];         /* the container's checksum, as stored */
+    uint32_t interface_slots; /* of class linkage */
+
+    /* Compute. */
+    uint32_t group_size[3];
+    uint32_t shared_bytes;
+
+    /* Pixel. */
+    bool early_depth, per_sample, discards;
+    dxl_depth_promise depth_promise;
+
+    /* Geometry, hull and domain. */
+    uint32_t input_vertices;     /* of a primitive with its adjacency, or of a patch */
+    uint32_t output_vertices;    /* the most that a geometry shader emits, or a hull shader's control points */
+    uint32_t primitive_vertices; /* a geometry shader emits points (1), a line strip (2) or a triangle strip (3) */
+    uint32_t instances;
+    uint32_t stream_mask;
+    uint32_t domain;             /* D3D_TESSELLATOR_DOMAIN */
+    uint32_t partitioning;       /* D3D_TESSELLATOR_PARTITIONING */
+    uint32_t tessellator_output; /* D3D_TESSELLATOR_OUTPUT_PRIMITIVE */
+} dxl_reflection;
+
+/* Translates the shader for SPIR-V or WGSL, and describes the result. The reflection and all that it leads to belong
+ * to the context: they last until its next call, and no longer than the shader. The notes are the context's.
+ * On failure `*reflection` is NULL. */
+DXL_API dxl_status dxl_reflect(dxl_context *ctx, const dxl_shader *shader, dxl_target target,
+                               const dxl_options *options, const dxl_reflection **reflection);
+
+#define DXL_REFLECT_SPIRV (1U << DXL_TARGET_SPIRV)
+#define DXL_REFLECT_WGSL (1U << DXL_TARGET_WGSL)
+
+/* The same as one JSON document in ASCII, with a section for each of `targets` that holds its notes or its reason for
+ * refusing the shader. Fails if all of them refuse. `out` follows the rules of dxl_translate(). */
+DXL_API dxl_status dxl_reflect_json(dxl_context *ctx, const dxl_shader *shader, uint32_t targets,
+                                    const dxl_options *options, dxl_bytes *out);
+
+/* ---- Signatures, as the container has them ---- */
+
+typedef enum dxl_signature {
+    DXL_SIGNATURE_INPUT = 0,
+    DXL_SIGNATURE_OUTPUT = 1,
+    DXL_SIGNATURE_PATCH_CONSTANT = 2
+} dxl_signature;
+
+typedef struct dxl_signature_element {
+    const char *semantic;
+    uint32_t semantic_index;
+    uint32_t system_value;   /* D3D_NAME */
+    uint32_t component_type; /* D3D_REGISTER_COMPONENT_TYPE */
+    uint32_t precision;      /* D3D_MIN_PRECISION */
+    uint32_t register_index; /* or DXL_NONE */
+    uint32_t mask;
+    uint32_t usage_mask; /* the components that an input reads, or that an output never writes */
+    uint32_t stream;
+} dxl_signature_element;
+
+DXL_API const dxl_signature_element *dxl_reflection_element(const dxl_reflection *reflection, dxl_signature signature,
+                                                            size_t index);
+
+/* ---- Varyings, as the emitted code has them ---- */
+
+typedef enum dxl_scalar { DXL_SCALAR_F32 = 0, DXL_SCALAR_U32 = 1, DXL_SCALAR_I32 = 2, DXL_SCALAR_BOOL = 3 } dxl_scalar;
+
+/* What the pipeline does with a varying, beyond passing it on. Render targets are DXL_SYSTEM_NONE. */
+typedef enum dxl_system {
+    DXL_SYSTEM_NONE = 0,
+    DXL_SYSTEM_POSITION = 1,
+    DXL_SYSTEM_CLIP_DISTANCE = 2,
+    DXL_SYSTEM_CULL_DISTANCE = 3,
+    DXL_SYSTEM_LAYER = 4,
+    DXL_SYSTEM_VIEWPORT = 5,
+    DXL_SYSTEM_VERTEX_ID = 6,
+    DXL_SYSTEM_PRIMITIVE_ID = 7,
+    DXL_SYSTEM_INSTANCE_ID = 8,
+    DXL_SYSTEM_FRONT_FACE = 9,
+    DXL_SYSTEM_SAMPLE_INDEX = 10,
+    DXL_SYSTEM_COVERAGE = 11,
+    DXL_SYSTEM_INNER_COVERAGE = 12,
+    DXL_SYSTEM_DEPTH = 13,
+    DXL_SYSTEM_STENCIL_REF = 14,
+    DXL_SYSTEM_TESS_OUTER = 15,
+    DXL_SYSTEM_TESS_INNER = 16,
+    DXL_SYSTEM_DOMAIN_LOCATION = 17,
+    DXL_SYSTEM_INVOCATION_ID = 18,
+    DXL_SYSTEM_THREAD_ID = 19,
+    DXL_SYSTEM_GROUP_ID = 20,
+    DXL_SYSTEM_THREAD_IN_GROUP = 21,
+    DXL_SYSTEM_THREAD_INDEX = 22,
+    DXL_SYSTEM_SAMPLE_COUNT = 23 /* the rasterizer's */
+} dxl_system;
+
+typedef enum dxl_interpolation {
+    DXL_INTERPOLATION_PERSPECTIVE = 0,
+    DXL_INTERPOLATION_LINEAR = 1,
+    DXL_INTERPOLATION_FLAT = 2
+} dxl_interpolation;
+
+typedef enum dxl_sampling { DXL_SAMPLING_CENTER = 0, DXL_SAMPLING_CENTROID = 1, DXL_SAMPLING_SAMPLE = 2 } dxl_sampling;
+
+typedef struct dxl_varying {
+    const char *semantic;
+    uint32_t semantic_index;
+    bool output, patch;
+    uint32_t register_index;   /* or DXL_NONE */
+    uint32_t component, width; /* the same in the register and in the location */
+    dxl_scalar type;
+    dxl_system system;
+    uint32_t element;  /* where it starts in the array of distances or tessellation levels */
+    uint32_t location; /* DXL_NONE for a system value */
+    dxl_interpolation interpolation;
+    dxl_sampling sampling;
+    uint32_t stream;
+    uint32_t vertices; /* how many vertices it is an array of, or 0 */
+    uint32_t used;     /* the components that are read or written, its first in bit 0 */
+} dxl_varying;
+
+/* Every input and output, used or not. */
+DXL_API const dxl_varying *dxl_reflection_varying(const dxl_reflection *reflection, size_t index);
+
+/* The variables that the code declares with a location, which are what the neighbouring stage must match. In WGSL the
+ * varyings of one location share a variable, which has the semantic of the first and may be wider than them all. */
+DXL_API const dxl_varying *dxl_reflection_location(const dxl_reflection *reflection, size_t index);
+
+/* ---- Bindings ---- */
+
+typedef enum dxl_role {
+    DXL_ROLE_DECLARED = 0,        /* the resource at the register */
+    DXL_ROLE_COUNTER = 1,         /* one word: the counter of the UAV at the register */
+    DXL_ROLE_CLASS_INSTANCES = 2, /* a dxl_class_record for each interface slot; it has no register */
+    DXL_ROLE_COMPARISON = 3       /* WGSL: the comparing twin of a sampler that is also used without comparison */
+} dxl_role;
+
+/* These have the numbers of VkDescriptorType. WGSL has no texel buffers. */
+typedef enum dxl_descriptor {
+    DXL_DESCRIPTOR_SAMPLER = 0,
+    DXL_DESCRIPTOR_SAMPLED_IMAGE = 2,
+    DXL_DESCRIPTOR_STORAGE_IMAGE = 3,
+    DXL_DESCRIPTOR_UNIFORM_TEXEL_BUFFER = 4,
+    DXL_DESCRIPTOR_STORAGE_TEXEL_BUFFER = 5,
+    DXL_DESCRIPTOR_UNIFORM_BUFFER = 6,
+    DXL_DESCRIPTOR_STORAGE_BUFFER = 7
+} dxl_descriptor;
+
+typedef struct dxl_binding {
+    const char *name; /* from RDEF, or NULL */
+    dxl_role role;
+    dxl_class register_class;
+    uint32_t space, register_index;
+    uint32_t count; /* of registers and descriptors; 0 is unbounded */
+    uint32_t set, binding;
+    dxl_descriptor descriptor;
+    dxl_shape shape;
+    dxl_scalar type; /* of a texel */
+    uint32_t format; /* the DXGI_FORMAT that the code demands, or 0 if any will do */
+    uint32_t size;   /* the bytes of a uniform buffer, as Direct3D declares it */
+    uint32_t stride; /* of a structured buffer, in bytes */
+    bool read, written, atomic;
+    bool comparison; /* a texture or sampler that is used to compare */
+
+    /* The rest of a GPUBindGroupLayoutEntry, in WebGPU's words. NULL or 0 where there is none, and for SPIR-V. */
+    const char *webgpu_type; /* a buffer's or sampler's type, a texture's sampleType, a storage texture's access */
+    const char *webgpu_view_dimension;
+    const char *webgpu_format;
+    uint32_t webgpu_min_binding_size;
+} dxl_binding;
+
+/* Only what the code uses has a binding. */
+DXL_API const dxl_binding *dxl_reflection_binding(const dxl_reflection *reflection, size_t index);
+
+/* A texture and a sampler that are used together, as indices of bindings. */
+typedef struct dxl_sampler_pair {
+    uint32_t texture, sampler;
+} dxl_sampler_pair;
+
+DXL_API const dxl_sampler_pair *dxl_reflection_sampler_pair(const dxl_reflection *reflection, size_t index);
+
+/* ---- What the device must have ---- */
+
+typedef enum dxl_requirement_kind {
+    DXL_REQUIRES_FEATURE = 0,         /* a member of a Vulkan features or properties struct, or a GPUFeatureName */
+    DXL_REQUIRES_EXTENSION = 1,       /* a Vulkan device extension */
+    DXL_REQUIRES_LANGUAGE_FEATURE = 2 /* an item of WebGPU's wgslLanguageFeatures */
+} dxl_requirement_kind;
+
+typedef struct dxl_requirement {
+    dxl_requirement_kind kind;
+    const char *name;
+} dxl_requirement;
+
+DXL_API const dxl_requirement *dxl_reflection_requirement(const dxl_reflection *reflection, size_t index);
+
+/* A limit, by the target's own name, of which the shader needs more than every device has. */
+typedef struct dxl_limit {
+    const char *name;
+    uint32_t needed, guaranteed;
+} dxl_limit;
+
+DXL_API const dxl_limit *dxl_reflection_limit(const dxl_reflection *reflection, size_t index);
+
+/* ---- The layouts of buffers, if the container has RDEF ---- */
+
+/* It belongs to the binding of the same name. */
+typedef struct dxl_layout {
+    const char *name;
+    uint32_t kind; /* D3D_CBUFFER_TYPE */
+    uint32_t size;
+} dxl_layout;
+
+typedef struct dxl_member {
+    const char *name;
+    const char *type_name; /* NULL before Shader Model 5.0 */
+    uint32_t offset;       /* in bytes from the start of its parent; for an interface, its first slot */
+    uint32_t type_class;   /* D3D_SHADER_VARIABLE_CLASS */
+    uint32_t base_type;    /* D3D_SHADER_VARIABLE_TYPE */
+    uint32_t rows, columns;
+    uint32_t elements; /* 0 if it is not an array */
+
+    /* Only a layout's own members have these. */
+    uint32_t size;
+    bool used;
+    dxl_bytes default_value; /* at any alignment; empty if there is none */
+} dxl_member;
+
+DXL_API const dxl_layout *dxl_reflection_layout(const dxl_reflection *reflection, size_t index);
+DXL_API const dxl_member *dxl_layout_member(const dxl_layout *layout, size_t index);
+DXL_API const dxl_member *dxl_member_member(const dxl_member *member, size_t index);
+
+/* ---- Class linkage ---- */
+
+/* What the host writes for one interface slot. The shader reads this layout, so it never changes. */
+typedef struct dxl_class_record {
+    uint32_t constant_buffer; /* the b# that holds the instance's data */
+    uint32_t constant_offset; /* where that starts, in registers of 16 bytes */
+    uint32_t first_texture, first_sampler;
+    uint32_t function_table;
+    uint32_t unused[3];
+} dxl_class_record;
+
+typedef struct dxl_class_type {
+    const char *name;
+    uint32_t constant_size, textures, samplers;
+} dxl_class_type;
+
+/* An instance that the shader itself declares. */
+typedef struct dxl_class_instance {
+    const char *name;
+    uint32_t type; /* the index of a dxl_class_type, as the file has it */
+    uint32_t elements;
+    uint32_t constant_buffer, constant_offset;
+    uint32_t first_texture, first_sampler; /* or DXL_NONE */
+} dxl_class_instance;
+
+/* The function table that binds a type to any of `slots` interface slots. */
+typedef struct dxl_class_choice {
+    uint32_t first_slot, slots;
+    uint32_t type;
+    uint32_t function_table;
+} dxl_class_choice;
+
+DXL_API const dxl_class_type *dxl_reflection_class_type(const dxl_reflection *reflection, size_t index);
+DXL_API const dxl_class_instance *dxl_reflection_class_instance(const dxl_reflection *reflection, size_t index);
+DXL_API const dxl_class_choice *dxl_reflection_class_choice(const dxl_reflection *reflection, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,150 @@
+/* A binding for each resource and counter that the code uses, and which textures meet which samplers. */
+#include "emit/reflect/reflect.h"
+
+#include "emit/wgsl/layout.h"
+
+static dxl_descriptor descriptor_of(const struct ir_resource *resource, dxl_target target)
+{
+    if (resource->reg_class == DXL_CLASS_CBV)
+        return DXL_DESCRIPTOR_UNIFORM_BUFFER;
+    if (resource->reg_class == DXL_CLASS_SAMPLER)
+        return DXL_DESCRIPTOR_SAMPLER;
+    bool is_uav = resource->reg_class == DXL_CLASS_UAV;
+    if (resource->shape == DXL_SHAPE_TYPED_BUFFER && target == DXL_TARGET_SPIRV)
+        return is_uav ? DXL_DESCRIPTOR_STORAGE_TEXEL_BUFFER : DXL_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
+    if (ir_shapes[resource->shape].buffer)
+        return DXL_DESCRIPTOR_STORAGE_BUFFER;
+    return is_uav ? DXL_DESCRIPTOR_STORAGE_IMAGE : DXL_DESCRIPTOR_SAMPLED_IMAGE;
+}
+
+static dxl_binding binding_of(const struct ir_resource *resource, dxl_target target)
+{
+    bool declared = resource->role == IR_ROLE_DECLARED;
+    return (dxl_binding){.name = resource->name,
+                         .role = declared ? DXL_ROLE_DECLARED : DXL_ROLE_CLASS_INSTANCES,
+                         .register_class = (dxl_class)resource->reg_class,
+                         .space = resource->space,
+                         .register_index = declared ? resource->reg : DXL_NONE,
+                         .count = resource->count,
+                         .set = resource->set,
+                         .binding = resource->binding,
+                         .descriptor = descriptor_of(resource, target),
+                         .shape = (dxl_shape)resource->shape,
+                         .type = reflect_scalar(resource->kind),
+                         .format = resource->format,
+                         .size = resource->reg_class == DXL_CLASS_CBV ? resource->size * 16 : 0,
+                         .stride = resource->shape == DXL_SHAPE_STRUCTURED_BUFFER ? resource->size * 4 : 0,
+                         .read = resource->access &
+                                 (IR_ACCESS_READ | IR_ACCESS_ATOMIC | IR_ACCESS_SAMPLE | IR_ACCESS_COMPARE),
+                         .written = resource->access & (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC),
+                         .atomic = resource->access & IR_ACCESS_ATOMIC,
+                         .comparison = resource->access & IR_ACCESS_COMPARE};
+}
+
+static dxl_binding counter_of(const struct ir_resource *resource)
+{
+    return (dxl_binding){.name = resource->name,
+                         .role = DXL_ROLE_COUNTER,
+                         .register_class = DXL_CLASS_UAV,
+                         .space = resource->space,
+                         .register_index = resource->reg,
+                         .count = resource->count,
+                         .descriptor = DXL_DESCRIPTOR_STORAGE_BUFFER,
+                         .shape = DXL_SHAPE_RAW_BUFFER,
+                         .type = DXL_SCALAR_U32,
+                         .read = true,
+                         .written = true,
+                         .atomic = true};
+}
+
+static void add_resource(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
+                         struct reflection *reflection)
+{
+    dxl_target target = reflection->shader.target;
+    struct wgsl_binding entry = {0};
+    if (target == DXL_TARGET_WGSL)
+        entry = wgsl_binding_of(interface, resource);
+    dxl_binding binding = binding_of(resource, target);
+    binding.webgpu_type = entry.type;
+    binding.webgpu_view_dimension = entry.view_dimension;
+    binding.webgpu_format = entry.format;
+    binding.webgpu_min_binding_size = entry.least_size;
+
+    dxl_binding second = binding;
+    if (resource->access & IR_ACCESS_COUNTER) {
+        second = counter_of(resource);
+        second.webgpu_min_binding_size = entry.second_type ? 4 : 0;
+    } else if (entry.second_type) {
+        second.role = DXL_ROLE_COMPARISON;
+        binding.comparison = false;
+    }
+    second.set = resource->counter_set;
+    second.binding = resource->counter_binding;
+    second.webgpu_type = entry.second_type;
+    *ARRAY_PUSH(work, reflection->bindings) = binding;
+    if (second.role != binding.role)
+        *ARRAY_PUSH(work, reflection->bindings) = second;
+}
+
+static bool compares(const struct ir_insn *insn)
+{
+    return insn->op != IR_SAMPLE_GRAD && insn->arg[4] != IR_NONE;
+}
+
+static bool takes_sampler(const struct ir_insn *insn)
+{
+    return strncmp(ir_ops[insn->op].operands, "hh", 2) == 0;
+}
+
+/* An open hash set of pairs, with room for one from each instruction. A slot holds an index plus one. */
+struct pair_set {
+    uint32_t *slots;
+    unsigned bits;
+};
+
+static void add_pair(struct work *work, struct reflection *reflection, struct pair_set set, dxl_sampler_pair pair)
+{
+    uint32_t at = (pair.texture << 16 ^ pair.sampler) * 0x9e3779b1U >> (32 - set.bits);
+    for (; set.slots[at]; at = (at + 1) & ((1U << set.bits) - 1))
+        if (memcmp(&reflection->sampler_pairs.items[set.slots[at] - 1], &pair, sizeof pair) == 0)
+            return;
+    *ARRAY_PUSH(work, reflection->sampler_pairs) = pair;
+    set.slots[at] = reflection->sampler_pairs.count;
+}
+
+/* `bindings` maps a resource to its binding. */
+static void add_sampler_pairs(struct work *work, const struct ir_program *program, const uint32_t *bindings,
+                              struct reflection *reflection)
+{
+    struct pair_set set = {.bits = highest_bit(program->insns.count) + 2};
+    set.slots = WORK_ZEROED(work, uint32_t, (size_t)1 << set.bits);
+    for (uint32_t i = 0; i < program->insns.count; i++) {
+        const struct ir_insn *insn = &program->insns.items[i];
+        if (!takes_sampler(insn))
+            continue;
+        dxl_sampler_pair pair = {bindings[ir_insn_of(program, insn->arg[0])->imm],
+                                 bindings[ir_insn_of(program, insn->arg[1])->imm]};
+        if (compares(insn) && !reflection->bindings.items[pair.sampler].comparison)
+            pair.sampler++; /* to its twin */
+        add_pair(work, reflection, set, pair);
+
+        /* WebGPU refuses a pipeline in which a sampler that may filter meets a texture that may not be filtered. */
+        dxl_binding *sampler = &reflection->bindings.items[pair.sampler];
+        const char *sample_type = reflection->bindings.items[pair.texture].webgpu_type;
+        if (sample_type && strcmp(sample_type, "float") != 0 && !sampler->comparison)
+            sampler->webgpu_type = "non-filtering";
+    }
+}
+
+void reflect_bindings(struct work *work, const struct ir_program *program, struct reflection *reflection)
+{
+    const struct ir_interface *interface = &program->interface;
+    uint32_t *bindings = WORK_NEW(work, uint32_t, interface->resources.count);
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        const struct ir_resource *resource = &interface->resources.items[i];
+        bindings[i] = reflection->bindings.count;
+        if (resource->access & IR_ACCESS_BOUND)
+            add_resource(work, interface, resource, reflection);
+    }
+    add_sampler_pairs(work, program, bindings, reflection);
+}

@@ -1,0 +1,42 @@
+/* The parts of the JSON document. Each writes members of the object that is open. */
+#ifndef EMIT_REFLECT_JSON_H
+#define EMIT_REFLECT_JSON_H
+
+#include "emit/reflect/reflect.h"
+#include "emit/reflect/writer.h"
+
+/* Writes `list`, an ARRAY_OF, as an array whose items are objects of one line that `write_item` fills. */
+#define REFLECT_WRITE_LIST(writer, key, list, write_item)   \
+    do {                                                    \
+        writer_open(writer, key, '[');                      \
+        for (uint32_t at_ = 0; at_ < (list).count; at_++) { \
+            writer_open_line(writer, NULL, '{');            \
+            write_item(writer, &(list).items[at_]);         \
+            writer_close(writer, '}');                      \
+        }                                                   \
+        writer_close(writer, ']');                          \
+    } while (0)
+
+/* Writes names[value], or null if the table has no such name. */
+#define REFLECT_WRITE_NAME(writer, key, names, value) \
+    writer_string(writer, key, (size_t)(value) < COUNT_OF(names) ? (names)[value] : NULL)
+
+/* Writes a number, or null for DXL_NONE. */
+static inline void reflect_write_index(struct writer *writer, const char *key, uint32_t index)
+{
+    if (index == DXL_NONE)
+        writer_string(writer, key, NULL);
+    else
+        writer_number(writer, key, index);
+}
+
+/* Signatures, layouts and class linkage. */
+void reflect_write_source(struct writer *writer, const struct reflection *reflection);
+
+/* Varyings, bindings and what the device must have. */
+void reflect_write_target(struct writer *writer, const struct reflection *reflection);
+
+/* Bind group layouts and vertex attributes. */
+void reflect_write_webgpu(struct writer *writer, const struct reflection *reflection);
+
+#endif

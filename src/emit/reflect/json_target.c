@@ -1,0 +1,196 @@
+/* The part of a target's section that SPIR-V and WGSL have in common. */
+#include "emit/reflect/json.h"
+
+#include "emit/wgsl/format.h"
+
+static const char *const scalars[] = {"f32", "u32", "i32", "bool"};
+
+static void write_variable(struct writer *writer, const dxl_varying *varying)
+{
+    static const char *const interpolations[] = {"perspective", "linear", "flat"};
+    static const char *const samplings[] = {"center", "centroid", "sample"};
+    reflect_write_index(writer, "location", varying->location);
+    reflect_write_index(writer, "register", varying->register_index);
+    writer_number(writer, "component", varying->component);
+    writer_number(writer, "width", varying->width);
+    REFLECT_WRITE_NAME(writer, "type", scalars, varying->type);
+    REFLECT_WRITE_NAME(writer, "interpolation", interpolations, varying->interpolation);
+    REFLECT_WRITE_NAME(writer, "sampling", samplings, varying->sampling);
+    writer_bool(writer, "patch", varying->patch);
+    writer_number(writer, "vertices", varying->vertices);
+    writer_number(writer, "stream", varying->stream);
+}
+
+static void write_location(struct writer *writer, const dxl_varying *varying)
+{
+    writer_bool(writer, "output", varying->output);
+    write_variable(writer, varying);
+}
+
+static void write_varyings(struct writer *writer, const struct reflection *reflection, bool output)
+{
+    static const char *const systems[] = {[DXL_SYSTEM_POSITION] = "position",
+                                          [DXL_SYSTEM_CLIP_DISTANCE] = "clip-distance",
+                                          [DXL_SYSTEM_CULL_DISTANCE] = "cull-distance",
+                                          [DXL_SYSTEM_LAYER] = "layer",
+                                          [DXL_SYSTEM_VIEWPORT] = "viewport",
+                                          [DXL_SYSTEM_VERTEX_ID] = "vertex-id",
+                                          [DXL_SYSTEM_PRIMITIVE_ID] = "primitive-id",
+                                          [DXL_SYSTEM_INSTANCE_ID] = "instance-id",
+                                          [DXL_SYSTEM_FRONT_FACE] = "front-face",
+                                          [DXL_SYSTEM_SAMPLE_INDEX] = "sample-index",
+                                          [DXL_SYSTEM_COVERAGE] = "coverage",
+                                          [DXL_SYSTEM_INNER_COVERAGE] = "inner-coverage",
+                                          [DXL_SYSTEM_DEPTH] = "depth",
+                                          [DXL_SYSTEM_STENCIL_REF] = "stencil-ref",
+                                          [DXL_SYSTEM_TESS_OUTER] = "tess-outer",
+                                          [DXL_SYSTEM_TESS_INNER] = "tess-inner",
+                                          [DXL_SYSTEM_DOMAIN_LOCATION] = "domain-location",
+                                          [DXL_SYSTEM_INVOCATION_ID] = "invocation-id",
+                                          [DXL_SYSTEM_THREAD_ID] = "thread-id",
+                                          [DXL_SYSTEM_GROUP_ID] = "group-id",
+                                          [DXL_SYSTEM_THREAD_IN_GROUP] = "thread-in-group",
+                                          [DXL_SYSTEM_THREAD_INDEX] = "thread-index",
+                                          [DXL_SYSTEM_SAMPLE_COUNT] = "sample-count"};
+    writer_open(writer, output ? "outputs" : "inputs", '[');
+    for (uint32_t i = 0; i < reflection->varyings.count; i++) {
+        const dxl_varying *varying = &reflection->varyings.items[i];
+        if (varying->output != output)
+            continue;
+        writer_open_line(writer, NULL, '{');
+        writer_string(writer, "semantic", varying->semantic);
+        writer_number(writer, "semanticIndex", varying->semantic_index);
+        REFLECT_WRITE_NAME(writer, "system", systems, varying->system);
+        writer_number(writer, "element", varying->element);
+        writer_number(writer, "used", varying->used);
+        write_variable(writer, varying);
+        writer_close(writer, '}');
+    }
+    writer_close(writer, ']');
+}
+
+static const char *slot_name(struct work *work, const dxl_binding *binding)
+{
+    if (binding->role == DXL_ROLE_CLASS_INSTANCES)
+        return "classInstances";
+    const char *slot = work_format(work, "%c%u", ir_class_letter(binding->register_class), binding->register_index);
+    return binding->space ? work_format(work, "%s_space%u", slot, binding->space) : slot;
+}
+
+/* DXGI's name spells out the channels. */
+static const char *format_name(struct work *work, uint32_t dxgi)
+{
+    static const char *const numbers[] = {[WGSL_UNORM] = "_UNORM",
+                                          [WGSL_SNORM] = "_SNORM",
+                                          [WGSL_FLOAT] = "_FLOAT",
+                                          [WGSL_UINT] = "_UINT",
+                                          [WGSL_SINT] = "_SINT"};
+    const struct wgsl_format *format = dxgi ? wgsl_format_of(dxgi) : NULL;
+    if (!format)
+        return NULL;
+    const char *letters = format->one_way == WGSL_BGRA ? "BGRA" : "RGBA";
+    struct text name = text_new(work, 32);
+    for (unsigned channel = 0; channel < 4 && format->bits[channel]; channel++) {
+        text_char(&name, letters[channel]);
+        text_unsigned(&name, format->bits[channel]);
+    }
+    text_string(&name, numbers[format->number]);
+    return text_finish(&name).data;
+}
+
+static void write_contents(struct writer *writer, const dxl_binding *binding)
+{
+    static const char *const shapes[] = {[DXL_SHAPE_TYPED_BUFFER] = "typed",
+                                         [DXL_SHAPE_RAW_BUFFER] = "raw",
+                                         [DXL_SHAPE_STRUCTURED_BUFFER] = "structured",
+                                         [DXL_SHAPE_1D] = "texture1d",
+                                         [DXL_SHAPE_1D_ARRAY] = "texture1darray",
+                                         [DXL_SHAPE_2D] = "texture2d",
+                                         [DXL_SHAPE_2D_ARRAY] = "texture2darray",
+                                         [DXL_SHAPE_2D_MS] = "texture2dms",
+                                         [DXL_SHAPE_2D_MS_ARRAY] = "texture2dmsarray",
+                                         [DXL_SHAPE_3D] = "texture3d",
+                                         [DXL_SHAPE_CUBE] = "texturecube",
+                                         [DXL_SHAPE_CUBE_ARRAY] = "texturecubearray"};
+    REFLECT_WRITE_NAME(writer, "shape", shapes, binding->shape);
+    if (binding->shape == DXL_SHAPE_STRUCTURED_BUFFER) {
+        writer_number(writer, "stride", binding->stride);
+    } else if (binding->shape != DXL_SHAPE_RAW_BUFFER) {
+        REFLECT_WRITE_NAME(writer, "type", scalars, binding->type);
+        writer_string(writer, "format", format_name(writer->text.work, binding->format));
+    }
+    if (binding->register_class == DXL_CLASS_UAV) {
+        writer_bool(writer, "read", binding->read);
+        writer_bool(writer, "written", binding->written);
+        writer_bool(writer, "atomic", binding->atomic);
+    }
+}
+
+static void write_binding(struct writer *writer, const dxl_binding *binding)
+{
+    static const char *const roles[] = {"declared", "counter", "class-instances", "comparison"};
+    static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
+    static const char *const descriptors[] = {[DXL_DESCRIPTOR_SAMPLER] = "sampler",
+                                              [DXL_DESCRIPTOR_SAMPLED_IMAGE] = "sampled-image",
+                                              [DXL_DESCRIPTOR_STORAGE_IMAGE] = "storage-image",
+                                              [DXL_DESCRIPTOR_UNIFORM_TEXEL_BUFFER] = "uniform-texel-buffer",
+                                              [DXL_DESCRIPTOR_STORAGE_TEXEL_BUFFER] = "storage-texel-buffer",
+                                              [DXL_DESCRIPTOR_UNIFORM_BUFFER] = "uniform-buffer",
+                                              [DXL_DESCRIPTOR_STORAGE_BUFFER] = "storage-buffer"};
+    writer_string(writer, "slot", slot_name(writer->text.work, binding));
+    writer_string(writer, "name", binding->name);
+    writer_number(writer, "set", binding->set);
+    writer_number(writer, "binding", binding->binding);
+    REFLECT_WRITE_NAME(writer, "descriptor", descriptors, binding->descriptor);
+    REFLECT_WRITE_NAME(writer, "role", roles, binding->role);
+    REFLECT_WRITE_NAME(writer, "class", classes, binding->register_class);
+    writer_number(writer, "space", binding->space);
+    reflect_write_index(writer, "register", binding->register_index);
+    writer_number(writer, "count", binding->count);
+    if (binding->register_class == DXL_CLASS_CBV)
+        writer_number(writer, "size", binding->size);
+    if (binding->shape != DXL_SHAPE_NONE)
+        write_contents(writer, binding);
+    if (binding->descriptor == DXL_DESCRIPTOR_SAMPLER || binding->descriptor == DXL_DESCRIPTOR_SAMPLED_IMAGE)
+        writer_bool(writer, "comparison", binding->comparison);
+}
+
+static void write_sampler_pair(struct writer *writer, const dxl_sampler_pair *pair)
+{
+    writer_number(writer, "texture", pair->texture);
+    writer_number(writer, "sampler", pair->sampler);
+}
+
+static void write_requirements(struct writer *writer, const char *key, const struct reflection *reflection,
+                               dxl_requirement_kind kind)
+{
+    writer_open_line(writer, key, '[');
+    for (uint32_t i = 0; i < reflection->requirements.count; i++)
+        if (reflection->requirements.items[i].kind == kind)
+            writer_string(writer, NULL, reflection->requirements.items[i].name);
+    writer_close(writer, ']');
+}
+
+static void write_limit(struct writer *writer, const dxl_limit *limit)
+{
+    writer_string(writer, "name", limit->name);
+    writer_number(writer, "needed", limit->needed);
+    writer_number(writer, "guaranteed", limit->guaranteed);
+}
+
+void reflect_write_target(struct writer *writer, const struct reflection *reflection)
+{
+    write_varyings(writer, reflection, false);
+    write_varyings(writer, reflection, true);
+    REFLECT_WRITE_LIST(writer, "locations", reflection->locations, write_location);
+    REFLECT_WRITE_LIST(writer, "bindings", reflection->bindings, write_binding);
+    REFLECT_WRITE_LIST(writer, "samplerPairs", reflection->sampler_pairs, write_sampler_pair);
+    if (reflection->shader.stage == DXL_STAGE_COMPUTE)
+        writer_number(writer, "sharedBytes", reflection->shader.shared_bytes);
+    write_requirements(writer, "features", reflection, DXL_REQUIRES_FEATURE);
+    if (reflection->shader.target == DXL_TARGET_WGSL)
+        write_requirements(writer, "languageFeatures", reflection, DXL_REQUIRES_LANGUAGE_FEATURE);
+    else
+        write_requirements(writer, "extensions", reflection, DXL_REQUIRES_EXTENSION);
+    REFLECT_WRITE_LIST(writer, "limits", reflection->limits, write_limit);
+}
