@@ -19,7 +19,7 @@ AM_CONDITIONAL([ENABLE_EXEC], [test "x$enable_exec" != xno])
 AS_IF([test "x$enable_exec" != xno], [AC_DEFINE([ENABLE_EXEC], [1], [Whether the executor is built.])])
 
 # The folder and the executor must give the same bits on every machine, so the compiler may not fuse.
-DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-std=c11 -ffp-contract=off -fno-math-errno -fvisibility=hidden])
+DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fvisibility=hidden])
 DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla])
 AS_IF([test "x$enable_werror" = xyes], [DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Werror])])
 AC_SUBST([PROJECT_CFLAGS])

@@ -21,11 +21,6 @@ static inline uint32_t eval_bool(bool condition)
     return 0U - condition;
 }
 
-static inline bool eval_is_nan(uint32_t x)
-{
-    return (x & ~EVAL_SIGN) > EVAL_INFINITY;
-}
-
 static inline uint32_t eval_flush(uint32_t x)
 {
     return x & EVAL_INFINITY ? x : x & EVAL_SIGN;
@@ -38,27 +33,28 @@ static inline float eval_in(uint32_t x)
 
 static inline uint32_t eval_out(float value)
 {
-    uint32_t x = float_to_bits(value);
-    return eval_is_nan(x) ? EVAL_NAN : eval_flush(x);
+    return isnan(value) ? EVAL_NAN : eval_flush(float_to_bits(value));
 }
 
-/* Maps floats that are not NaN to unsigned numbers in the same order. */
-static inline uint32_t eval_order(uint32_t x)
+/* The same for a result that cannot be a denormal. */
+static inline uint32_t eval_normal(float value)
 {
-    return x ^ (x & EVAL_SIGN ? ~0U : EVAL_SIGN);
+    return isnan(value) ? EVAL_NAN : float_to_bits(value);
 }
 
-static inline uint32_t eval_extreme(uint32_t a, uint32_t b, bool greatest)
+/* Equal floats differ at most in the sign of a zero. */
+static inline uint32_t eval_extreme(float x, float y, bool greatest)
 {
-    a = eval_flush(a);
-    b = eval_flush(b);
-    uint32_t chosen = (eval_order(a) < eval_order(b)) == greatest ? b : a;
-    return eval_is_nan(a) ? (eval_is_nan(b) ? EVAL_NAN : b) : eval_is_nan(b) ? a : chosen;
+    uint32_t a = float_to_bits(x);
+    uint32_t b = float_to_bits(y);
+    float chosen = (greatest ? x > y : x < y) || isnan(y) ? x : y;
+    return x == y ? (greatest ? a & b : a | b) : eval_normal(chosen);
 }
 
-static inline uint32_t eval_fract(uint32_t x)
+/* The difference is a multiple of the operand's last place, or the operand itself, and so never a denormal. */
+static inline uint32_t eval_fract(float x)
 {
-    uint32_t result = eval_out(eval_in(x) - floorf(eval_in(x)));
+    uint32_t result = eval_normal(x - floorf(x));
     return result == EVAL_ONE ? EVAL_ONE - 1 : result;
 }
 
@@ -98,6 +94,20 @@ static inline uint32_t eval_to_uint(double x)
     return x >= 4294967295.0 ? UINT32_MAX : x > 0 ? (uint32_t)x : 0;
 }
 
+/* The same two for floats, in a form that vectorises. */
+static inline uint32_t eval_float_to_int(float x)
+{
+    uint32_t within = (uint32_t)(int32_t)(fabsf(x) < 0x1p31F ? x : 0);
+    return x >= 0x1p31F ? INT32_MAX : x <= -0x1p31F ? EVAL_SIGN : within;
+}
+
+static inline uint32_t eval_float_to_uint(float x)
+{
+    bool high = x >= 0x1p31F;
+    float low = high ? x - 0x1p31F : x > 0 ? x : 0;
+    return eval_float_to_int(low) | (high ? EVAL_SIGN : 0);
+}
+
 static inline uint32_t eval_to_half(uint32_t x)
 {
     uint32_t sign = x >> 16 & 0x8000;
@@ -118,35 +128,38 @@ static inline uint32_t eval_from_half(uint32_t x)
     return sign | (size >= 0x400 ? (size << 13) + 0x38000000 : float_to_bits((float)(int32_t)size * 0x1p-24F));
 }
 
-/* X(operation, result), from the lanes a, b, c and d of its operands. A scalar operand serves every lane.
+/* X(operation, result), from the floats x, y and z: the lanes of its operands, once they are flushed.
  * IR_DOT is IR_FMUL on the first lanes, and then IR_FMAD on each of the others in turn. */
-#define IR_LANE_RULES(X)                                                       \
+#define IR_FLOAT_RULES(X)                \
+    X(FADD, eval_out(x + y))             \
+    X(FSUB, eval_out(x - y))             \
+    X(FMUL, eval_out((x * y)))           \
+    X(FDIV, eval_out(x / y))             \
+    X(FMAD, eval_out(fmaf(x, y, z)))     \
+    X(FMIN, eval_extreme(x, y, false))   \
+    X(FMAX, eval_extreme(x, y, true))    \
+    X(SQRT, eval_normal(sqrtf(x)))       \
+    X(RSQ, eval_normal(1.0F / sqrtf(x))) \
+    X(FRACT, eval_fract(x))              \
+    X(ROUND, eval_normal(nearbyintf(x))) \
+    X(FLOOR, eval_normal(floorf(x)))     \
+    X(CEIL, eval_normal(ceilf(x)))       \
+    X(TRUNC, eval_normal(truncf(x)))     \
+    X(FEQ, eval_bool(x == y))            \
+    X(FNE, eval_bool(x != y))            \
+    X(FLT, eval_bool(x < y))             \
+    X(FGE, eval_bool(x >= y))
+
+/* X(operation, result), from the words a, b, c and d: the lanes of its operands. A scalar operand serves every lane. */
+#define IR_WORD_RULES(X)                                                       \
     X(SELECT, a ? b : c)                                                       \
     X(FNEG, a ^ EVAL_SIGN)                                                     \
     X(FABS, a & ~EVAL_SIGN)                                                    \
-    X(FADD, eval_out(eval_in(a) + eval_in(b)))                                 \
-    X(FSUB, eval_out(eval_in(a) - eval_in(b)))                                 \
-    X(FMUL, eval_out(eval_in(a) * eval_in(b)))                                 \
-    X(FDIV, eval_out(eval_in(a) / eval_in(b)))                                 \
-    X(FMAD, eval_out(fmaf(eval_in(a), eval_in(b), eval_in(c))))                \
-    X(FMIN, eval_extreme(a, b, false))                                         \
-    X(FMAX, eval_extreme(a, b, true))                                          \
     X(SATURATE, a > EVAL_INFINITY ? 0 : min_u32(eval_flush(a), EVAL_ONE))      \
-    X(SQRT, eval_out(sqrtf(eval_in(a))))                                       \
-    X(RSQ, eval_out(1.0F / sqrtf(eval_in(a))))                                 \
     X(EXP2, float_to_bits(elementary_exp2(bits_to_float(a))))                  \
     X(LOG2, float_to_bits(elementary_log2(bits_to_float(a))))                  \
     X(SIN, float_to_bits(elementary_sin(bits_to_float(a))))                    \
     X(COS, float_to_bits(elementary_cos(bits_to_float(a))))                    \
-    X(FRACT, eval_fract(a))                                                    \
-    X(ROUND, eval_out(nearbyintf(eval_in(a))))                                 \
-    X(FLOOR, eval_out(floorf(eval_in(a))))                                     \
-    X(CEIL, eval_out(ceilf(eval_in(a))))                                       \
-    X(TRUNC, eval_out(truncf(eval_in(a))))                                     \
-    X(FEQ, eval_bool(eval_in(a) == eval_in(b)))                                \
-    X(FNE, eval_bool(eval_in(a) != eval_in(b)))                                \
-    X(FLT, eval_bool(eval_in(a) < eval_in(b)))                                 \
-    X(FGE, eval_bool(eval_in(a) >= eval_in(b)))                                \
     X(IEQ, eval_bool(a == b))                                                  \
     X(INE, eval_bool(a != b))                                                  \
     X(ILT, eval_bool((int32_t)a < (int32_t)b))                                 \
@@ -186,10 +199,27 @@ static inline uint32_t eval_from_half(uint32_t x)
     X(IFIND_MSB, eval_msb(a &EVAL_SIGN ? ~a : a))                              \
     X(ITOF, float_to_bits((float)(int32_t)a))                                  \
     X(UTOF, float_to_bits((float)a))                                           \
-    X(FTOI, eval_to_int(bits_to_float(a)))                                     \
-    X(FTOU, eval_to_uint(bits_to_float(a)))                                    \
+    X(FTOI, eval_float_to_int(bits_to_float(a)))                               \
+    X(FTOU, eval_float_to_uint(bits_to_float(a)))                              \
     X(F32TOF16, eval_to_half(a))                                               \
     X(F16TOF32, eval_from_half(a))
+
+/* Both kinds. Each rule becomes ir_eval_NAME(), and one on floats also ir_eval_flushed_NAME(). */
+#define IR_LANE_RULES(X) IR_FLOAT_RULES(X) IR_WORD_RULES(X)
+
+#define X(name, result)                                                                           \
+    static inline uint32_t ir_eval_flushed_##name(uint32_t a, uint32_t b, uint32_t c, uint32_t d) \
+    {                                                                                             \
+        float x = bits_to_float(a), y = bits_to_float(b), z = bits_to_float(c);                   \
+        (void)y, (void)z, (void)d;                                                                \
+        return result;                                                                            \
+    }                                                                                             \
+    static inline uint32_t ir_eval_##name(uint32_t a, uint32_t b, uint32_t c, uint32_t d)         \
+    {                                                                                             \
+        return ir_eval_flushed_##name(eval_flush(a), eval_flush(b), eval_flush(c), d);            \
+    }
+IR_FLOAT_RULES(X)
+#undef X
 
 #define X(name, result)                                                                   \
     static inline uint32_t ir_eval_##name(uint32_t a, uint32_t b, uint32_t c, uint32_t d) \
@@ -197,7 +227,7 @@ static inline uint32_t eval_from_half(uint32_t x)
         (void)b, (void)c, (void)d;                                                        \
         return result;                                                                    \
     }
-IR_LANE_RULES(X)
+IR_WORD_RULES(X)
 #undef X
 
 /* An operation that reads or gives doubles. A 32-bit operand or result is in the low word. */

@@ -1,3 +1,15 @@
 if ENABLE_EXEC
-libcore_la_SOURCES += src/exec/machine/machine.h
+libcore_la_SOURCES += \
+	src/exec/machine/allocate.c \
+	src/exec/machine/arithmetic.c \
+	src/exec/machine/code.h \
+	src/exec/machine/compile.c \
+	src/exec/machine/control.c \
+	src/exec/machine/instructions.c \
+	src/exec/machine/machine.h \
+	src/exec/machine/memory.c \
+	src/exec/machine/run.c \
+	src/exec/machine/state.h \
+	src/exec/machine/textures.c \
+	src/exec/machine/varyings.c
 endif

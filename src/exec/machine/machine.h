@@ -32,11 +32,26 @@ struct machine_code;
 const struct machine_code *machine_compile(struct work *work, const struct ir_program *program, const struct tree *tree,
                                            const struct machine_options *options);
 
-/* Runs the job, with memory from `work`. Fails with DXL_ERROR_LIMIT on the step budget. */
-void machine_run(struct work *work, const struct machine_code *code, const struct job *job);
+/* Sets a job up, with memory from `work`: finds its bindings, and computes what all its items share. */
+struct machine *machine_start(struct work *work, const struct machine_code *code, const struct job *job);
+
+/* Runs the job's items. The caller may then change the items and their count, and go again.
+ * Fails with DXL_ERROR_LIMIT on the step budget. */
+void machine_go(struct machine *m);
+
+static inline void machine_run(struct work *work, const struct machine_code *code, const struct job *job)
+{
+    machine_go(machine_start(work, code, job));
+}
 
 /* The slot of a job's table that holds a varying from its `first_lane` on, or JOB_SLOTS if the machine counts it. */
 uint32_t machine_slot(const struct ir_varying *varying);
+
+/* The table that it is in. */
+static inline const struct job_table *machine_table(const struct job *job, const struct ir_varying *varying)
+{
+    return varying->patch ? &job->patch : varying->output ? &job->outputs : &job->inputs;
+}
 
 /* The invocations of one item: a group's threads, a patch's control points, a primitive's instances, or 1. */
 uint32_t machine_invocations(const struct ir_interface *interface);

@@ -1,0 +1,178 @@
+/* The evaluator's rules as loops over blocks, which the compiler vectorises once for each instruction set. */
+#include "base/cpu.h"
+#include "exec/machine/state.h"
+#include "ir/eval.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define EACH_OF_BLOCK(i) for (unsigned i = 0; i < MACHINE_BLOCK; i++)
+
+typedef uint32_t lane_rule(uint32_t a, uint32_t b, uint32_t c, uint32_t d);
+
+INLINE void apply_to_block(lane_rule *rule, uint32_t *restrict result, const uint32_t *restrict a,
+                           const uint32_t *restrict b, const uint32_t *restrict c, const uint32_t *restrict d)
+{
+#pragma GCC unroll 2
+    EACH_OF_BLOCK (i)
+        result[i] = rule(a[i], b[i], c[i], d[i]);
+}
+
+INLINE void apply(lane_rule *rule, unsigned operands, const struct machine *m, const struct machine_step *step)
+{
+    uint32_t *result = machine_words(m, step->rows[0]);
+    const uint32_t *words[4];
+    size_t reach[4];
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++) {
+        machine_row row = i < operands ? step->rows[1 + i] : MACHINE_NO_ROW;
+        words[i] = machine_words(m, row);
+        reach[i] = machine_reach(row);
+    }
+    for (const uint32_t *block = m->blocks, *end = block + m->block_count; block != end; block++) {
+        size_t at = *block;
+        apply_to_block(rule, result + at, words[0] + (at & reach[0]), words[1] + (at & reach[1]),
+                       words[2] + (at & reach[2]), words[3] + (at & reach[3]));
+    }
+}
+
+static inline uint32_t unchanged(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    (void)b, (void)c, (void)d;
+    return a;
+}
+
+/* ---- Masks. A shift by the lane's number would not vectorise everywhere ---- */
+
+static const uint32_t lane_bits[MACHINE_BLOCK] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                  256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+
+INLINE void merge_block(uint32_t *restrict to, const uint32_t *restrict from, uint32_t bits)
+{
+    EACH_OF_BLOCK (i)
+        to[i] = elementary_select(bits & lane_bits[i], from[i], to[i]);
+}
+
+INLINE void copy_active(const struct machine *m, const struct machine_step *step)
+{
+    uint32_t *to = machine_words(m, step->rows[0]);
+    const uint32_t *from = machine_words(m, step->rows[1]);
+    uint32_t reach = machine_reach(step->rows[1]);
+    for (uint32_t k = 0, count = m->block_count; k < count; k++) {
+        uint32_t at = m->blocks[k];
+        merge_block(to + at, from + (at & reach), machine_block_bits(&m->active, at));
+    }
+}
+
+INLINE void test(const struct machine *m, machine_row row, uint64_t *bits)
+{
+    memset(bits, 0, m->mask_words * sizeof *bits);
+    for (uint32_t k = 0; k < m->block_count; k++) {
+        uint32_t at = m->blocks[k];
+        const uint32_t *words = machine_words(m, row) + (at & machine_reach(row));
+        uint32_t block = 0;
+        EACH_OF_BLOCK (i)
+            block |= words[i] & lane_bits[i];
+        bits[at / 64] |= (uint64_t)block << at % 64;
+    }
+}
+
+/* ---- Derivatives ---- */
+
+/* Each lane gets the difference between two lanes of its quad. `axis` is the bit in which their numbers differ, and
+ * they have the lane's own bits of `own`. */
+INLINE void differentiate(const struct machine *m, const struct machine_step *step, unsigned axis, unsigned own)
+{
+    for (uint32_t k = 0; k < m->block_count; k++) {
+        uint32_t at = m->blocks[k];
+        const uint32_t *words = machine_words(m, step->rows[1]) + (at & machine_reach(step->rows[1]));
+        uint32_t far[MACHINE_BLOCK], near[MACHINE_BLOCK];
+#pragma GCC unroll 16
+        EACH_OF_BLOCK (i) {
+            near[i] = words[i & (~3U | own)];
+            far[i] = words[(i & (~3U | own)) | axis];
+        }
+        apply_to_block(ir_eval_FSUB, machine_words(m, step->rows[0]) + at, far, near, near, near);
+    }
+}
+
+#define DERIVATIVES(X) X(DDX_COARSE, 1, 0) X(DDY_COARSE, 2, 0) X(DDX_FINE, 1, 2) X(DDY_FINE, 2, 1)
+
+/* ---- The kernels of each instruction set ---- */
+
+#define KERNEL(name, call)                                                                       \
+    SET_ATTRIBUTES static void IN_SET(name)(struct machine * m, const struct machine_step *step) \
+    {                                                                                            \
+        call;                                                                                    \
+    }
+#define DEFINE_RULE(name, result) KERNEL(rule_##name, apply(ir_eval_##name, 4, m, step))
+#define DEFINE_FLUSHED(name, result) KERNEL(flushed_##name, apply(ir_eval_flushed_##name, 4, m, step))
+#define DEFINE_DERIVATIVE(name, axis, own) KERNEL(rule_##name, differentiate(m, step, axis, own))
+#define LIST_RULE(name, ...) [IR_##name] = IN_SET(rule_##name),
+#define LIST_FLUSHED(name, result) [IR_##name] = IN_SET(flushed_##name),
+
+/* clang-format off */
+#define DEFINE_SET \
+    IR_LANE_RULES(DEFINE_RULE) \
+    IR_FLOAT_RULES(DEFINE_FLUSHED) \
+    DERIVATIVES(DEFINE_DERIVATIVE) \
+    KERNEL(copy, apply(unchanged, 1, m, step)) \
+    KERNEL(copy_active, copy_active(m, step)) \
+    SET_ATTRIBUTES static void IN_SET(test)(const struct machine *m, machine_row row, uint64_t *bits) \
+    { \
+        test(m, row, bits); \
+    } \
+    static const struct machine_kernels IN_SET(kernels) = { \
+        .rules = {IR_LANE_RULES(LIST_RULE) DERIVATIVES(LIST_RULE)}, \
+        .flushed_rules = {IR_FLOAT_RULES(LIST_FLUSHED)}, \
+        .copy = IN_SET(copy), \
+        .copy_active = IN_SET(copy_active), \
+        .test = IN_SET(test), \
+    };
+/* clang-format on */
+
+#define IN_SET(name) portable_##name
+#define SET_ATTRIBUTES __attribute__((flatten))
+DEFINE_SET
+
+#ifdef CPU_AVX2
+#undef IN_SET
+#undef SET_ATTRIBUTES
+#define IN_SET(name) avx2_##name
+#define SET_ATTRIBUTES CPU_AVX2
+DEFINE_SET
+#endif
+
+/* IN_SET now names the widest set that this architecture has. */
+const struct machine_kernels *machine_kernels(bool avx2)
+{
+    const struct machine_kernels *const sets[] = {&portable_kernels, &IN_SET(kernels)};
+    return sets[avx2];
+}
+
+/* ---- Steps that are too rare to vectorise ---- */
+
+void machine_fill(struct machine *m, const struct machine_step *step)
+{
+    EACH_OF_BLOCK (i)
+        machine_words(m, step->rows[0])[i] = step->value;
+}
+
+void machine_flush(struct machine *m, const struct machine_step *step)
+{
+    EACH_OF_BLOCK (i)
+        machine_words(m, step->rows[0])[i] = eval_flush(machine_read(m, step->rows[1], 0));
+}
+
+/* Idle lanes are computed too, as by any other rule. */
+void machine_double(struct machine *m, const struct machine_step *step)
+{
+    for (uint32_t k = 0; k < m->block_count * MACHINE_BLOCK; k++) {
+        uint32_t lane = m->blocks[k / MACHINE_BLOCK] + k % MACHINE_BLOCK;
+        uint64_t pairs[3] = {0};
+        for (unsigned i = 0; i < step->operands / 4U; i++) {
+            const machine_row *rows = machine_operand(step, i);
+            pairs[i] = machine_read(m, rows[0], lane) | (uint64_t)machine_read(m, rows[1], lane) << 32;
+        }
+        uint64_t pair = ir_eval_double(step->insn->op, pairs[0], pairs[1], pairs[2]);
+        machine_set_results(m, step, lane, (uint32_t[4]){(uint32_t)pair, (uint32_t)(pair >> 32)});
+    }
+}

@@ -1,0 +1,236 @@
+/* Runs steps, and moves lanes between the active mask and the frames of the constructs that are open. */
+#include "exec/machine/state.h"
+
+#define EACH_WORD(m, w) for (uint32_t w = 0; w < (m)->mask_words; w++)
+
+/* Makes `blocks` follow the active mask, and returns whether any lane is active. */
+static bool find_blocks(struct machine *m)
+{
+    uint32_t count = 0;
+    for (uint32_t lane = 0; lane < m->lane_count; lane += MACHINE_BLOCK) {
+        m->blocks[count] = lane;
+        count += machine_block_bits(&m->active, lane) != 0;
+    }
+    m->block_count = count;
+    return count;
+}
+
+static void go_to(struct machine *m, uint32_t step)
+{
+    m->next = m->code->steps.items + step;
+}
+
+static void go_on(struct machine *m, const struct machine_step *step)
+{
+    if (!find_blocks(m))
+        go_to(m, step->target);
+}
+
+static void move_lanes(const struct machine *m, struct machine_mask *to, struct machine_mask *from)
+{
+    EACH_WORD (m, w) {
+        to->words[w] |= from->words[w];
+        from->words[w] = 0;
+    }
+}
+
+/* A quad of nothing but helpers has no one to help, and its loops need not end. */
+static void stop_helper_quads(struct machine *m)
+{
+    EACH_WORD (m, w) {
+        uint64_t helpers = m->helpers.words[w];
+        uint64_t quads = helpers & helpers >> 1 & helpers >> 2 & helpers >> 3 & UINT64_C(0x1111111111111111);
+        m->active.words[w] &= ~(quads * 15);
+    }
+}
+
+static void check_budget(const struct machine *m)
+{
+    if (m->steps_taken > m->job->step_budget)
+        work_fail(m->work, DXL_ERROR_LIMIT, "the shader has used up its step budget: a loop may be endless");
+}
+
+/* ---- Ifs. Every frame is empty while its construct is closed ---- */
+
+static void branch(struct machine *m, const struct machine_step *step, uint64_t inversion)
+{
+    struct machine_mask holds;
+    m->kernels->test(m, step->rows[0], holds.words);
+    EACH_WORD (m, w) {
+        uint64_t taken = holds.words[w] ^ inversion;
+        m->frames[step->value].waiting.words[w] = m->active.words[w] & ~taken;
+        m->active.words[w] &= taken;
+    }
+    go_on(m, step);
+}
+
+void machine_if(struct machine *m, const struct machine_step *step)
+{
+    branch(m, step, 0);
+}
+
+void machine_if_not(struct machine *m, const struct machine_step *step)
+{
+    branch(m, step, UINT64_MAX);
+}
+
+void machine_else(struct machine *m, const struct machine_step *step)
+{
+    struct machine_mask *waiting = &m->frames[step->value].waiting;
+    EACH_WORD (m, w) {
+        uint64_t done = m->active.words[w];
+        m->active.words[w] = waiting->words[w];
+        waiting->words[w] = done;
+    }
+    go_on(m, step);
+}
+
+void machine_end_if(struct machine *m, const struct machine_step *step)
+{
+    move_lanes(m, &m->active, &m->frames[step->value].waiting);
+    go_on(m, step);
+}
+
+/* ---- Loops ---- */
+
+void machine_loop(struct machine *m, const struct machine_step *step)
+{
+    go_on(m, step);
+}
+
+void machine_end_loop(struct machine *m, const struct machine_step *step)
+{
+    check_budget(m);
+    move_lanes(m, &m->active, &m->frames[step->value].pending);
+    stop_helper_quads(m);
+    if (find_blocks(m))
+        go_to(m, step->detail);
+    else
+        machine_end_if(m, step);
+}
+
+void machine_break(struct machine *m, const struct machine_step *step)
+{
+    move_lanes(m, &m->frames[step->value].waiting, &m->active);
+    go_to(m, step->target);
+}
+
+void machine_continue(struct machine *m, const struct machine_step *step)
+{
+    move_lanes(m, &m->frames[step->value].pending, &m->active);
+    go_to(m, step->target);
+}
+
+void machine_return(struct machine *m, const struct machine_step *step)
+{
+    EACH_WORD (m, w)
+        m->active.words[w] = 0;
+    go_to(m, step->target);
+}
+
+/* ---- Switches ---- */
+
+static uint32_t find_body(const struct machine_switch *table, uint32_t value)
+{
+    uint32_t low = 0;
+    uint32_t high = table->cases.count;
+    while (low < high) {
+        const struct machine_case *middle = &table->cases.items[(low + high) / 2];
+        if (middle->value == value)
+            return middle->step;
+        if (middle->value < value)
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    }
+    return table->default_step;
+}
+
+void machine_find_case(struct machine *m, const struct machine_step *step)
+{
+    const struct machine_switch *table = &m->code->switches.items[step->value];
+    uint32_t *bodies = machine_words(m, step->rows[0]);
+    MACHINE_EACH_LANE (m, &m->active, lane)
+        bodies[lane] = find_body(table, machine_read(m, step->rows[1], lane));
+}
+
+/* Bodies run in the order of their steps, on which the sharing of rows relies. */
+void machine_end_switch(struct machine *m, const struct machine_step *step)
+{
+    struct machine_mask *pending = &m->frames[step->value].pending;
+    const uint32_t *bodies = machine_words(m, step->rows[0]);
+    uint32_t first = UINT32_MAX;
+    MACHINE_EACH_LANE (m, pending, lane)
+        first = min_u32(first, bodies[lane]);
+    if (first == UINT32_MAX) {
+        machine_end_if(m, step);
+        return;
+    }
+    MACHINE_EACH_LANE (m, pending, lane)
+        m->active.words[lane / 64] |= (uint64_t)(bodies[lane] == first) << lane % 64;
+    EACH_WORD (m, w)
+        pending->words[w] &= ~m->active.words[w];
+    find_blocks(m);
+    go_to(m, first);
+}
+
+/* ---- Pixels ---- */
+
+/* This may leave no lane active. The steps up to the next branch then do nothing. */
+void machine_discard(struct machine *m, const struct machine_step *step)
+{
+    struct machine_mask when = m->active;
+    if (step->insn->arg[0])
+        m->kernels->test(m, *machine_operand(step, 0), when.words);
+    EACH_WORD (m, w)
+        m->helpers.words[w] |= m->active.words[w] & when.words[w];
+    stop_helper_quads(m);
+    find_blocks(m);
+}
+
+/* ---- Batches ---- */
+
+void machine_begin_batch(struct machine *m, uint32_t lane_count)
+{
+    m->lane_count = lane_count;
+    m->mask_words = (lane_count + 63) / 64;
+    m->steps_taken = 0;
+    EACH_WORD (m, w) {
+        m->active.words[w] = UINT64_MAX >> (64 - min_u32(64, lane_count - 64 * w));
+        m->helpers.words[w] = 0;
+    }
+}
+
+/* Runs the step into spare rows, and copies the active lanes from there. */
+static void act_and_keep(struct machine *m, const struct machine_step *step)
+{
+    machine_row rows[4 + 4 * IR_MOST_OPERANDS];
+    memcpy(rows, step->rows, (step->results + step->operands) * sizeof *rows);
+    for (unsigned i = 0; i < step->results; i++)
+        rows[i] = rows[i] ? m->code->first_spare_word + i * m->code->lanes + 1 : MACHINE_NO_ROW;
+    struct machine_step diverted = *step;
+    diverted.rows = rows;
+    step->act(m, &diverted);
+    for (unsigned i = 0; i < step->results; i++) {
+        if (rows[i])
+            m->kernels->copy_active(m, &(struct machine_step){.rows = (machine_row[]){step->rows[i], rows[i]}});
+    }
+}
+
+void machine_run_steps(struct machine *m, const machine_steps *steps)
+{
+    if (!steps->count)
+        return;
+    stop_helper_quads(m);
+    find_blocks(m);
+    const struct machine_step *end = steps->items + steps->count;
+    for (m->next = steps->items; m->next != end;) {
+        const struct machine_step *step = m->next++;
+        m->steps_taken += step->cost;
+        if (UNLIKELY(step->keeps))
+            act_and_keep(m, step);
+        else
+            step->act(m, step);
+    }
+    check_budget(m);
+}

@@ -1,0 +1,291 @@
+/* Turns instructions into steps, a component at a time. Moves, constructs and handles only name rows. */
+#include "exec/machine/code.h"
+#include "ir/eval.h"
+
+static machine_action *const actions[IR_OP_COUNT] = {
+    [IR_INPUT] = machine_input,
+    [IR_AT_CENTROID] = machine_input,
+    [IR_AT_SAMPLE] = machine_input,
+    [IR_AT_OFFSET] = machine_input,
+    [IR_READ_OUTPUT] = machine_read_output,
+    [IR_OUTPUT] = machine_output,
+    [IR_EMIT] = machine_emit,
+    [IR_CUT] = machine_cut,
+    [IR_DISCARD] = machine_discard,
+    [IR_LOAD_CONSTANT] = machine_load_constant,
+    [IR_LOAD] = machine_load,
+    [IR_STORE] = machine_store,
+    [IR_ATOMIC] = machine_atomic,
+    [IR_COUNTER] = machine_counter,
+    [IR_FETCH] = machine_fetch,
+    [IR_WRITE] = machine_write,
+    [IR_SAMPLE] = machine_sample,
+    [IR_SAMPLE_LEVEL] = machine_sample,
+    [IR_SAMPLE_GRAD] = machine_sample,
+    [IR_GATHER] = machine_sample,
+    [IR_QUERY_LOD] = machine_sample,
+    [IR_SIZE] = machine_query,
+    [IR_LEVELS] = machine_query,
+    [IR_SAMPLES] = machine_query,
+};
+
+machine_row machine_new_row(struct machine_compiler *c, enum machine_change change)
+{
+    *ARRAY_PUSH(c->work, c->values) = (struct machine_value){.change = (uint8_t)change};
+    return c->values.count - 1;
+}
+
+struct machine_step *machine_add_step(struct machine_compiler *c, machine_action *act, unsigned results,
+                                      unsigned operands)
+{
+    struct machine_step *step = ARRAY_PUSH(c->work, *c->steps);
+    *step = (struct machine_step){.act = act, .results = (uint8_t)results, .operands = (uint8_t)operands};
+    step->rows = WORK_ZEROED(c->work, machine_row, results + operands);
+    return step;
+}
+
+/* Adds a step to the prologue that gives a new row. */
+static struct machine_step *add_uniform(struct machine_compiler *c, machine_action *act, unsigned operands)
+{
+    machine_steps *steps = c->steps;
+    c->steps = &c->code->prologue;
+    struct machine_step *step = machine_add_step(c, act, 1, operands);
+    step->rows[0] = machine_new_row(c, MACHINE_UNIFORM);
+    c->steps = steps;
+    return step;
+}
+
+machine_row machine_constant(struct machine_compiler *c, uint32_t word)
+{
+    struct machine_step *step = add_uniform(c, machine_fill, 0);
+    step->value = word;
+    c->values.items[step->rows[0]].is_flushed = eval_flush(word) == word;
+    return step->rows[0];
+}
+
+/* ---- Arithmetic ---- */
+
+/* Whether the operands allow a rule for flushed ones, once the prologue has flushed those that are uniform. */
+static bool may_skip_flushing(const struct machine_compiler *c, const machine_row operands[4])
+{
+    for (unsigned i = 0; i < 4; i++) {
+        const struct machine_value *value = &c->values.items[operands[i]];
+        if (!value->is_flushed && value->change != MACHINE_UNIFORM)
+            return false;
+    }
+    return c->steps != &c->code->prologue;
+}
+
+static machine_row flushed(struct machine_compiler *c, machine_row row)
+{
+    if (c->values.items[row].is_flushed)
+        return row;
+    struct machine_step *step = add_uniform(c, machine_flush, 1);
+    step->rows[1] = row;
+    return step->rows[0];
+}
+
+void machine_add_rule(struct machine_compiler *c, enum ir_op op, machine_row result, const machine_row operands[4])
+{
+    const struct machine_kernels *kernels = machine_kernels(c->code->avx2);
+    bool quick = kernels->flushed_rules[op] && may_skip_flushing(c, operands);
+    machine_row *rows = machine_add_step(c, quick ? kernels->flushed_rules[op] : kernels->rules[op], 1, 4)->rows;
+    rows[0] = result;
+    for (unsigned i = 0; i < 4; i++)
+        rows[1 + i] = quick ? flushed(c, operands[i]) : operands[i];
+}
+
+/* A scalar operand serves every component. */
+static void gather_operands(const struct machine_compiler *c, const struct ir_insn *insn, unsigned component,
+                            machine_row operands[4])
+{
+    for (unsigned i = 0; i < 4; i++) {
+        ir_ref ref = insn->arg[i];
+        operands[i] = ref ? machine_component(c, ref, min_u32(component, ir_width(ref) - 1)) : MACHINE_NO_ROW;
+    }
+}
+
+static void add_dot(struct machine_compiler *c, const struct ir_insn *insn, machine_row result)
+{
+    unsigned width = ir_width(insn->arg[0]);
+    machine_row sum = MACHINE_NO_ROW;
+    for (unsigned i = 0; i < width; i++) {
+        machine_row operands[4];
+        gather_operands(c, insn, i, operands);
+        operands[2] = sum;
+        sum = i + 1 == width ? result : machine_new_row(c, c->values.items[result].change);
+        c->values.items[sum].is_flushed = true;
+        machine_add_rule(c, i ? IR_FMAD : IR_FMUL, sum, operands);
+    }
+}
+
+/* ---- Instructions with four rows for each operand ---- */
+
+/* The sampler wants a word for every lane. */
+static machine_row widened(struct machine_compiler *c, machine_row row)
+{
+    if (c->values.items[row].change != MACHINE_UNIFORM)
+        return row;
+    machine_row *rows = machine_add_step(c, machine_kernels(c->code->avx2)->copy, 1, 1)->rows;
+    rows[0] = machine_new_row(c, MACHINE_FIXED);
+    rows[1] = row;
+    return rows[0];
+}
+
+static void add_whole(struct machine_compiler *c, uint32_t value, machine_action *act)
+{
+    const struct ir_insn *insn = &c->program->insns.items[value];
+    const struct ir_op_info *info = &ir_ops[insn->op];
+    machine_row rows[4 + 4 * IR_MOST_OPERANDS] = {0};
+    memcpy(rows, c->components[value], sizeof c->components[value]);
+    for (unsigned i = 0; i < info->operand_count; i++) {
+        for (unsigned k = 0; k < ir_width(insn->arg[i]); k++) {
+            machine_row row = machine_component(c, insn->arg[i], k);
+            rows[4 + 4 * i + k] = act == machine_sample && info->operands[i] != 'h' ? widened(c, row) : row;
+        }
+    }
+    struct machine_step *step = machine_add_step(c, act, 4, 4U * info->operand_count);
+    step->insn = insn;
+    memcpy(step->rows, rows, (4U + step->operands) * sizeof *rows);
+}
+
+static void add_instruction(struct machine_compiler *c, uint32_t value)
+{
+    const struct ir_insn *insn = &c->program->insns.items[value];
+    const machine_row *results = c->components[value];
+    uint32_t first = c->steps->count;
+    if (machine_kernels(c->code->avx2)->rules[insn->op]) {
+        for (unsigned i = 0; i < insn->lanes; i++) {
+            machine_row operands[4];
+            gather_operands(c, insn, i, operands);
+            if (results[i])
+                machine_add_rule(c, insn->op, results[i], operands);
+        }
+    } else if (insn->op == IR_DOT) {
+        if (results[0])
+            add_dot(c, insn, results[0]);
+    } else if (actions[insn->op]) {
+        add_whole(c, value, actions[insn->op]);
+    } else if (insn->op != IR_CONSTRUCT && ir_ops[insn->op].traits & IR_FOLDS) {
+        add_whole(c, value, machine_double);
+    }
+    if (c->steps->count > first)
+        c->steps->items[first].cost = 1;
+}
+
+/* ---- Values ---- */
+
+static enum machine_change change_of(const struct machine_compiler *c, const struct ir_insn *insn)
+{
+    bool follows_operands = ir_ops[insn->op].traits & IR_FOLDS || actions[insn->op] == machine_input;
+    bool reads_constants =
+        insn->op == IR_LOAD_CONSTANT || actions[insn->op] == machine_query ||
+        ((insn->op == IR_LOAD || insn->op == IR_FETCH) && !ir_reads_written_memory(c->program, insn));
+    if (!follows_operands && !reads_constants)
+        return MACHINE_CHANGING;
+
+    uint32_t change = actions[insn->op] == machine_input ? MACHINE_FIXED : MACHINE_UNIFORM;
+    for (unsigned i = 0; i < ir_ops[insn->op].operand_count; i++) {
+        for (unsigned k = 0; k < ir_width(insn->arg[i]); k++)
+            change = max_u32(change, c->values.items[machine_component(c, insn->arg[i], k)].change);
+    }
+    /* A load skips the idle lanes, so it cannot renew their words. */
+    return reads_constants && change != MACHINE_UNIFORM ? MACHINE_CHANGING : (enum machine_change)change;
+}
+
+static bool gives_flushed(const struct machine_compiler *c, const struct ir_insn *insn, unsigned component)
+{
+    if (insn->op != IR_FNEG && insn->op != IR_FABS && insn->op != IR_SELECT)
+        return ir_ops[insn->op].kind == IR_F32 && ir_ops[insn->op].traits & (IR_FOLDS | IR_CONVERGENT) &&
+               !actions[insn->op];
+    machine_row operands[4];
+    gather_operands(c, insn, component, operands);
+    const machine_row *moved = operands + (insn->op == IR_SELECT);
+    return c->values.items[moved[0]].is_flushed && c->values.items[moved[1]].is_flushed;
+}
+
+static void name_computed(struct machine_compiler *c, uint32_t value)
+{
+    const struct ir_insn *insn = &c->program->insns.items[value];
+    enum machine_change change = change_of(c, insn);
+    for (unsigned i = 0; i < insn->lanes; i++) {
+        if (!(insn->read >> i & 1) && !c->code->tracer)
+            continue;
+        machine_row row = machine_new_row(c, change);
+        c->values.items[row].is_flushed = gives_flushed(c, insn, i);
+        c->components[value][i] = row;
+    }
+    if (change == MACHINE_UNIFORM)
+        add_instruction(c, value);
+}
+
+static void name_value(struct machine_compiler *c, uint32_t value)
+{
+    const struct ir_insn *insn = &c->program->insns.items[value];
+    machine_row *rows = c->components[value];
+    switch (insn->op) {
+    case IR_NOP:
+    case IR_ARRAY:
+        break;
+    case IR_CONST:
+        for (unsigned i = 0; i < insn->lanes; i++)
+            rows[i] = machine_constant(c, insn->arg[i]);
+        break;
+    case IR_CLOCK:
+        rows[0] = rows[1] = machine_constant(c, 0);
+        break;
+    case IR_RESIDENT:
+        rows[0] = machine_constant(c, eval_bool(true));
+        break;
+    case IR_CONSTRUCT:
+    case IR_RESOURCE:
+        for (unsigned i = 0; i < 4; i++) {
+            for (unsigned k = 0; k < ir_width(insn->arg[i]); k++)
+                *rows++ = machine_component(c, insn->arg[i], k);
+        }
+        break;
+    default:
+        name_computed(c, value);
+    }
+}
+
+void machine_name_values(struct machine_compiler *c)
+{
+    machine_row none = machine_new_row(c, MACHINE_UNIFORM);
+    c->values.items[none].is_flushed = true;
+    c->components = work_zeroed(c->work, c->program->insns.count, sizeof *c->components);
+    c->steps = &c->code->prologue;
+    for (uint32_t value = 0; value < c->program->insns.count; value++)
+        name_value(c, value);
+    c->steps = &c->code->steps;
+}
+
+/* ---- Blocks ---- */
+
+static void add_trace(struct machine_compiler *c, uint32_t value)
+{
+    const struct ir_insn *insn = &c->program->insns.items[value];
+    const char *operands = ir_ops[insn->op].operands;
+    const char *written = strchr(operands, 'm');
+    ir_ref shown = insn->lanes ? ir_whole(c->program, value) : written ? insn->arg[written - operands] : IR_NONE;
+    struct machine_step *step = machine_add_step(c, machine_trace, 0, ir_width(shown));
+    step->value = value;
+    for (unsigned i = 0; i < step->operands; i++)
+        step->rows[i] = machine_component(c, shown, i);
+}
+
+void machine_compile_block(struct machine_compiler *c, const struct ir_block *block)
+{
+    for (uint32_t value = block->first; value < block->end; value++) {
+        const struct ir_insn *insn = &c->program->insns.items[value];
+        if (insn->op == IR_NOP || insn->op == IR_CONST || insn->kind == IR_HANDLE)
+            continue;
+        bool effect = ir_ops[insn->op].traits & IR_EFFECT;
+        if (effect && c->code->tracer && !insn->lanes) /* first, since a discard may be the lane's last step */
+            add_trace(c, value);
+        if (change_of(c, insn) != MACHINE_UNIFORM)
+            add_instruction(c, value);
+        if (c->code->tracer && insn->lanes)
+            add_trace(c, value);
+    }
+}

@@ -1,0 +1,165 @@
+/* Loads, stores and atomics on words: those of arrays, and of constant, raw and structured buffers. Each is done for
+ * one active lane after another. Out of range, a load gives 0 and a write is dropped. */
+#include "exec/machine/state.h"
+
+/* The words from an access's first to the end of its memory. */
+struct span {
+    uint8_t *bytes;   /* of a resource, which is little-endian and has any alignment */
+    uint32_t *words;  /* of an array */
+    uint32_t spacing; /* of those */
+    uint32_t count;
+};
+
+static struct span resource_span(const struct resource *resource, uint64_t word)
+{
+    if (!resource || word >= resource->size / 4)
+        return (struct span){0};
+    return (struct span){.bytes = resource->data + 4 * word, .count = resource->size / 4 - (uint32_t)word};
+}
+
+static struct span array_span(const struct machine *m, uint32_t number, uint32_t lane, uint32_t element, uint32_t word)
+{
+    const struct ir_array *array = &m->code->program->arrays.items[number];
+    uint64_t first = (uint64_t)element * array->stride + word;
+    uint64_t size = (uint64_t)array->length * array->stride;
+    if (first >= size)
+        return (struct span){0};
+
+    struct span span = {.spacing = 1, .count = (uint32_t)(size - first)};
+    uint32_t *start = m->memory + m->code->array_start[number];
+    if (array->storage == IR_STORAGE_LOCAL) {
+        span.spacing = m->code->lanes;
+        start += lane;
+    }
+    span.words = (array->storage == IR_STORAGE_TABLE ? (uint32_t *)array->data : start) + first * span.spacing;
+    return span;
+}
+
+/* Of an instruction whose operands begin with handle, element and word. */
+static inline struct span find_span(const struct machine *m, const struct machine_step *step, uint32_t lane)
+{
+    const struct ir_program *program = m->code->program;
+    const struct ir_insn *handle = ir_insn_of(program, step->insn->arg[0]);
+    uint32_t element = machine_read_scalar(m, step, 1, lane);
+    uint32_t word = machine_read_scalar(m, step, 2, lane);
+    if (handle->op == IR_ARRAY)
+        return array_span(m, handle->imm, lane, element, word);
+    uint32_t stride = program->interface.resources.items[handle->imm].size;
+    return resource_span(machine_bound(m, step, 0, lane).resource, (uint64_t)element * stride + word);
+}
+
+static inline uint32_t span_load(const struct span *span, uint32_t index)
+{
+    if (index >= span->count)
+        return 0;
+    return span->words ? span->words[index * span->spacing] : load_u32(span->bytes + 4 * index);
+}
+
+static inline void span_store(const struct span *span, uint32_t index, uint32_t word)
+{
+    if (index >= span->count)
+        return;
+    if (span->words)
+        span->words[index * span->spacing] = word;
+    else
+        store_u32(span->bytes + 4 * index, word);
+}
+
+static inline void load_results(const struct machine *m, const struct machine_step *step, uint32_t lane,
+                                const struct span *span)
+{
+    for (unsigned i = 0; i < step->insn->lanes; i++) {
+        if (step->rows[i])
+            machine_words(m, step->rows[i])[lane] = span_load(span, i);
+    }
+}
+
+void machine_load_constant(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        uint64_t word = 4 * (uint64_t)machine_read_scalar(m, step, 1, lane);
+        struct span span = resource_span(machine_bound(m, step, 0, lane).resource, word);
+        load_results(m, step, lane, &span);
+    }
+}
+
+void machine_load(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        struct span span = find_span(m, step, lane);
+        load_results(m, step, lane, &span);
+    }
+}
+
+void machine_store(struct machine *m, const struct machine_step *step)
+{
+    unsigned width = ir_width(step->insn->arg[3]);
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        if (!machine_writes(m, step, lane))
+            continue;
+        struct span span = find_span(m, step, lane);
+        for (unsigned i = 0; i < width; i++)
+            span_store(&span, i, machine_read(m, machine_operand(step, 3)[i], lane));
+    }
+}
+
+/* ---- Atomics ---- */
+
+static uint32_t combine(enum ir_atomic atomic, uint32_t old, uint32_t value, uint32_t comparand)
+{
+    switch (atomic) {
+    case IR_ATOMIC_ADD:
+        return old + value;
+    case IR_ATOMIC_AND:
+        return old & value;
+    case IR_ATOMIC_OR:
+        return old | value;
+    case IR_ATOMIC_XOR:
+        return old ^ value;
+    case IR_ATOMIC_IMIN:
+        return (int32_t)value < (int32_t)old ? value : old;
+    case IR_ATOMIC_IMAX:
+        return (int32_t)value > (int32_t)old ? value : old;
+    case IR_ATOMIC_UMIN:
+        return min_u32(old, value);
+    case IR_ATOMIC_UMAX:
+        return max_u32(old, value);
+    case IR_ATOMIC_COMPARE_EXCHANGE:
+        return old == comparand ? value : old;
+    default:
+        return value;
+    }
+}
+
+static struct span atomic_span(const struct machine *m, const struct machine_step *step, uint32_t lane)
+{
+    if (step->insn->arg[2])
+        return find_span(m, step, lane);
+    uint32_t coordinates[4];
+    machine_read_operand(m, step, 1, lane, coordinates);
+    dxl_shape shape = ir_resource_of(m->code->program, step->insn->arg[0])->shape;
+    struct texel_address address = texel_address_of(shape, coordinates, 0, 0);
+    uint8_t *bytes = resource_texel_word(machine_bound(m, step, 0, lane).resource, &address);
+    return (struct span){.bytes = bytes, .count = bytes != NULL};
+}
+
+void machine_atomic(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        struct span span = machine_writes(m, step, lane) ? atomic_span(m, step, lane) : (struct span){0};
+        load_results(m, step, lane, &span);
+        uint32_t value = machine_read_scalar(m, step, 3, lane);
+        uint32_t comparand = machine_read_scalar(m, step, 4, lane);
+        span_store(&span, 0, combine(step->insn->imm, span_load(&span, 0), value, comparand));
+    }
+}
+
+void machine_counter(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        struct resource *resource = machine_writes(m, step, lane) ? machine_bound(m, step, 0, lane).resource : NULL;
+        machine_set_results(m, step, lane, (uint32_t[4]){resource ? resource->counter : 0});
+        if (resource)
+            resource->counter += machine_read_scalar(m, step, 1, lane);
+    }
+}

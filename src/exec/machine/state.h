@@ -1,0 +1,170 @@
+/* What a job's actions work on. */
+#ifndef EXEC_MACHINE_STATE_H
+#define EXEC_MACHINE_STATE_H
+
+#include "exec/machine/code.h"
+
+/* A bit for each lane. Only the batch's `mask_words` count. */
+struct machine_mask {
+    uint64_t words[MACHINE_MOST_LANES / 64];
+};
+
+/* The lanes that an open construct holds back. */
+struct machine_frame {
+    struct machine_mask waiting; /* for the other arm of an if, or for the end of the construct */
+    struct machine_mask pending; /* for a loop's next turn, or for their case of a switch */
+};
+
+/* What a resource's register holds. A sampler register has the second. */
+struct machine_binding {
+    struct resource *resource;
+    const struct sampler *sampler;
+};
+
+struct machine_lane {
+    uint16_t item; /* within the batch */
+    uint16_t invocation;
+    uint16_t thread[3];  /* in its group */
+    uint16_t emitted;    /* vertices, by a geometry shader */
+    uint16_t continuing; /* the streams whose strip goes on */
+};
+
+struct machine {
+    struct work *work;
+    const struct machine_code *code;
+    const struct machine_kernels *kernels;
+    const struct job *job;
+    uint32_t *memory;
+    struct machine_binding *bindings; /* by resource, for its first register */
+    struct machine_frame *frames;
+    struct machine_lane *lanes;
+    struct job_table staged; /* a geometry shader's output registers, by lane */
+    uint32_t invocations;    /* of an item */
+
+    /* The batch. */
+    uint64_t first_item;
+    uint32_t group[3];
+    uint32_t lane_count, mask_words;
+    uint64_t steps_taken;
+    const struct machine_step *next;
+    struct machine_mask active, helpers;
+    uint32_t block_count;
+    uint32_t blocks[MACHINE_MOST_LANES / MACHINE_BLOCK]; /* the first lanes of those with an active one */
+};
+
+/* ---- Rows ---- */
+
+static inline uint32_t *machine_words(const struct machine *m, machine_row row)
+{
+    return m->memory + (row & ~1U);
+}
+
+/* A lane's word is at the index `lane & machine_reach(row)`, and so is the start of its block. */
+static inline uint32_t machine_reach(machine_row row)
+{
+    return 0U - (row & 1);
+}
+
+static inline uint32_t machine_read(const struct machine *m, machine_row row, uint32_t lane)
+{
+    return machine_words(m, row)[lane & machine_reach(row)];
+}
+
+static inline const machine_row *machine_operand(const struct machine_step *step, unsigned operand)
+{
+    return step->rows + 4 + 4 * operand;
+}
+
+static inline void machine_read_operand(const struct machine *m, const struct machine_step *step, unsigned operand,
+                                        uint32_t lane, uint32_t words[4])
+{
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = machine_read(m, machine_operand(step, operand)[i], lane);
+}
+
+static inline uint32_t machine_read_scalar(const struct machine *m, const struct machine_step *step, unsigned operand,
+                                           uint32_t lane)
+{
+    return machine_read(m, *machine_operand(step, operand), lane);
+}
+
+static inline void machine_set_results(const struct machine *m, const struct machine_step *step, uint32_t lane,
+                                       const uint32_t words[4])
+{
+    for (unsigned i = 0; i < step->results; i++) {
+        if (step->rows[i])
+            machine_words(m, step->rows[i])[lane] = words[i];
+    }
+}
+
+/* ---- Masks ---- */
+
+#define MACHINE_WHOLE_BLOCK ((1U << MACHINE_BLOCK) - 1)
+
+static inline bool machine_has_lane(const struct machine_mask *mask, uint32_t lane)
+{
+    return mask->words[lane / 64] >> lane % 64 & 1;
+}
+
+static inline uint32_t machine_block_bits(const struct machine_mask *mask, uint32_t first_lane)
+{
+    return (uint32_t)(mask->words[first_lane / 64] >> first_lane % 64) & MACHINE_WHOLE_BLOCK;
+}
+
+/* The first lane of the mask from `lane` on, or MACHINE_MOST_LANES. */
+static inline uint32_t machine_next_lane(const struct machine *m, const struct machine_mask *mask, uint32_t lane)
+{
+    for (; lane < m->lane_count; lane = (lane | 63) + 1) {
+        uint64_t rest = mask->words[lane / 64] >> lane % 64;
+        if (rest)
+            return lane + (uint32_t)__builtin_ctzll(rest);
+    }
+    return MACHINE_MOST_LANES;
+}
+
+#define MACHINE_EACH_LANE(m, mask, lane)                                            \
+    for (uint32_t lane = machine_next_lane(m, mask, 0); lane != MACHINE_MOST_LANES; \
+         lane = machine_next_lane(m, mask, lane + 1))
+
+/* control.c: begins a batch of this many lanes, all active; and runs a list of steps on it. */
+void machine_begin_batch(struct machine *m, uint32_t lane_count);
+void machine_run_steps(struct machine *m, const machine_steps *steps);
+
+/* ---- Resources ---- */
+
+static inline struct job_register machine_register(const struct machine *m, const struct machine_step *step,
+                                                   unsigned operand, uint32_t lane)
+{
+    const struct ir_resource *resource = ir_resource_of(m->code->program, step->insn->arg[operand]);
+    return (struct job_register){resource->space, resource->reg + machine_read_scalar(m, step, operand, lane)};
+}
+
+/* What a handle names in one lane. An index past its range names nothing. */
+static inline struct machine_binding machine_bound(const struct machine *m, const struct machine_step *step,
+                                                   unsigned operand, uint32_t lane)
+{
+    const struct ir_program *program = m->code->program;
+    uint32_t number = ir_insn_of(program, step->insn->arg[operand])->imm;
+    uint32_t index = machine_read_scalar(m, step, operand, lane);
+    if (!index)
+        return m->bindings[number];
+
+    const struct ir_resource *resource = &program->interface.resources.items[number];
+    if (resource->count == IR_UNBOUNDED ? index > UINT32_MAX - resource->reg : index >= resource->count)
+        return (struct machine_binding){0};
+    struct job_register where = machine_register(m, step, operand, lane);
+    if (resource->reg_class == DXL_CLASS_SAMPLER)
+        return (struct machine_binding){.sampler = job_sampler(m->job, where)};
+    return (struct machine_binding){.resource = job_resource(m->job, resource->reg_class, where)};
+}
+
+/* Whether an active lane makes a write, whose last operand is `when`. A helper writes only to its own arrays. */
+static inline bool machine_writes(const struct machine *m, const struct machine_step *step, uint32_t lane)
+{
+    unsigned when = ir_ops[step->insn->op].operand_count - 1U;
+    if (step->insn->arg[when] && !machine_read_scalar(m, step, when, lane))
+        return false;
+    return !machine_has_lane(&m->helpers, lane) || !ir_resource_of(m->code->program, step->insn->arg[0]);
+}
+
+#endif

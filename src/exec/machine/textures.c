@@ -1,0 +1,161 @@
+/* Texels, samples and size queries. The rules are those of exec/resource; this file only hands it the operands. */
+#include "exec/machine/state.h"
+
+static const struct ir_resource *declaration(const struct machine *m, const struct machine_step *step)
+{
+    return ir_resource_of(m->code->program, step->insn->arg[0]);
+}
+
+static struct texel_address address_of(const struct machine *m, const struct machine_step *step, uint32_t lane,
+                                       uint32_t mip_or_sample)
+{
+    dxl_shape shape = declaration(m, step)->shape;
+    uint32_t coordinates[4];
+    machine_read_operand(m, step, 1, lane, coordinates);
+    return ir_shapes[shape].multisampled ? texel_address_of(shape, coordinates, 0, mip_or_sample)
+                                         : texel_address_of(shape, coordinates, mip_or_sample, 0);
+}
+
+void machine_fetch(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        struct texel_address address = address_of(m, step, lane, machine_read_scalar(m, step, 2, lane));
+        uint32_t texel[4];
+        resource_load_texel(machine_bound(m, step, 0, lane).resource, &address, texel);
+        machine_set_results(m, step, lane, texel);
+    }
+}
+
+void machine_write(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        if (!machine_writes(m, step, lane))
+            continue;
+        struct texel_address address = address_of(m, step, lane, 0);
+        uint32_t texel[4];
+        machine_read_operand(m, step, 2, lane, texel);
+        resource_store_texel(machine_bound(m, step, 0, lane).resource, &address, texel);
+    }
+}
+
+void machine_query(struct machine *m, const struct machine_step *step)
+{
+    const struct ir_resource *declared = declaration(m, step);
+    enum ir_op op = step->insn->op;
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        const struct resource *resource = machine_bound(m, step, 0, lane).resource;
+        uint32_t size[4] = {0};
+        if (op == IR_SAMPLES) {
+            size[0] = resource ? resource->samples : 0;
+        } else if (ir_shapes[declared->shape].buffer) {
+            size[0] = resource_buffer_length(resource, declared->shape, 4 * declared->size);
+            size[0] /= declared->shape == DXL_SHAPE_RAW_BUFFER ? 4 : 1;
+        } else {
+            uint32_t mip = op == IR_SIZE ? machine_read_scalar(m, step, 1, lane) : 0;
+            resource_texture_size(resource, declared->shape, mip, size);
+            size[0] = op == IR_LEVELS ? size[3] : size[0];
+        }
+        machine_set_results(m, step, lane, size);
+    }
+}
+
+/* ---- Sampling ---- */
+
+/* Which operand holds what. 0 stands for none. */
+struct sample_form {
+    uint8_t kind, level;
+    uint8_t lod, reference, min_lod, gradients, offset;
+};
+
+static const struct sample_form forms[] = {
+    /* IR_SAMPLE */ {SAMPLE_FILTER, SAMPLE_IMPLICIT, .lod = 3, .reference = 4, .min_lod = 5},
+    /* IR_SAMPLE_LEVEL */ {SAMPLE_FILTER, SAMPLE_EXPLICIT, .lod = 3, .reference = 4},
+    /* IR_SAMPLE_GRAD */ {SAMPLE_FILTER, SAMPLE_GRADIENT, .gradients = 3, .min_lod = 5},
+    /* IR_GATHER */ {SAMPLE_GATHER, SAMPLE_EXPLICIT, .offset = 3, .reference = 4},
+    /* IR_QUERY_LOD */ {SAMPLE_QUERY, SAMPLE_IMPLICIT, .lod = 0},
+};
+_Static_assert(IR_SAMPLE + COUNT_OF(forms) == IR_QUERY_LOD + 1, "a form for each operation");
+
+static const uint32_t *operand_words(const struct machine *m, const struct machine_step *step, unsigned operand,
+                                     unsigned component, uint32_t first)
+{
+    machine_row row = operand ? machine_operand(step, operand)[component] : MACHINE_NO_ROW;
+    return row ? machine_words(m, row) + first : NULL;
+}
+
+static struct sample_batch describe(const struct machine *m, const struct machine_step *step, uint32_t first,
+                                    uint32_t count)
+{
+    const struct sample_form *form = &forms[step->insn->op - IR_SAMPLE];
+    struct sample_batch batch = {
+        .kind = form->kind,
+        .level = form->level,
+        .shape = declaration(m, step)->shape,
+        .portable = !m->code->avx2,
+        .count = count,
+        .lod = operand_words(m, step, form->lod, 0, first),
+        .min_lod = operand_words(m, step, form->min_lod, 0, first),
+        .reference = operand_words(m, step, form->reference, 0, first),
+        .channel = (uint8_t)ir_gather_channel(step->insn),
+    };
+    for (unsigned i = 0; i < 4; i++) {
+        batch.coordinates[i] = operand_words(m, step, 2, i, first);
+        batch.result[i] = step->rows[i] ? machine_words(m, step->rows[i]) + first : NULL;
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        batch.ddx[i] = operand_words(m, step, form->gradients, i, first);
+        batch.ddy[i] = operand_words(m, step, form->gradients ? form->gradients + 1U : 0, i, first);
+        batch.offset[i] = (int8_t)ir_texel_offset(step->insn, i);
+    }
+    for (unsigned i = 0; i < 2; i++)
+        batch.lane_offset[i] = operand_words(m, step, form->offset, i, first);
+    return batch;
+}
+
+static bool has_same_handles(const struct machine *m, const struct machine_step *step, uint32_t a, uint32_t b)
+{
+    return machine_read_scalar(m, step, 0, a) == machine_read_scalar(m, step, 0, b) &&
+           machine_read_scalar(m, step, 1, a) == machine_read_scalar(m, step, 1, b);
+}
+
+/* Samples one block, once for each pair of handles that its active lanes name, and lets the callback answer. */
+static void sample_block(const struct machine *m, const struct machine_step *step, uint32_t first)
+{
+    struct sample_batch batch = describe(m, step, first, MACHINE_BLOCK);
+    uint32_t results[4][MACHINE_BLOCK];
+    for (unsigned i = 0; i < 4; i++)
+        batch.result[i] = results[i];
+
+    for (uint32_t left = machine_block_bits(&m->active, first); left;) {
+        uint32_t leader = first + lowest_bit(left);
+        uint32_t chosen[MACHINE_BLOCK];
+        for (unsigned i = 0; i < MACHINE_BLOCK; i++)
+            chosen[i] = left >> i & 1 && has_same_handles(m, step, leader, first + i);
+        job_sample(m->job, machine_register(m, step, 0, leader), machine_register(m, step, 1, leader), &batch, chosen);
+        for (unsigned i = 0; i < MACHINE_BLOCK; i++) {
+            if (chosen[i])
+                machine_set_results(m, step, first + i,
+                                    (uint32_t[]){results[0][i], results[1][i], results[2][i], results[3][i]});
+            left &= ~(chosen[i] << i);
+        }
+    }
+}
+
+void machine_sample(struct machine *m, const struct machine_step *step)
+{
+    if (m->job->sample || machine_reach(*machine_operand(step, 0) | *machine_operand(step, 1))) {
+        for (uint32_t k = 0; k < m->block_count; k++)
+            sample_block(m, step, m->blocks[k]);
+        return;
+    }
+    const struct resource *texture = machine_bound(m, step, 0, 0).resource;
+    const struct sampler *sampler = machine_bound(m, step, 1, 0).sampler;
+    for (uint32_t k = 0; k < m->block_count;) {
+        uint32_t first = m->blocks[k];
+        uint32_t count = 0;
+        for (; k < m->block_count && m->blocks[k] == first + count; k++)
+            count += MACHINE_BLOCK;
+        struct sample_batch batch = describe(m, step, first, count);
+        sample_texture(texture, sampler, &batch);
+    }
+}

@@ -1,0 +1,171 @@
+/* Inputs, outputs and emitted vertices, in the job's tables. Inputs are read for idle lanes too, since derivatives of
+ * them are defined in any control flow. */
+#include "exec/machine/state.h"
+#include "ir/eval.h"
+
+uint32_t machine_slot(const struct ir_varying *varying)
+{
+    static const uint8_t slots[IR_SYSTEM_COUNT] = {
+        [IR_SYSTEM_PRIMITIVE_ID] = JOB_PRIMITIVE_ID,
+        [IR_SYSTEM_DOMAIN_LOCATION] = JOB_DOMAIN_POINT,
+        [IR_SYSTEM_COVERAGE] = JOB_COVERAGE,
+        [IR_SYSTEM_INNER_COVERAGE] = JOB_INNER_COVERAGE,
+        [IR_SYSTEM_DEPTH] = JOB_DEPTH,
+        [IR_SYSTEM_STENCIL_REF] = JOB_STENCIL_REF,
+    };
+    if (varying->reg < JOB_REGISTERS)
+        return varying->reg;
+    return slots[varying->system] ? slots[varying->system] : JOB_SLOTS;
+}
+
+static const struct ir_varying *varying_of(const struct machine *m, const struct machine_step *step)
+{
+    return &m->code->program->interface.varyings.items[step->insn->imm];
+}
+
+/* The word of the batch's first item. */
+static uint32_t *table_row(const struct machine *m, const struct ir_varying *varying, uint32_t vertex,
+                           unsigned component)
+{
+    const struct job_table *table = machine_table(m->job, varying);
+    return job_row(table, vertex, machine_slot(varying), varying->first_lane + component) + m->first_item;
+}
+
+/* ---- Reading ---- */
+
+static uint32_t counted_value(const struct machine *m, enum ir_system system, uint32_t lane, unsigned axis)
+{
+    const uint32_t *size = m->code->program->interface.group_size;
+    uint32_t invocation = m->lanes[lane].invocation;
+    switch (system) {
+    case IR_SYSTEM_INVOCATION_ID:
+    case IR_SYSTEM_THREAD_INDEX:
+        return invocation;
+    case IR_SYSTEM_GROUP_ID:
+        return m->group[axis];
+    case IR_SYSTEM_THREAD_IN_GROUP:
+        return m->lanes[lane].thread[axis];
+    case IR_SYSTEM_THREAD_ID:
+        return m->group[axis] * size[axis] + m->lanes[lane].thread[axis];
+    case IR_SYSTEM_SAMPLE_COUNT:
+        return m->job->rasterizer_samples;
+    default:
+        return 0;
+    }
+}
+
+static void read_component(const struct machine *m, const struct ir_varying *varying, machine_row vertices,
+                           unsigned component, uint32_t *words)
+{
+    if (machine_slot(varying) == JOB_SLOTS) {
+        for (uint32_t lane = 0; lane < m->lane_count; lane++)
+            words[lane] = counted_value(m, varying->system, lane, component);
+    } else if (m->invocations == 1 && !varying->vertices) {
+        memcpy(words, table_row(m, varying, 0, component), m->lane_count * sizeof *words);
+    } else {
+        for (uint32_t lane = 0; lane < m->lane_count; lane++) {
+            uint32_t vertex = machine_read(m, vertices, lane);
+            words[lane] =
+                table_row(m, varying, vertex < varying->vertices ? vertex : 0, component)[m->lanes[lane].item];
+        }
+    }
+    for (uint32_t lane = 0; varying->kind == IR_BOOL && lane < m->lane_count; lane++)
+        words[lane] = eval_bool(words[lane]);
+}
+
+void machine_input(struct machine *m, const struct machine_step *step)
+{
+    bool has_vertex = step->insn->op == IR_INPUT || step->insn->op == IR_READ_OUTPUT;
+    machine_row vertices = has_vertex ? *machine_operand(step, 0) : MACHINE_NO_ROW;
+    for (unsigned i = 0; i < step->insn->lanes; i++) {
+        if (step->rows[i])
+            read_component(m, varying_of(m, step), vertices, i, machine_words(m, step->rows[i]));
+    }
+}
+
+void machine_read_output(struct machine *m, const struct machine_step *step)
+{
+    machine_input(m, step);
+}
+
+/* ---- Writing ---- */
+
+static void write_component(struct machine *m, const struct ir_varying *varying, unsigned component, machine_row row)
+{
+    if (m->invocations > 1 && !m->staged.words) {
+        MACHINE_EACH_LANE (m, &m->active, lane) {
+            uint32_t vertex = varying->vertices ? m->lanes[lane].invocation : 0;
+            table_row(m, varying, vertex, component)[m->lanes[lane].item] = machine_read(m, row, lane);
+        }
+        return;
+    }
+    uint32_t *words = m->staged.words ? job_row(&m->staged, 0, machine_slot(varying), varying->first_lane + component)
+                                      : table_row(m, varying, 0, component);
+    for (uint32_t k = 0; k < m->block_count; k++) {
+        uint32_t at = m->blocks[k];
+        const uint32_t *from = machine_words(m, row) + (at & machine_reach(row));
+        uint32_t bits = machine_block_bits(&m->active, at);
+        if (bits == MACHINE_WHOLE_BLOCK) {
+            memcpy(words + at, from, MACHINE_BLOCK * sizeof *words);
+            continue;
+        }
+        for (; bits; bits &= bits - 1)
+            words[at + lowest_bit(bits)] = from[lowest_bit(bits)];
+    }
+}
+
+void machine_output(struct machine *m, const struct machine_step *step)
+{
+    for (unsigned i = 0; i < ir_width(step->insn->arg[0]); i++)
+        write_component(m, varying_of(m, step), i, machine_operand(step, 0)[i]);
+}
+
+static void emit_vertex(struct machine *m, uint32_t stream, uint32_t lane)
+{
+    const struct ir_interface *interface = &m->code->program->interface;
+    const struct job_table *outputs = &m->job->outputs;
+    struct machine_lane *state = &m->lanes[lane];
+    size_t item = (size_t)m->first_item * m->invocations + lane;
+    uint32_t vertex = state->emitted++;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *varying = &interface->varyings.items[i];
+        if (!varying->output || varying->stream != stream)
+            continue;
+        uint32_t slot = machine_slot(varying);
+        for (unsigned k = varying->first_lane; k < varying->first_lane + varying->lanes; k++)
+            job_row(outputs, vertex, slot, k)[item] = job_row(&m->staged, 0, slot, k)[lane];
+    }
+    job_row(outputs, vertex, JOB_EMIT, JOB_EMIT_STREAM)[item] = stream;
+    job_row(outputs, vertex, JOB_EMIT, JOB_EMIT_RESTART)[item] = !(state->continuing >> stream & 1);
+    state->continuing |= 1U << stream;
+}
+
+void machine_emit(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane) {
+        if (m->lanes[lane].emitted < m->code->program->interface.output_vertices)
+            emit_vertex(m, step->insn->imm, lane);
+    }
+}
+
+void machine_cut(struct machine *m, const struct machine_step *step)
+{
+    MACHINE_EACH_LANE (m, &m->active, lane)
+        m->lanes[lane].continuing &= ~(1U << step->insn->imm);
+}
+
+/* ---- Tracing ---- */
+
+void machine_trace(struct machine *m, const struct machine_step *step)
+{
+    const struct machine_tracer *tracer = m->code->tracer;
+    if (tracer->item - m->first_item >= m->lane_count || tracer->invocation >= m->invocations)
+        return;
+    uint32_t lane = (uint32_t)(tracer->item - m->first_item) * m->invocations + tracer->invocation;
+    if (lane >= m->lane_count || !machine_has_lane(&m->active, lane))
+        return;
+    uint32_t words[4] = {0};
+    for (unsigned i = 0; i < step->operands; i++)
+        words[i] = machine_read(m, step->rows[i], lane);
+    tracer->instruction(tracer->user, step->value, words, step->operands);
+}
