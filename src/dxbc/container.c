@@ -177,7 +177,7 @@ static void read_version(struct work *work, struct dxbc_container *container)
         refuse(work, work->place.offset, IS_LIBRARY);
     if (stage > DXL_STAGE_COMPUTE)
         work_fail(work, DXL_ERROR_MALFORMED, "%u is not a shader stage: the file is damaged", stage);
-    if ((model & ~0x11U) != DXBC_MODEL_4_0)
+    if (!dxbc_is_model(model))
         work_fail(work, DXL_ERROR_MALFORMED, "Shader Model %u.%u is not one of 4.0 to 5.1: the file is damaged",
                   model >> 4, model & 15);
     container->stage = (dxl_stage)stage;

@@ -21,6 +21,11 @@ enum {
 /* As in the low byte of the version token, so they compare in order. */
 enum dxbc_model { DXBC_MODEL_4_0 = 0x40, DXBC_MODEL_4_1 = 0x41, DXBC_MODEL_5_0 = 0x50, DXBC_MODEL_5_1 = 0x51 };
 
+static inline bool dxbc_is_model(uint32_t model)
+{
+    return (model & ~0x11U) == DXBC_MODEL_4_0;
+}
+
 enum dxbc_signature_kind { DXBC_INPUTS, DXBC_OUTPUTS, DXBC_PATCH_CONSTANTS, DXBC_SIGNATURE_KINDS };
 
 /* A payload that lies wholly inside the container. An absent chunk is all zeros. */

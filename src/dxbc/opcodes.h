@@ -267,7 +267,7 @@ enum dxbc_trait {
     X(RESOURCE,                            7, "t",                         1, 1) \
     X(CONSTANT_BUFFER,                     8, "cb",                        2, 2) \
     X(IMMEDIATE_CONSTANT_BUFFER,           9, "icb",                       1, 1) \
-    X(LABEL,                              10, "l",                         1, 1) \
+    X(LABEL,                              10, "label",                     1, 1) \
     X(INPUT_PRIMITIVE_ID,                 11, "vPrim",                     0, 0) \
     X(OUTPUT_DEPTH,                       12, "oDepth",                    0, 0) \
     X(NULL,                               13, "null",                      0, 0) \
@@ -340,6 +340,9 @@ static inline bool dxbc_is_binding(unsigned operand_type)
     return (operand_type >= DXBC_OPERAND_SAMPLER && operand_type <= DXBC_OPERAND_CONSTANT_BUFFER) ||
            operand_type == DXBC_OPERAND_UAV;
 }
+
+/* In an opcode or operand token: another token follows that extends it. */
+#define DXBC_EXTENDED 0x80000000U
 
 /* ---- Operands ---- */
 

@@ -4,7 +4,6 @@
 
 #include "base/options.h"
 
-#define EXTENDED 0x80000000U
 #define INDEX_FORMS 0x7fc00000U
 
 struct decoder {
@@ -73,7 +72,7 @@ static const uint8_t *read_modifiers(const struct decoder *decoder, const uint8_
         operand->modifier = token >> 6 & 3;
         operand->precision = token >> 14 & 7;
         operand->non_uniform = token >> 17 & 1;
-    } while (token & EXTENDED);
+    } while (token & DXBC_EXTENDED);
     return at;
 }
 
@@ -82,9 +81,7 @@ static inline const uint8_t *read_immediate(const struct decoder *decoder, const
 {
     if (UNLIKELY(operand->selection == DXBC_SELECT_NOTHING))
         FAIL(decoder, "an immediate has no components: the file is damaged");
-    size_t words = 4;
-    if (operand->selection == DXBC_SELECT_SCALAR)
-        words = operand->type == DXBC_OPERAND_IMMEDIATE64 ? 2 : 1;
+    size_t words = dxbc_immediate_words(operand);
     need_words(decoder, at, words);
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++)
@@ -94,9 +91,11 @@ static inline const uint8_t *read_immediate(const struct decoder *decoder, const
     return at + words * 4;
 }
 
-static inline bool is_immediate(unsigned type)
+struct dxbc_operand *dxbc_new_relatives(struct work *work)
 {
-    return type == DXBC_OPERAND_IMMEDIATE32 || type == DXBC_OPERAND_IMMEDIATE64;
+    struct dxbc_operand *relatives = WORK_NEW(work, struct dxbc_operand, 3);
+    relatives[0].type = relatives[1].type = relatives[2].type = DXBC_OPERAND_COUNT;
+    return relatives;
 }
 
 static inline void check_index_count(const struct decoder *decoder, unsigned type, unsigned count)
@@ -115,7 +114,6 @@ static inline void check_index_count(const struct decoder *decoder, unsigned typ
 static const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
                                             struct dxbc_operand *operand, unsigned depth);
 
-/* NOLINTNEXTLINE(misc-no-recursion): DXBC_DEEPEST_INDEX bounds it. */
 __attribute__((always_inline)) static inline const uint8_t *
 read_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand, unsigned depth)
 {
@@ -125,9 +123,9 @@ read_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_opera
     check_index_count(decoder, type, (unsigned)count);
     *operand = (struct dxbc_operand){.type = (uint8_t)type, .index_count = (uint8_t)count};
     read_lanes(decoder, token, operand);
-    if (token & EXTENDED)
+    if (token & DXBC_EXTENDED)
         at = read_modifiers(decoder, at, operand);
-    if (is_immediate(type))
+    if (dxbc_is_immediate(operand))
         return read_immediate(decoder, at, operand);
     if (UNLIKELY(token & INDEX_FORMS))
         return read_relative_indices(decoder, at, token, operand, depth);
@@ -142,7 +140,6 @@ read_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_opera
     return at + count * 4;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
 static const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
                                             struct dxbc_operand *operand, unsigned depth)
 {
@@ -157,14 +154,20 @@ static const uint8_t *read_relative_indices(const struct decoder *decoder, const
             continue;
         if (depth == DXBC_DEEPEST_INDEX)
             FAIL(decoder, "relative indices nest more than %d deep: the file is damaged", DXBC_DEEPEST_INDEX);
-        if (!relative) {
-            relative = WORK_NEW(decoder->work, struct dxbc_operand, 3);
-            relative[0].type = relative[1].type = relative[2].type = DXBC_OPERAND_COUNT;
-        }
+        if (!relative)
+            relative = dxbc_new_relatives(decoder->work);
         at = read_operand(decoder, at, &relative[i], depth + 1);
     }
     operand->relative = relative;
     return at;
+}
+
+uint32_t dxbc_embedded_operand(struct work *work, const struct dxbc_program *program,
+                               const struct dxbc_instruction *instruction, uint32_t first, struct dxbc_operand *operand)
+{
+    struct dxbc_instruction place = *instruction;
+    struct decoder decoder = {work, &place, place.words + place.word_count * 4, program->model >= DXBC_MODEL_5_1};
+    return (uint32_t)((read_operand(&decoder, place.words + first * 4, operand, 0) - place.words) / 4);
 }
 
 /* ---- Instructions ---- */
@@ -193,7 +196,7 @@ static const uint8_t *read_extensions(const struct decoder *decoder, const uint8
             FAIL(decoder, "0x%08x is not an extended opcode token: the file is damaged", token);
         }
         instruction->extensions |= (uint8_t)(1 << (token & 0x3f));
-    } while (token & EXTENDED);
+    } while (token & DXBC_EXTENDED);
     return at;
 }
 
@@ -245,7 +248,7 @@ static inline const uint8_t *read_head(struct decoder *decoder, const uint8_t *s
 {
     const struct dxbc_instruction *instruction = decoder->instruction;
     const uint8_t *at = start + 4;
-    bool extended = instruction->token & EXTENDED;
+    bool extended = instruction->token & DXBC_EXTENDED;
     uint32_t length = instruction->token >> 24 & 0x7f;
     if (UNLIKELY(instruction->opcode == DXBC_OP_CUSTOMDATA ||
                  (extended && dxbc_has_trait(instruction, DXBC_TRAIT_LONG)))) {
@@ -273,7 +276,7 @@ static inline void read_body(const struct decoder *decoder, const uint8_t *at, c
     struct dxbc_operand *operands = WORK_NEW(decoder->work, struct dxbc_operand, count);
     for (unsigned i = 0; i < count; i++) {
         at = read_operand(decoder, at, &operands[i], 0);
-        if (UNLIKELY(is_immediate(operands[i].type) & (i < destinations)))
+        if (UNLIKELY(dxbc_is_immediate(&operands[i]) & (i < destinations)))
             FAIL(decoder, "an immediate cannot be a destination");
     }
     instruction->operands = operands;
@@ -296,7 +299,6 @@ static const uint8_t *find_program_end(struct work *work, const struct dxbc_cont
 
 void dxbc_program_read(struct work *work, const struct dxbc_container *container, struct dxbc_program *program)
 {
-    work_leave_place(work);
     *program = (struct dxbc_program){.stage = container->stage, .model = container->model};
     const uint8_t *end = find_program_end(work, container);
     const bool has_ranges = container->model >= DXBC_MODEL_5_1;

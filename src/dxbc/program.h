@@ -103,6 +103,22 @@ static inline const struct dxbc_operand *dxbc_relative(const struct dxbc_operand
     return operand->relative && operand->relative[index].type != DXBC_OPERAND_COUNT ? &operand->relative[index] : NULL;
 }
 
+/* The three operands for `relative` to point to, none of them in use. */
+struct dxbc_operand *dxbc_new_relatives(struct work *work);
+
+static inline bool dxbc_is_immediate(const struct dxbc_operand *operand)
+{
+    return operand->type == DXBC_OPERAND_IMMEDIATE32 || operand->type == DXBC_OPERAND_IMMEDIATE64;
+}
+
+/* How many words of an immediate's value the stream holds. */
+static inline unsigned dxbc_immediate_words(const struct dxbc_operand *immediate)
+{
+    if (immediate->selection != DXBC_SELECT_SCALAR)
+        return 4;
+    return immediate->type == DXBC_OPERAND_IMMEDIATE64 ? 2 : 1;
+}
+
 /* ---- Raw words ---- */
 
 /* The words after the operands: a declaration's numbers, customdata's payload, or spare words that mean nothing.
@@ -112,6 +128,11 @@ static inline uint32_t dxbc_word(const struct dxbc_instruction *instruction, uin
     assert(index < instruction->word_count);
     return load_u32(instruction->words + (size_t)index * 4);
 }
+
+/* Decodes an operand that starts at raw word `first`, as a message has them, and returns the word after it. */
+uint32_t dxbc_embedded_operand(struct work *work, const struct dxbc_program *program,
+                               const struct dxbc_instruction *instruction, uint32_t first,
+                               struct dxbc_operand *operand);
 
 /* What a declaration with DXBC_TRAIT_RANGE binds. Before 5.1 the ID and both ends are the register's number. */
 struct dxbc_range {

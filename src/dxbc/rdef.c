@@ -98,7 +98,6 @@ struct dxbc_bindings dxbc_rdef_bindings(struct work *work, const struct dxbc_con
     return (struct dxbc_bindings){bindings, reader.damaged ? 0 : count};
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): DXBC_DEEPEST_TYPE bounds it. */
 static void read_type(struct reader *reader, uint32_t offset, unsigned depth, struct dxbc_type *type)
 {
     reader->damaged |= depth == DXBC_DEEPEST_TYPE;

@@ -1,0 +1,221 @@
+/* The comments that show RDEF and IFCE, laid out as fxc lays them out. The assembler does not read them. */
+#include "dxbc/ifce.h"
+#include "dxbc/listing/print.h"
+#include "dxbc/rdef.h"
+
+/* The column at which a variable's offset starts. */
+#define OFFSET_COLUMN 39
+
+/* ---- Buffers ---- */
+
+static void print_type_name(struct text *text, const struct dxbc_type *type)
+{
+    static const char *const bases[] = {
+        [D3D_SVT_VOID] = "void",
+        [D3D_SVT_BOOL] = "bool",
+        [D3D_SVT_INT] = "int",
+        [D3D_SVT_FLOAT] = "float",
+        [D3D_SVT_UINT] = "uint",
+        [D3D_SVT_DOUBLE] = "double",
+        [D3D_SVT_MIN8FLOAT] = "min8float",
+        [D3D_SVT_MIN10FLOAT] = "min10float",
+        [D3D_SVT_MIN16FLOAT] = "min16float",
+        [D3D_SVT_MIN12INT] = "min12int",
+        [D3D_SVT_MIN16INT] = "min16int",
+        [D3D_SVT_MIN16UINT] = "min16uint",
+    };
+    const char *base = print_name((struct names)NAMES(bases), type->base);
+    const char *name = type->name ? print_safely(text->work, type->name) : base;
+    switch (type->type_class) {
+    case D3D_SVC_SCALAR:
+        text_string(text, base);
+        break;
+    case D3D_SVC_VECTOR:
+        text_format(text, "%s%u", base, type->columns);
+        break;
+    case D3D_SVC_MATRIX_ROWS:
+    case D3D_SVC_MATRIX_COLUMNS:
+        text_format(text, "%s%s%ux%u", type->type_class == D3D_SVC_MATRIX_ROWS ? "row_major " : "", base, type->rows,
+                    type->columns);
+        break;
+    default:
+        text_format(text, "%s%s", type->type_class == D3D_SVC_INTERFACE_POINTER ? "interface " : "", name);
+    }
+}
+
+/* Up to where "Offset:" follows. */
+static void print_member(struct text *text, const char *name, const struct dxbc_type *type, uint32_t offset, int indent)
+{
+    if (type->type_class == D3D_SVC_STRUCT) {
+        text_format(text, "//\n//%*sstruct%s%s\n//%*s{\n//\n", indent, "", type->name ? " " : "",
+                    type->name ? print_safely(text->work, type->name) : "", indent, "");
+        for (uint32_t i = 0; i < type->member_count; i++) {
+            const struct dxbc_member *member = &type->members[i];
+            print_member(text, member->name, &member->type, offset + member->offset, indent + 4);
+            text_format(text, "%4u\n", offset + member->offset);
+        }
+        text_string(text, "//\n");
+    }
+    uint32_t start = text->chars.count;
+    text_format(text, "//%*s", indent, "");
+    if (type->type_class == D3D_SVC_STRUCT)
+        text_char(text, '}');
+    else
+        print_type_name(text, type);
+    text_format(text, type->elements ? " %s[%u];" : " %s;", print_safely(text->work, name), type->elements);
+    text_format(text, "%*s// Offset: ", OFFSET_COLUMN - (int)min_u32(text->chars.count - start, OFFSET_COLUMN), "");
+}
+
+static void print_variable(struct text *text, const struct dxbc_variable *variable)
+{
+    print_member(text, variable->name, &variable->type, variable->offset, 3);
+    if (variable->offset == UINT32_MAX)
+        text_string(text, " N/A Size:   N/A");
+    else
+        text_format(text, "%4u Size: %5u", variable->offset, variable->size);
+    text_string(text, variable->flags & D3D_SVF_USED ? "" : " [unused]");
+    for (uint32_t i = 0; variable->default_value && i < variable->size / 4; i++) {
+        if (i % 4 == 0)
+            text_string(text, i ? "\n//       " : "\n//      =");
+        text_format(text, " 0x%08x", load_u32(variable->default_value + i * 4));
+    }
+    text_char(text, '\n');
+}
+
+static void print_buffers(struct text *text, struct dxbc_buffers buffers)
+{
+    static const char *const kinds[] = {"cbuffer", "tbuffer", "interfaces", "Resource bind info for"};
+    text_string(text, buffers.count ? "//\n// Buffer Definitions:\n//\n" : "");
+    for (uint32_t i = 0; i < buffers.count; i++) {
+        const struct dxbc_buffer *buffer = &buffers.items[i];
+        text_format(text, "// %s %s\n// {\n", print_name((struct names)NAMES(kinds), buffer->kind),
+                    print_safely(text->work, buffer->name));
+        if (!buffer->variable_count || buffer->variables[0].type.type_class != D3D_SVC_STRUCT)
+            text_string(text, "//\n");
+        for (uint32_t k = 0; k < buffer->variable_count; k++)
+            print_variable(text, &buffer->variables[k]);
+        text_string(text, "//\n// }\n//\n");
+    }
+}
+
+/* ---- Bindings ---- */
+
+/* By D3D_SHADER_INPUT_TYPE. Where the format and the dimension are NULL, the binding has its own. */
+static const struct binding_kind {
+    const char *type, *format, *dimension;
+} binding_kinds[] = {
+    {"cbuffer", "NA", "NA"}, {"tbuffer", "NA", "NA"},      {"texture", NULL, NULL},      {"sampler", "NA", "NA"},
+    {"UAV", NULL, NULL},     {"texture", "struct", "r/o"}, {"UAV", "struct", "r/w"},     {"texture", "byte", "r/o"},
+    {"UAV", "byte", "r/w"},  {"UAV", "struct", "append"},  {"UAV", "struct", "consume"}, {"UAV", "struct", "r/w+cnt"},
+};
+
+static struct binding_kind describe_binding(struct work *work, const struct dxbc_binding *binding)
+{
+    static const char *const dimensions[] = {"NA",   "buf",       "1d", "1darray", "2d",        "2darray",
+                                             "2dMS", "2darrayMS", "3d", "cube",    "cubearray", "buf"};
+    if (binding->input_type >= COUNT_OF(binding_kinds))
+        return (struct binding_kind){"?", "?", "?"};
+    struct binding_kind kind = binding_kinds[binding->input_type];
+    if (binding->input_type == D3D_SIT_SAMPLER && binding->flags & D3D_SIF_COMPARISON_SAMPLER)
+        kind.type = "sampler_c";
+    if (kind.format)
+        return kind;
+    uint32_t components = (binding->flags >> 2 & 3) + 1;
+    kind.format = work_format(work, components > 1 ? "%s%u" : "%s",
+                              print_name(syntax_return_types, binding->return_type), components);
+    bool has_samples = binding->samples && (binding->dimension == D3D_SRV_DIMENSION_TEXTURE2DMS ||
+                                            binding->dimension == D3D_SRV_DIMENSION_TEXTURE2DMSARRAY);
+    kind.dimension = work_format(work, has_samples ? "%s%u" : "%s",
+                                 print_name((struct names)NAMES(dimensions), binding->dimension), binding->samples);
+    return kind;
+}
+
+static void print_bindings(struct text *text, struct dxbc_bindings bindings, bool has_ranges)
+{
+    static const char *const registers[] = {"cb", "s", "t", "u"};
+    static const char *const ranges[] = {"CB", "S", "T", "U"};
+    if (!bindings.count)
+        return;
+    text_format(text,
+                "//\n// Resource Bindings:\n//\n"
+                "// Name                                 Type  Format         Dim%s      HLSL Bind  Count\n"
+                "// ------------------------------ ---------- ------- -----------%s -------------- ------\n",
+                has_ranges ? "      ID" : "", has_ranges ? " -------" : "");
+    struct work *work = text->work;
+    for (uint32_t i = 0; i < bindings.count; i++) {
+        const struct dxbc_binding *binding = &bindings.items[i];
+        struct binding_kind kind = describe_binding(work, binding);
+        text_format(text, "// %-30s %10s %7s %11s", print_safely(work, binding->name), kind.type, kind.format,
+                    kind.dimension);
+        if (has_ranges)
+            text_format(text, " %7s", work_format(work, "%s%u", ranges[binding->register_class], binding->id));
+        text_format(text, " %14s",
+                    work_format(work, binding->space ? "%s%u,space%u" : "%s%u", registers[binding->register_class],
+                                binding->first, binding->space));
+        text_format(text, binding->count && binding->count != UINT32_MAX ? " %6u\n" : " unbounded\n", binding->count);
+    }
+    text_string(text, "//\n//\n");
+}
+
+void print_resources(struct text *text, const struct dxbc_container *container)
+{
+    print_buffers(text, dxbc_rdef_buffers(text->work, container));
+    print_bindings(text, dxbc_rdef_bindings(text->work, container), container->model >= DXBC_MODEL_5_1);
+}
+
+/* ---- Class linkage ---- */
+
+static void print_instances(struct text *text, const struct dxbc_linkage *linkage)
+{
+    if (!linkage->instance_count)
+        return;
+    text_string(text, "// Available Class Instances:\n//\n"
+                      "// Name                        Type CB CB Offset Texture Sampler\n"
+                      "// --------------------------- ---- -- --------- ------- -------\n");
+    for (uint32_t i = 0; i < linkage->instance_count; i++) {
+        const struct dxbc_class_instance *instance = &linkage->instances[i];
+        const char *name = work_format(text->work, instance->element_count > 1 ? "%s[%u]" : "%s",
+                                       print_safely(text->work, instance->name), instance->element_count);
+        text_format(text, "// %-27s %4u %2u %9u", name, instance->type, instance->buffer, instance->buffer_offset);
+        text_format(text, instance->first_texture == DXBC_NO_SLOT ? "       -" : " %7u", instance->first_texture);
+        text_format(text, instance->first_sampler == DXBC_NO_SLOT ? "       -\n" : " %7u\n", instance->first_sampler);
+    }
+    text_string(text, "//\n");
+}
+
+static void print_choices(struct text *text, const struct dxbc_slot_run *run, bool tables)
+{
+    for (uint32_t i = 0; i < run->choice_count; i++)
+        text_format(text, i + 1 < run->choice_count ? "%-4u " : "%u",
+                    tables ? run->choices[i].function_table : run->choices[i].type);
+    text_char(text, '\n');
+}
+
+void print_linkage(struct text *text, const struct dxbc_container *container)
+{
+    static const char rule[] = "// +----------+---------+---------------------------------------\n";
+    struct dxbc_linkage linkage = dxbc_ifce_read(text->work, container);
+    if (!linkage.type_count)
+        return;
+    text_string(text, "//\n// Available Class Types:\n//\n"
+                      "// Name                             ID CB Stride Texture Sampler\n"
+                      "// ------------------------------ ---- --------- ------- -------\n");
+    for (uint32_t i = 0; i < linkage.type_count; i++) {
+        const struct dxbc_class_type *type = &linkage.types[i];
+        text_format(text, "// %-30s %4u %9u %7u %7u\n", print_safely(text->work, type->name), i, type->constant_size,
+                    type->texture_count, type->sampler_count);
+    }
+    text_string(text, "//\n");
+    print_instances(text, &linkage);
+
+    text_format(text, "// Interface slots, %u total:\n//\n//             Slots\n%s", linkage.slot_count, rule);
+    for (uint32_t i = 0, slot = 0; i < linkage.run_count; slot += linkage.runs[i++].span) {
+        const struct dxbc_slot_run *run = &linkage.runs[i];
+        text_format(text, run->span > 1 ? "// | Type ID  |%4u-%-4u|" : "// | Type ID  |%4u     |", slot,
+                    slot + run->span - 1);
+        print_choices(text, run, false);
+        text_string(text, "// | Table ID |         |");
+        print_choices(text, run, true);
+        text_string(text, rule);
+    }
+}

@@ -1,0 +1,162 @@
+#include "dxbc/listing/tables.h"
+
+#include "dxbc/listing/parse.h"
+#include "dxbc/listing/print.h"
+
+static const char *const titles[DXBC_SIGNATURE_KINDS] = {
+    "Input signature:", "Output signature:", "Patch Constant signature:"};
+
+static const char *const system_values[] = {"NONE",       "POS",        "CLIPDST",
+                                            "CULLDST",    "RTINDEX",    "VPINDEX",
+                                            "VERTID",     "PRIMID",     "INSTID",
+                                            "FFACE",      "SAMPLE",     "QUADEDGE",
+                                            "QUADINT",    "TRIEDGE",    "TRIINT",
+                                            "LINEDET",    "LINEDEN",    [D3D_NAME_BARYCENTRICS] = "BARYCEN",
+                                            "SHDINGRATE", "CULLPRIM",   [D3D_NAME_TARGET] = "TARGET",
+                                            "DEPTH",      "COVERAGE",   "DEPTHGE",
+                                            "DEPTHLE",    "STENCILREF", "INNERCOV"};
+
+/* The component types, and then the minimum precisions from 1 on, each of which implies a component type. */
+static const char *const formats[] = {"unknown", "uint", "int", "float", "min16f", "min2_8f", NULL, "min16i", "min16u"};
+
+#define LAST_TYPE D3D_REGISTER_COMPONENT_FLOAT32
+
+static const char *special_register(uint32_t system_value)
+{
+    static const char *const names[] = {[D3D_NAME_PRIMITIVE_ID] = "primID",
+                                        [D3D_NAME_DEPTH] = "oDepth",
+                                        "oMask",
+                                        "oDepthGE",
+                                        "oDepthLE",
+                                        "oStencilRef"};
+    return system_value < COUNT_OF(names) && names[system_value] ? names[system_value] : "special";
+}
+
+/* ---- Printing ---- */
+
+/* Each lane has its own column. */
+static void print_spaced_mask(struct text *text, unsigned mask)
+{
+    text_string(text, "   ");
+    for (unsigned lane = 0; lane < 4; lane++)
+        text_char(text, "xyzw "[mask >> lane & 1 ? lane : 4]);
+}
+
+static void print_row(struct text *text, const struct dxbc_element *element, bool is_output, bool has_streams)
+{
+    const char *name = print_safely(text->work, element->name);
+    if (has_streams)
+        name = work_format(text->work, "m%u:%s", element->stream, name);
+    text_format(text, "// %-20s %5u", name, element->semantic_index);
+
+    bool is_special = element->register_index == DXBC_NO_REGISTER;
+    if (is_special) {
+        text_format(text, "    N/A %8s", special_register(element->system_value));
+    } else {
+        print_spaced_mask(text, element->mask);
+        text_format(text, " %8u", element->register_index);
+    }
+    uint32_t format = element->precision ? LAST_TYPE + element->precision : element->component_type;
+    text_format(text, " %8s %7s", print_name((struct names)NAMES(system_values), element->system_value),
+                print_name((struct names)NAMES(formats), format));
+
+    unsigned used = is_output ? element->usage_mask ^ 15U : element->usage_mask;
+    if (is_special)
+        text_string(text, used ? "    YES" : "     NO");
+    else
+        print_spaced_mask(text, used);
+    while (ARRAY_LAST(text->chars) == ' ')
+        text->chars.count--;
+    text_char(text, '\n');
+}
+
+void tables_print(struct text *text, const struct dxbc_container *container)
+{
+    static const enum dxbc_signature_kind order[] = {DXBC_PATCH_CONSTANTS, DXBC_INPUTS, DXBC_OUTPUTS};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        if (!container->signatures[order[i]].data)
+            continue;
+        struct dxbc_signature signature = dxbc_signature_read(text->work, container, order[i]);
+        bool is_output = tables_is_output(container->stage, order[i]);
+        bool has_streams = false;
+        for (uint32_t k = 0; k < signature.count; k++)
+            has_streams |= signature.elements[k].stream != 0;
+
+        text_format(text, "//\n// %s\n//\n", titles[order[i]]);
+        text_string(text, "// Name                 Index   Mask Register SysValue  Format   Used\n"
+                          "// -------------------- ----- ------ -------- -------- ------- ------\n");
+        for (uint32_t k = 0; k < signature.count; k++)
+            print_row(text, &signature.elements[k], is_output, has_streams);
+        text_string(text, signature.count ? "//\n" : is_output ? "// no Output\n" : "// no Input\n");
+    }
+}
+
+/* ---- Parsing ---- */
+
+struct dxbc_element *tables_add(struct work *work, struct table *table)
+{
+    if (table->elements.count == DXBC_MOST_ELEMENTS)
+        work_fail(work, DXL_ERROR_LIMIT, "a signature is past the limit of %u elements", DXBC_MOST_ELEMENTS);
+    return memset(ARRAY_PUSH(work, table->elements), 0, sizeof(struct dxbc_element));
+}
+
+static uint8_t parse_spaced_mask(struct scanner *scanner)
+{
+    unsigned mask = 0;
+    for (unsigned more = 1; more && scan_peek(scanner); mask |= more)
+        more = parse_mask(scanner);
+    return (uint8_t)mask;
+}
+
+static void parse_row(struct scanner *scanner, struct dxbc_element *element)
+{
+    struct scanner after = *scanner;
+    if (scan_accept(&after, "m") && scan_sees_digit(&after) && after.end - after.at > 1 && after.at[1] == ':') {
+        element->stream = (uint32_t)(*after.at - '0');
+        scanner->at = after.at + 2;
+    }
+    element->name = scan_word(scanner);
+    if (strlen(element->name) > DXBC_LONGEST_NAME)
+        work_fail(scanner->work, DXL_ERROR_LIMIT, "a name is past the limit of %u bytes", DXBC_LONGEST_NAME);
+    element->semantic_index = (uint32_t)scan_unsigned(scanner, UINT32_MAX);
+    if (scan_accept(scanner, "N/A")) {
+        element->mask = 1;
+        element->register_index = DXBC_NO_REGISTER;
+        scan_word(scanner);
+    } else {
+        element->mask = parse_spaced_mask(scanner);
+        element->register_index = (uint32_t)scan_unsigned(scanner, UINT32_MAX);
+    }
+    element->system_value = scan_required_name(scanner, (struct names)NAMES(system_values));
+    uint32_t format = scan_required_name(scanner, (struct names)NAMES(formats));
+    element->precision = format > LAST_TYPE ? format - LAST_TYPE : 0;
+    element->component_type = element->precision ? tables_component_type(element->precision) : format;
+
+    if (scan_accept(scanner, "YES"))
+        element->usage_mask = 1;
+    else if (!scan_accept(scanner, "NO"))
+        element->usage_mask = parse_spaced_mask(scanner);
+    if (!scan_is_done(scanner))
+        scan_fail(scanner, "the lanes that are used, as the last column of a signature");
+}
+
+void tables_parse_comment(struct tables *tables, struct scanner *scanner)
+{
+    int kind = scan_name(scanner, (struct names)NAMES(titles));
+    if (kind >= 0) {
+        tables->open = &tables->kinds[kind];
+        if (tables->open->is_given)
+            work_fail(scanner->work, DXL_ERROR_MALFORMED, "this signature has a table already");
+        tables->open->is_given = true;
+        return;
+    }
+    if (!tables->open || scan_accept(scanner, "Name Index") || scan_accept(scanner, "-"))
+        return;
+    /* A row has a number after its first word. Any other remark ends the table, as does a blank after its rows. */
+    struct scanner after = *scanner;
+    bool is_blank = !*scan_word(&after);
+    if (scan_sees_digit(&after))
+        parse_row(scanner, tables_add(scanner->work, tables->open));
+    else if (!is_blank || tables->open->elements.count)
+        tables->open = NULL;
+}

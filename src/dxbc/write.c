@@ -1,0 +1,111 @@
+#include "dxbc/write.h"
+
+#include "base/options.h"
+#include "base/text.h"
+
+struct writer {
+    struct text bytes;
+    uint32_t chunk_count;
+    uint32_t payload; /* where the open chunk's starts */
+};
+
+static void put(struct writer *writer, uint32_t word)
+{
+    store_u32(text_reserve(&writer->bytes, 4), word);
+    writer->bytes.chars.count += 4;
+}
+
+static void patch(struct writer *writer, uint32_t offset, uint32_t word)
+{
+    store_u32(writer->bytes.chars.items + offset, word);
+}
+
+static void begin_chunk(struct writer *writer, const char *tag)
+{
+    patch(writer, DXBC_HEADER_SIZE + writer->chunk_count++ * 4, writer->bytes.chars.count);
+    text_string(&writer->bytes, tag);
+    put(writer, 0);
+    writer->payload = writer->bytes.chars.count;
+}
+
+static void end_chunk(struct writer *writer)
+{
+    while (writer->bytes.chars.count % 4)
+        text_char(&writer->bytes, (char)0xab);
+    patch(writer, writer->payload - 4, writer->bytes.chars.count - writer->payload);
+}
+
+static void write_signature(struct writer *writer, const struct dxbc_contents *contents, enum dxbc_signature_kind kind)
+{
+    static const char *const tags[DXBC_SIGNATURE_KINDS][3] = {
+        {"ISGN", NULL, "ISG1"}, {"OSGN", "OSG5", "OSG1"}, {"PCSG", NULL, "PSG1"}};
+    const struct dxbc_signature *signature = &contents->signatures[kind];
+    bool has_stream =
+        kind == DXBC_OUTPUTS && contents->stage == DXL_STAGE_GEOMETRY && contents->model >= DXBC_MODEL_5_0;
+    bool has_precision = contents->features & DXBC_FEATURE_MINIMUM_PRECISION;
+    for (uint32_t i = 0; i < signature->count; i++) {
+        has_stream |= signature->elements[i].stream != 0;
+        has_precision |= signature->elements[i].precision != 0;
+    }
+    has_precision |= has_stream && kind != DXBC_OUTPUTS;
+    has_stream |= has_precision;
+
+    begin_chunk(writer, tags[kind][has_stream + has_precision]);
+    put(writer, signature->count);
+    put(writer, 8);
+    uint32_t name = 8 + signature->count * (24 + 4 * has_stream + 4 * has_precision);
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const struct dxbc_element *element = &signature->elements[i];
+        if (has_stream)
+            put(writer, element->stream);
+        put(writer, name);
+        put(writer, element->semantic_index);
+        put(writer, element->system_value < D3D_NAME_TARGET ? element->system_value : D3D_NAME_UNDEFINED);
+        put(writer, element->component_type);
+        put(writer, element->register_index);
+        put(writer, element->mask | (uint32_t)element->usage_mask << 8);
+        if (has_precision)
+            put(writer, element->precision);
+        name += (uint32_t)strlen(element->name) + 1;
+    }
+    for (uint32_t i = 0; i < signature->count; i++)
+        text_bytes(&writer->bytes, signature->elements[i].name, strlen(signature->elements[i].name) + 1);
+    end_chunk(writer);
+}
+
+dxl_bytes dxbc_write(struct work *work, const struct dxbc_contents *contents)
+{
+    bool is_domain = contents->stage == DXL_STAGE_DOMAIN;
+    bool has_patch = is_domain || contents->stage == DXL_STAGE_HULL || contents->signatures[DXBC_PATCH_CONSTANTS].count;
+    uint32_t chunk_count = 3 + has_patch + (contents->features != 0);
+    struct writer writer = {.bytes = text_new(work, contents->code.size + 512)};
+    for (uint32_t i = 0; i < DXBC_HEADER_SIZE / 4 + chunk_count; i++)
+        put(&writer, 0);
+
+    write_signature(&writer, contents, DXBC_INPUTS);
+    write_signature(&writer, contents, is_domain ? DXBC_PATCH_CONSTANTS : DXBC_OUTPUTS);
+    if (has_patch)
+        write_signature(&writer, contents, is_domain ? DXBC_OUTPUTS : DXBC_PATCH_CONSTANTS);
+    bool is_extended = contents->model >= DXBC_MODEL_5_0 || contents->stage == DXL_STAGE_COMPUTE || contents->features;
+    begin_chunk(&writer, is_extended ? "SHEX" : "SHDR");
+    text_bytes(&writer.bytes, contents->code.data, contents->code.size);
+    end_chunk(&writer);
+    if (contents->features) {
+        begin_chunk(&writer, "SFI0");
+        put(&writer, contents->features);
+        put(&writer, 0);
+        end_chunk(&writer);
+    }
+
+    uint32_t size = writer.bytes.chars.count;
+    if (size > LIMIT_CONTAINER_SIZE)
+        work_fail(work, DXL_ERROR_LIMIT, "the container would be past the limit of %u MiB", LIMIT_CONTAINER_SIZE >> 20);
+    patch(&writer, 0, DXBC_MAGIC);
+    patch(&writer, DXBC_HEADER_VERSION, 1);
+    patch(&writer, DXBC_HEADER_TOTAL_SIZE, size);
+    patch(&writer, DXBC_HEADER_CHUNK_COUNT, chunk_count);
+    uint8_t *data = (uint8_t *)writer.bytes.chars.items;
+    dxbc_checksum(data + DXBC_HEADER_VERSION, size - DXBC_HEADER_VERSION, contents->checksum,
+                  data + DXBC_HEADER_CHECKSUM);
+    return (dxl_bytes){data, size};
+}
