@@ -1,0 +1,22 @@
+libcore_la_SOURCES += \
+	src/emit/spirv/declarations.c \
+	src/emit/spirv/discard.c \
+	src/emit/spirv/emitter.h \
+	src/emit/spirv/flow.c \
+	src/emit/spirv/formats.c \
+	src/emit/spirv/images.c \
+	src/emit/spirv/instructions.c \
+	src/emit/spirv/memory.c \
+	src/emit/spirv/module.c \
+	src/emit/spirv/operands.c \
+	src/emit/spirv/phis.c \
+	src/emit/spirv/recipes.c \
+	src/emit/spirv/requirements.c \
+	src/emit/spirv/requirements.h \
+	src/emit/spirv/resources.c \
+	src/emit/spirv/spills.c \
+	src/emit/spirv/spirv.h \
+	src/emit/spirv/transfers.c \
+	src/emit/spirv/varyings.c \
+	src/emit/spirv/words.c \
+	src/emit/spirv/words.h

@@ -1,0 +1,209 @@
+/* Types, constants and variables.
+ *
+ * A type or constant is written at the end of the globals with no ID, and looked up there. If it has been declared
+ * before, it is taken back. */
+#include "emit/spirv/emitter.h"
+
+#define MOST_NAME_LENGTH 200
+
+struct spirv_declaration {
+    uint32_t hash;
+    uint32_t end; /* of its words in the globals; 0 in a free slot */
+};
+
+static void allocate_table(struct spirv *s, uint32_t size)
+{
+    s->table = WORK_ZEROED(s->work, struct spirv_declaration, size);
+    s->table_mask = size - 1;
+}
+
+void spirv_begin_declarations(struct spirv *s)
+{
+    allocate_table(s, 2U << highest_bit(min_u32(s->program->insns.count, 4096) + 32));
+}
+
+static void grow_table(struct spirv *s)
+{
+    const struct spirv_declaration *old = s->table;
+    uint32_t old_size = s->table_mask + 1;
+    allocate_table(s, old_size * 4);
+    for (uint32_t i = 0; i < old_size; i++) {
+        if (!old[i].end)
+            continue;
+        uint32_t slot = old[i].hash & s->table_mask;
+        while (s->table[slot].end)
+            slot = (slot + 1) & s->table_mask;
+        s->table[slot] = old[i];
+    }
+}
+
+static bool equal_but_for(const uint32_t *a, const uint32_t *b, size_t size, size_t skipped)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (a[i] != b[i] && i != skipped)
+            return false;
+    }
+    return true;
+}
+
+/* Gives the ID of the declaration that starts at `words`, whose word `id_at` is still 0. Declarations with the same
+ * words are told apart by `variant`, which stands for their decorations. */
+static uint32_t intern(struct spirv *s, uint32_t *words, size_t id_at, uint32_t variant)
+{
+    uint32_t size = (uint32_t)(s->globals.next - words);
+    uint32_t hash = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        hash = (hash ^ words[i]) * 0x9e3779b1U;
+        hash ^= hash >> 16;
+    }
+    hash += variant;
+
+    uint32_t slot = hash & s->table_mask;
+    for (; s->table[slot].end; slot = (slot + 1) & s->table_mask) {
+        if (s->table[slot].hash != hash || s->table[slot].end < size)
+            continue;
+        const uint32_t *earlier = s->globals.start + (s->table[slot].end - size);
+        if (equal_but_for(earlier, words, size, id_at)) {
+            s->globals.next = words;
+            return earlier[id_at];
+        }
+    }
+
+    s->table[slot] = (struct spirv_declaration){hash, spirv_size(&s->globals)};
+    if (++s->table_count * 2 > s->table_mask)
+        grow_table(s);
+    return words[id_at] = spirv_id(s);
+}
+
+/* ---- Types ---- */
+
+static uint32_t declare_variant(struct spirv *s, SpvOp op, uint32_t variant, const uint32_t *operands, size_t count)
+{
+    uint32_t *words = spirv_open(&s->globals, op, count + 1);
+    words[0] = 0;
+    for (size_t i = 0; i < count; i++)
+        words[i + 1] = operands[i];
+    return intern(s, words - 1, 1, variant);
+}
+
+uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t *operands, size_t count)
+{
+    return declare_variant(s, op, 0, operands, count);
+}
+
+uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned lanes)
+{
+    uint32_t id = spirv_id(s);
+    if (kind == IR_F64) {
+        spirv_need(s, SPIRV_DOUBLES);
+        SPIRV_PUT(&s->globals, SpvOpTypeFloat, id, 64);
+    } else if (lanes > 1) {
+        SPIRV_PUT(&s->globals, SpvOpTypeVector, id, spirv_type(s, kind, 1), lanes);
+    } else if (kind == IR_F32) {
+        SPIRV_PUT(&s->globals, SpvOpTypeFloat, id, 32);
+    } else if (kind == IR_U32 || kind == IR_I32) {
+        SPIRV_PUT(&s->globals, SpvOpTypeInt, id, 32, kind == IR_I32);
+    } else {
+        SPIRV_PUT(&s->globals, kind == IR_BOOL ? SpvOpTypeBool : SpvOpTypeVoid, id);
+    }
+    return s->types[kind * 4 + lanes - 1] = id;
+}
+
+uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride)
+{
+    uint32_t fresh = s->bound;
+    uint32_t id = length == IR_UNBOUNDED
+                      ? declare_variant(s, SpvOpTypeRuntimeArray, stride, SPIRV_LIST(element))
+                      : declare_variant(s, SpvOpTypeArray, stride, SPIRV_LIST(element, spirv_number(s, length)));
+    if (stride && id >= fresh)
+        SPIRV_DECORATE(s, id, SpvDecorationArrayStride, stride);
+    return id;
+}
+
+uint32_t spirv_block_type(struct spirv *s, uint32_t member)
+{
+    uint32_t fresh = s->bound;
+    uint32_t id = declare_variant(s, SpvOpTypeStruct, SpvDecorationBlock, SPIRV_LIST(member));
+    if (id >= fresh) {
+        SPIRV_DECORATE(s, id, SpvDecorationBlock);
+        SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, 0, SpvDecorationOffset, 0);
+    }
+    return id;
+}
+
+/* ---- Constants ---- */
+
+static uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands, size_t count)
+{
+    uint32_t *words = spirv_open(&s->globals, op, count + 2);
+    words[0] = type;
+    words[1] = 0;
+    for (size_t i = 0; i < count; i++)
+        words[i + 2] = operands[i];
+    return intern(s, words - 1, 2, 0);
+}
+
+uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
+{
+    uint32_t type = spirv_type(s, kind, 1);
+    if (kind == IR_BOOL)
+        return declare_constant(s, word ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
+    return declare_constant(s, SpvOpConstant, type, &word, 1);
+}
+
+uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *words, unsigned lanes)
+{
+    if (lanes == 1)
+        return kind == IR_U32 ? spirv_number(s, words[0]) : spirv_scalar(s, kind, words[0]);
+    uint32_t type = spirv_type(s, kind, lanes);
+    if (kind == IR_F64)
+        return declare_constant(s, SpvOpConstant, type, words, 2);
+
+    uint32_t any = 0;
+    for (unsigned i = 0; i < lanes; i++)
+        any |= words[i];
+    if (!any)
+        return declare_constant(s, SpvOpConstantNull, type, NULL, 0);
+
+    uint32_t parts[4];
+    for (unsigned i = 0; i < lanes; i++)
+        parts[i] = i && words[i] == words[i - 1] ? parts[i - 1] : spirv_constant(s, kind, &words[i], 1);
+    return declare_constant(s, SpvOpConstantComposite, type, parts, lanes);
+}
+
+uint32_t spirv_splat(struct spirv *s, enum ir_kind kind, uint32_t word, unsigned lanes)
+{
+    return spirv_constant(s, kind, (const uint32_t[]){word, word, word, word}, lanes);
+}
+
+/* ---- Variables ---- */
+
+uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial)
+{
+    uint32_t pointer = SPIRV_TYPE(s, SpvOpTypePointer, storage, type);
+    uint32_t id = spirv_id(s);
+    struct spirv_words *section = &s->globals;
+    if (storage == SpvStorageClassFunction) {
+        section = &s->locals;
+        s->local_count++;
+    } else {
+        s->global_count++;
+    }
+    if (initial)
+        SPIRV_PUT(section, SpvOpVariable, pointer, id, storage, initial);
+    else
+        SPIRV_PUT(section, SpvOpVariable, pointer, id, storage);
+    if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput)
+        *spirv_extend(&s->interface, 1) = id;
+    return id;
+}
+
+void spirv_name(struct spirv *s, uint32_t id, const char *name)
+{
+    size_t length = strlen(name);
+    if (length > MOST_NAME_LENGTH)
+        length = MOST_NAME_LENGTH;
+    uint32_t *words = spirv_open(&s->names, SpvOpName, 1 + spirv_string_size(length));
+    words[0] = id;
+    spirv_pack_string(words + 1, name, length);
+}

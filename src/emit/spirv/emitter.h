@@ -1,0 +1,405 @@
+/* The emitter's state, and what its files ask of each other.
+ *
+ * The tree is written in one pass, into sections that are joined at the end. Types, constants and features are
+ * declared when first asked for. Integers of both signs share the unsigned type, since SPIR-V's operations say which
+ * they mean; only varyings and texels can be signed.
+ *
+ * IDs are given out in the order of the calls. So that every compiler produces the same bytes, no list of arguments
+ * holds two calls that may emit. */
+#ifndef EMIT_SPIRV_EMITTER_H
+#define EMIT_SPIRV_EMITTER_H
+
+#include "emit/spirv/requirements.h"
+#include "emit/spirv/spirv.h"
+#include "emit/spirv/words.h"
+
+/* How the result of an instruction is held. */
+enum spirv_layout {
+    SPIRV_NOWHERE,   /* a constant or a handle */
+    SPIRV_WHOLE,     /* in `id` */
+    SPIRV_SCATTERED, /* as scalars: the lowest lane of `mask` is `id`, and lane i above it is `id` + i */
+    SPIRV_DEFERRED   /* a construct, which is built in whatever form is read */
+};
+
+struct spirv_value {
+    uint32_t id;
+    uint32_t forms;     /* the first of a list in `forms`, or 0 */
+    uint32_t residency; /* see spirv_resident() */
+    uint16_t key;       /* the spirv_form_key() for which `id` serves, or 0 */
+    uint8_t kind;
+    uint8_t layout : 4;
+    uint8_t mask : 4; /* the lanes that are held */
+};
+
+/* A value in another kind or order of lanes; or the loaded descriptor of a handle. */
+struct spirv_form {
+    uint32_t key;
+    uint32_t id;
+    uint32_t reach; /* it dominates the nodes before this one */
+    uint32_t next;
+};
+
+/* Where the tree is not direct: the variable of a value that is used where it does not dominate. */
+struct spirv_spill {
+    uint32_t variable;
+    uint32_t label;    /* the block in which the value's `id` is good */
+    uint32_t incoming; /* of a phi: the variable that edges write */
+};
+
+struct spirv_resource {
+    uint32_t variable;
+    uint32_t type; /* of one descriptor */
+    uint32_t counter;
+    uint8_t kind; /* of a word or texel */
+
+    /* The last combination with a sampler, which SPIR-V confines to its block. */
+    struct {
+        ir_ref texture, sampler;
+        uint32_t label, id;
+    } sampled;
+};
+
+struct spirv_varying {
+    uint32_t variable;
+    uint32_t base; /* the built-in to subtract from a vertex or instance ID */
+};
+
+/* A function that computes an operation at one width. */
+struct spirv_function {
+    uint32_t id;
+    uint8_t op, lanes;
+};
+
+#define SPIRV_PLAIN_TYPES ((IR_F64 + 1) * 4)
+
+struct spirv {
+    struct work *work;
+    struct ir_program *program;
+    const struct tree *tree;
+    const dxl_options *options;
+
+    struct spirv_words interface; /* the IDs that the entry point lists */
+    struct spirv_words modes, names, annotations, globals, locals, code, helpers;
+    uint32_t bound;
+    uint32_t local_count, global_count; /* of variables */
+    uint32_t entry_point;
+    uint32_t glsl; /* the imported instruction set, or 0 */
+    uint64_t features;
+
+    /* Declarations. The table is open-addressed, and holds offsets in `globals`. */
+    struct spirv_declaration *table;
+    uint32_t table_mask, table_count;
+    uint32_t types[SPIRV_PLAIN_TYPES];
+    uint32_t pointers[SpvStorageClassStorageBuffer + 1][SPIRV_PLAIN_TYPES];
+    uint32_t small_numbers[32];
+
+    struct spirv_value *values;
+    ARRAY_OF(struct spirv_form) forms;
+    struct spirv_spill *spills; /* NULL if the tree is direct */
+    struct spirv_phis *phis;    /* of each block, once asked for */
+    struct spirv_varying *varyings;
+    struct spirv_resource *resources;
+    uint32_t *arrays;
+    ARRAY_OF(struct spirv_function) functions;
+    uint32_t invocation_id; /* the variable */
+    bool per_sample, ordered, fences_uavs;
+
+    /* The place in the tree. */
+    uint32_t node;
+    uint32_t reach; /* the node that ends the current arm or body */
+    uint32_t label; /* of the open block, or 0 */
+    struct {
+        uint32_t merge, next;
+    } loop_header; /* not 0 while the open block heads a loop */
+    struct {
+        uint32_t node, value;
+        bool known;
+    } helpers_end; /* from here on, nothing depends on helper invocations */
+};
+
+static inline uint32_t spirv_id(struct spirv *s)
+{
+    return s->bound++;
+}
+
+static inline void spirv_need(struct spirv *s, enum spirv_feature feature)
+{
+    s->features |= UINT64_C(1) << feature;
+}
+
+static inline bool spirv_stage_is(const struct spirv *s, dxl_stage stage)
+{
+    return s->program->interface.stage == stage;
+}
+
+/* The kind in which we compute a value of this kind. */
+static inline enum ir_kind spirv_kind(enum ir_kind kind)
+{
+    return kind == IR_I32 ? IR_U32 : kind;
+}
+
+#define SPIRV_DECORATE(s, ...) SPIRV_PUT(&(s)->annotations, SpvOpDecorate, __VA_ARGS__)
+#define SPIRV_MODE(s, ...) SPIRV_PUT(&(s)->modes, SpvOpExecutionMode, (s)->entry_point, __VA_ARGS__)
+#define SPIRV_DO(s, op, ...) SPIRV_PUT(&(s)->code, op, __VA_ARGS__)
+
+/* Adds an instruction with a result to the code, and gives its ID. */
+static inline uint32_t spirv_result(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands, size_t count)
+{
+    uint32_t id = spirv_id(s);
+    uint32_t *words = spirv_open(&s->code, op, count + 2);
+    words[0] = type;
+    words[1] = id;
+    memcpy(words + 2, operands, count * sizeof *operands);
+    return id;
+}
+
+#define SPIRV_RESULT(s, op, type, ...) spirv_result(s, op, type, SPIRV_LIST(__VA_ARGS__))
+
+static inline uint32_t spirv_glsl(struct spirv *s)
+{
+    if (!s->glsl)
+        s->glsl = spirv_id(s);
+    return s->glsl;
+}
+
+/* An instruction of GLSL.std.450. Its type and operands are ready. */
+#define SPIRV_GLSL(s, op, type, ...) SPIRV_RESULT(s, SpvOpExtInst, type, spirv_glsl(s), op, __VA_ARGS__)
+
+/* ---- requirements.c ---- */
+
+void spirv_write_requirements(struct spirv *s, struct spirv_words *out);
+
+/* ---- declarations.c: types, constants and variables ---- */
+
+void spirv_begin_declarations(struct spirv *s);
+
+/* A type with no decoration. */
+uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t *operands, size_t count);
+#define SPIRV_TYPE(s, op, ...) spirv_declare_type(s, op, SPIRV_LIST(__VA_ARGS__))
+
+uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned lanes);
+
+/* A scalar or vector; void has one lane, and a double two. */
+static inline uint32_t spirv_type(struct spirv *s, enum ir_kind kind, unsigned lanes)
+{
+    uint32_t id = s->types[kind * 4 + lanes - 1];
+    return id ? id : spirv_declare_plain(s, kind, lanes);
+}
+
+static inline uint32_t spirv_pointer(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes)
+{
+    uint32_t *id = &s->pointers[storage][kind * 4 + lanes - 1];
+    if (!*id)
+        *id = SPIRV_TYPE(s, SpvOpTypePointer, storage, spirv_type(s, kind, lanes));
+    return *id;
+}
+
+/* A length of IR_UNBOUNDED gives a runtime array. `stride` is in bytes, and 0 outside buffers. */
+uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride);
+
+/* The struct that makes `member` a buffer. */
+uint32_t spirv_block_type(struct spirv *s, uint32_t member);
+
+uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word);
+uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *words, unsigned lanes);
+uint32_t spirv_splat(struct spirv *s, enum ir_kind kind, uint32_t word, unsigned lanes);
+
+static inline uint32_t spirv_number(struct spirv *s, uint32_t number)
+{
+    if (number >= COUNT_OF(s->small_numbers))
+        return spirv_scalar(s, IR_U32, number);
+    if (!s->small_numbers[number])
+        s->small_numbers[number] = spirv_scalar(s, IR_U32, number);
+    return s->small_numbers[number];
+}
+
+/* `initial` is a constant, or 0. */
+uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial);
+
+/* Slow: for use under `debug_names`. */
+void spirv_name(struct spirv *s, uint32_t id, const char *name);
+
+/* ---- operands.c ---- */
+
+static inline uint32_t spirv_form_key(ir_ref ref, enum ir_kind kind)
+{
+    return (uint32_t)kind << 9 | (ref & 0x1ff);
+}
+
+static inline void spirv_define(struct spirv *s, uint32_t value, uint32_t id, enum ir_kind kind, unsigned lanes)
+{
+    struct spirv_value *held = &s->values[value];
+    held->id = id;
+    held->key = (uint16_t)spirv_form_key(ir_ref_of(0, IR_XYZW, lanes), kind);
+    held->kind = (uint8_t)kind;
+    held->layout = SPIRV_WHOLE;
+    held->mask = ((1U << lanes) - 1) & 15;
+}
+
+/* Defines the lanes in `mask` by a load from each of their pointers, and no others. */
+void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const uint32_t pointers[4], unsigned mask);
+
+void spirv_construct(struct spirv *s, uint32_t value);
+
+/* The form that dominates this place, or 0; and the way to add one. */
+uint32_t spirv_recall(const struct spirv *s, uint32_t value, uint32_t key);
+uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t key, uint32_t id);
+
+uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind);
+
+/* The operand's lanes in `kind`. Swizzles and casts are made once for as long as they dominate. */
+static inline uint32_t spirv_operand(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    const struct spirv_value *held = &s->values[ir_value(ref)];
+    return held->key == spirv_form_key(ref, kind) ? held->id : spirv_derive(s, ref, kind);
+}
+
+/* ---- spills.c: only where the tree is not direct ---- */
+
+void spirv_plan_spills(struct spirv *s);
+void spirv_spill(struct spirv *s, uint32_t value);
+void spirv_reload(struct spirv *s, uint32_t value);
+
+/* ---- phis.c ---- */
+
+/* The values of a block's phis. */
+struct spirv_phis {
+    uint32_t *items;
+    uint32_t count, capacity;
+};
+
+/* An ID for each of some phis, on the way to them. */
+struct spirv_cargo {
+    const struct spirv_phis *phis;
+    uint32_t *ids;
+};
+#define SPIRV_NO_CARGO ((struct spirv_cargo){NULL, NULL})
+
+struct spirv_arrival {
+    struct spirv_cargo cargo;
+    uint32_t label;
+    struct spirv_arrival *next;
+};
+
+/* A block that is yet to come, and the branches to it so far. */
+struct spirv_target {
+    uint32_t label;
+    uint32_t count;
+    struct spirv_arrival *arrivals; /* those with cargo: all or none */
+};
+
+const struct spirv_phis *spirv_phis_of(struct spirv *s, uint32_t block);
+struct spirv_cargo spirv_take_edge(struct spirv *s, const struct tree_node *edge);
+
+/* Records that the open block is about to branch to `target`. */
+void spirv_arrive(struct spirv *s, struct spirv_target *target, struct spirv_cargo cargo);
+
+/* At the start of the target's block. */
+struct spirv_cargo spirv_merge_cargo(struct spirv *s, const struct spirv_target *target);
+
+/* At the start of a loop's header, replaces the cargo from block `before` by phis. Those that were written at
+ * `offset` in the code later take the cargo of block `back`. */
+void spirv_begin_loop_phis(struct spirv *s, struct spirv_cargo cargo, uint32_t before, uint32_t back);
+void spirv_end_loop_phis(struct spirv *s, struct spirv_cargo cargo, uint32_t offset);
+
+/* Define phis: in a direct tree, and in any other. */
+void spirv_unload_cargo(struct spirv *s, struct spirv_cargo cargo);
+void spirv_load_phi(struct spirv *s, uint32_t value);
+
+/* ---- flow.c ---- */
+
+/* Whether an IF or SWITCH is on the jump variable. */
+static inline bool spirv_tests_jump(const struct tree_node *node)
+{
+    return node->kind == TREE_SWITCH ? !node->condition : node->test == TREE_JUMP_IS || node->test == TREE_JUMP_IS_NOT;
+}
+
+void spirv_write_tree(struct spirv *s);
+
+/* Ends the open block in a selection on `condition`, begins its one arm, and gives the merge block. The caller ends
+ * the arm. */
+uint32_t spirv_begin_if(struct spirv *s, uint32_t condition, uint32_t *header);
+
+static inline void spirv_label(struct spirv *s, uint32_t label)
+{
+    SPIRV_DO(s, SpvOpLabel, label);
+    s->label = label;
+}
+
+/* ---- instructions.c, and the operations that it hands on. Each defines its result. ---- */
+
+void spirv_write_block(struct spirv *s, const struct ir_block *block);
+
+/* discard.c. `when` is a boolean, or 0. */
+void spirv_discard(struct spirv *s, uint32_t value, uint32_t when);
+
+/* recipes.c. Returns false for an operation that has none under these options. */
+bool spirv_recipe(struct spirv *s, uint32_t value);
+
+/* varyings.c */
+void spirv_declare_varyings(struct spirv *s);
+
+/* transfers.c */
+void spirv_read_varying(struct spirv *s, uint32_t value);
+void spirv_write_varying(struct spirv *s, const struct ir_insn *insn);
+void spirv_interpolate(struct spirv *s, uint32_t value);
+
+/* Whether the varying is a run of elements in a built-in array of scalars. */
+static inline bool spirv_is_array_part(const struct ir_varying *varying)
+{
+    const uint32_t arrays = 1U << IR_SYSTEM_CLIP_DISTANCE | 1U << IR_SYSTEM_CULL_DISTANCE | 1U << IR_SYSTEM_COVERAGE |
+                            1U << IR_SYSTEM_TESS_OUTER | 1U << IR_SYSTEM_TESS_INNER;
+    return arrays >> varying->system & 1;
+}
+
+/* resources.c */
+void spirv_declare_resources(struct spirv *s);
+void spirv_decorate_access(struct spirv *s); /* after the code */
+
+/* The index of a handle within its range, or 0 if the resource is no range. */
+uint32_t spirv_descriptor_index(struct spirv *s, ir_ref handle);
+
+/* Whether the handle's descriptor may differ between invocations. */
+static inline bool spirv_is_non_uniform(const struct spirv *s, ir_ref handle)
+{
+    const struct ir_insn *insn = ir_insn_of(s->program, handle);
+    return insn->flags & IR_NON_UNIFORM && insn->arg[0] && !ir_is_constant(s->program, insn->arg[0]);
+}
+
+/* Decorates `id` if so, and gives it back. */
+uint32_t spirv_mark_non_uniform(struct spirv *s, ir_ref handle, uint32_t id);
+
+/* A pointer to the handle's image, sampler or block. */
+uint32_t spirv_descriptor(struct spirv *s, ir_ref handle, SpvStorageClass storage);
+
+static inline struct spirv_resource *spirv_resource_of(const struct spirv *s, ir_ref handle)
+{
+    return &s->resources[ir_insn_of(s->program, handle)->imm];
+}
+
+static inline bool spirv_is_word_buffer(const struct ir_resource *resource)
+{
+    return resource->shape == DXL_SHAPE_RAW_BUFFER || resource->shape == DXL_SHAPE_STRUCTURED_BUFFER;
+}
+
+/* formats.c: the format of a typed UAV. */
+SpvImageFormat spirv_storage_format(struct spirv *s, struct ir_resource *resource);
+
+/* memory.c */
+void spirv_declare_arrays(struct spirv *s);
+void spirv_load_constant(struct spirv *s, uint32_t value);
+void spirv_load(struct spirv *s, uint32_t value);
+void spirv_store(struct spirv *s, const struct ir_insn *insn);
+void spirv_atomic(struct spirv *s, uint32_t value);
+void spirv_counter(struct spirv *s, uint32_t value);
+void spirv_buffer_size(struct spirv *s, uint32_t value);
+void spirv_barrier(struct spirv *s, const struct ir_insn *insn);
+
+/* images.c */
+void spirv_fetch(struct spirv *s, uint32_t value);
+void spirv_write_texel(struct spirv *s, const struct ir_insn *insn);
+void spirv_sample(struct spirv *s, uint32_t value);
+void spirv_query(struct spirv *s, uint32_t value);
+void spirv_resident(struct spirv *s, uint32_t value);
+
+#endif

@@ -1,0 +1,241 @@
+/* Textures and typed buffers: fetches, writes, samples and queries. */
+#include "emit/spirv/emitter.h"
+
+/* The operands of an image instruction. The optional ones come last, under a mask and in the order of its bits. */
+struct operands {
+    uint32_t words[12];
+    unsigned count;
+    unsigned mask_at; /* or 0 */
+};
+
+static void add(struct operands *list, uint32_t id)
+{
+    list->words[list->count++] = id;
+}
+
+static void add_optional(struct operands *list, SpvImageOperandsMask which, uint32_t id)
+{
+    if (!list->mask_at) {
+        list->mask_at = list->count;
+        add(list, SpvImageOperandsMaskNone);
+    }
+    list->words[list->mask_at] |= which;
+    add(list, id);
+}
+
+static _Noreturn void refuse(const struct spirv *s, const struct ir_insn *insn, const char *operation)
+{
+    const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
+    work_fail(s->work, DXL_ERROR_UNSUPPORTED, "Vulkan has no %s for a resource with the shape of %c%u", operation,
+              ir_class_letter(resource->reg_class), resource->reg);
+}
+
+/* An image or a sampler. */
+static uint32_t load_handle(struct spirv *s, ir_ref handle)
+{
+    uint32_t id = spirv_recall(s, ir_value(handle), 0);
+    if (id)
+        return id;
+    uint32_t pointer = spirv_descriptor(s, handle, SpvStorageClassUniformConstant);
+    id = SPIRV_RESULT(s, SpvOpLoad, spirv_resource_of(s, handle)->type, pointer);
+    return spirv_remember(s, ir_value(handle), 0, spirv_mark_non_uniform(s, handle, id));
+}
+
+static uint32_t sampled_image(struct spirv *s, const struct ir_insn *insn)
+{
+    ir_ref texture = insn->arg[0], sampler = insn->arg[1];
+    struct spirv_resource *declared = spirv_resource_of(s, texture);
+    if (declared->sampled.label == s->label && declared->sampled.texture == texture &&
+        declared->sampled.sampler == sampler)
+        return declared->sampled.id;
+
+    const struct ir_resource *resource = ir_resource_of(s->program, texture);
+    if (!ir_has_mips(resource))
+        refuse(s, insn, ir_ops[insn->op].name);
+    uint32_t image = load_handle(s, texture);
+    uint32_t filter = load_handle(s, sampler);
+    uint32_t id =
+        SPIRV_RESULT(s, SpvOpSampledImage, SPIRV_TYPE(s, SpvOpTypeSampledImage, declared->type), image, filter);
+    spirv_mark_non_uniform(s, spirv_is_non_uniform(s, texture) ? texture : sampler, id);
+
+    declared->sampled.texture = texture;
+    declared->sampled.sampler = sampler;
+    declared->sampled.label = s->label;
+    return declared->sampled.id = id;
+}
+
+/* ---- Feedback ---- */
+
+/* A value's `residency` is the code that its sparse instruction gave; or, where values may be spilled, a variable
+ * that holds the code. */
+static uint32_t residency_variable(struct spirv *s, uint32_t value)
+{
+    if (!s->values[value].residency)
+        s->values[value].residency = spirv_variable(s, SpvStorageClassFunction, spirv_type(s, IR_U32, 1), 0);
+    return s->values[value].residency;
+}
+
+void spirv_resident(struct spirv *s, uint32_t value)
+{
+    uint32_t access = ir_value(s->program->insns.items[value].arg[0]);
+    uint32_t code = s->values[access].residency;
+    if (s->spills) {
+        uint32_t variable = residency_variable(s, access);
+        code = SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, IR_U32, 1), variable);
+    }
+    spirv_define(s, value, SPIRV_RESULT(s, SpvOpImageSparseTexelsResident, spirv_type(s, IR_BOOL, 1), code), IR_BOOL,
+                 1);
+}
+
+/* Defines the value by an instruction that gives texels, or by its twin that also gives a residency code. */
+static void read_texels(struct spirv *s, uint32_t value, const SpvOp ops[2], unsigned lanes,
+                        const struct operands *list)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    enum ir_kind kind = spirv_resource_of(s, insn->arg[0])->kind;
+    uint32_t type = spirv_type(s, kind, lanes);
+    if (!(insn->flags & IR_FEEDBACK)) {
+        spirv_define(s, value, spirv_result(s, ops[0], type, list->words, list->count), kind, lanes);
+        return;
+    }
+
+    spirv_need(s, SPIRV_RESIDENCY);
+    uint32_t code_type = spirv_type(s, IR_U32, 1);
+    uint32_t pair = spirv_result(s, ops[1], SPIRV_TYPE(s, SpvOpTypeStruct, code_type, type), list->words, list->count);
+    uint32_t code = SPIRV_RESULT(s, SpvOpCompositeExtract, code_type, pair, 0);
+    if (s->spills)
+        SPIRV_DO(s, SpvOpStore, residency_variable(s, value), code);
+    else
+        s->values[value].residency = code;
+    spirv_define(s, value, SPIRV_RESULT(s, SpvOpCompositeExtract, type, pair, 1), kind, lanes);
+}
+
+#define WITH_SPARSE(name) ((const SpvOp[]){SpvOpImage##name, SpvOpImageSparse##name})
+
+/* ---- Without a sampler ---- */
+
+void spirv_fetch(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
+    const struct ir_shape *shape = &ir_shapes[resource->shape];
+    if (shape->cube)
+        refuse(s, insn, "load");
+
+    struct operands list = {{load_handle(s, insn->arg[0])}, .count = 1};
+    add(&list, spirv_operand(s, insn->arg[1], IR_U32));
+    if (insn->arg[2])
+        add_optional(&list, shape->multisampled ? SpvImageOperandsSampleMask : SpvImageOperandsLodMask,
+                     spirv_operand(s, insn->arg[2], IR_U32));
+    read_texels(s, value, resource->reg_class == DXL_CLASS_UAV ? WITH_SPARSE(Read) : WITH_SPARSE(Fetch), 4, &list);
+}
+
+void spirv_write_texel(struct spirv *s, const struct ir_insn *insn)
+{
+    uint32_t image = load_handle(s, insn->arg[0]);
+    uint32_t coordinates = spirv_operand(s, insn->arg[1], IR_U32);
+    uint32_t texel = spirv_operand(s, insn->arg[2], spirv_resource_of(s, insn->arg[0])->kind);
+    SPIRV_DO(s, SpvOpImageWrite, image, coordinates, texel);
+}
+
+/* ---- With a sampler ---- */
+
+static void add_constant_offset(struct spirv *s, struct operands *list, const struct ir_insn *insn, unsigned axes)
+{
+    if (!(insn->imm & ((1U << 4 * axes) - 1)))
+        return;
+    uint32_t offset[3];
+    for (unsigned axis = 0; axis < 3; axis++)
+        offset[axis] = (uint32_t)ir_texel_offset(insn, axis);
+    add_optional(list, SpvImageOperandsConstOffsetMask, spirv_constant(s, IR_I32, offset, axes));
+}
+
+static void add_float(struct spirv *s, struct operands *list, SpvImageOperandsMask which, ir_ref ref)
+{
+    if (ref)
+        add_optional(list, which, spirv_operand(s, ref, IR_F32));
+}
+
+static void gather(struct spirv *s, uint32_t value, struct operands *list, const struct ir_shape *shape)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    ir_ref offset = insn->arg[3], reference = insn->arg[4];
+    if (shape->cube ? offset != IR_NONE : shape->axes != 2)
+        refuse(s, insn, offset ? "gather with an offset" : "gather");
+
+    add(list, reference ? spirv_operand(s, reference, IR_F32) : spirv_number(s, ir_gather_channel(insn)));
+    if (offset) {
+        spirv_need(s, SPIRV_GATHER_OFFSET);
+        add_optional(list, SpvImageOperandsOffsetMask, spirv_operand(s, offset, IR_I32));
+    } else if (!shape->cube) {
+        add_constant_offset(s, list, insn, shape->axes);
+    }
+    read_texels(s, value, reference ? WITH_SPARSE(DrefGather) : WITH_SPARSE(Gather), 4, list);
+}
+
+void spirv_sample(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct ir_shape *shape = &ir_shapes[ir_resource_of(s->program, insn->arg[0])->shape];
+    struct operands list = {{sampled_image(s, insn)}, .count = 1};
+    add(&list, spirv_operand(s, insn->arg[2], IR_F32));
+    if (insn->op == IR_GATHER) {
+        gather(s, value, &list, shape);
+        return;
+    }
+
+    ir_ref reference = insn->op == IR_SAMPLE_GRAD ? IR_NONE : insn->arg[4];
+    if (reference) {
+        if (shape->axes == 3 && !shape->cube)
+            refuse(s, insn, "comparison");
+        add(&list, spirv_operand(s, reference, IR_F32));
+    }
+    if (insn->op == IR_SAMPLE_GRAD) {
+        add_float(s, &list, SpvImageOperandsGradMask, insn->arg[3]);
+        add_float(s, &list, SpvImageOperandsGradMask, insn->arg[4]);
+    } else {
+        add_float(s, &list, insn->op == IR_SAMPLE ? SpvImageOperandsBiasMask : SpvImageOperandsLodMask, insn->arg[3]);
+    }
+    if (!shape->cube)
+        add_constant_offset(s, &list, insn, shape->axes);
+    add_float(s, &list, SpvImageOperandsMinLodMask, insn->arg[5]);
+    spirv_need(s, insn->arg[5] ? SPIRV_MIN_LOD : SPIRV_NO_FEATURE);
+
+    bool implicit = insn->op == IR_SAMPLE;
+    if (reference)
+        read_texels(s, value, implicit ? WITH_SPARSE(SampleDrefImplicitLod) : WITH_SPARSE(SampleDrefExplicitLod), 1,
+                    &list);
+    else
+        read_texels(s, value, implicit ? WITH_SPARSE(SampleImplicitLod) : WITH_SPARSE(SampleExplicitLod), 4, &list);
+}
+
+/* ---- Queries ---- */
+
+void spirv_query(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
+    if ((insn->op == IR_LEVELS && !ir_has_mips(resource)) ||
+        (insn->op == IR_SAMPLES && !ir_shapes[resource->shape].multisampled)) {
+        spirv_define(s, value, spirv_number(s, 1), IR_U32, 1);
+        return;
+    }
+    if (insn->op == IR_SIZE && spirv_is_word_buffer(resource)) {
+        spirv_buffer_size(s, value);
+        return;
+    }
+
+    spirv_need(s, SPIRV_IMAGE_QUERY);
+    uint32_t image = insn->op == IR_QUERY_LOD ? sampled_image(s, insn) : load_handle(s, insn->arg[0]);
+    uint32_t type = spirv_type(s, insn->kind, insn->lanes);
+    uint32_t id;
+    if (insn->op == IR_QUERY_LOD)
+        id = SPIRV_RESULT(s, SpvOpImageQueryLod, type, image, spirv_operand(s, insn->arg[2], IR_F32));
+    else if (insn->op != IR_SIZE)
+        id = SPIRV_RESULT(s, insn->op == IR_LEVELS ? SpvOpImageQueryLevels : SpvOpImageQuerySamples, type, image);
+    else if (insn->arg[1])
+        id = SPIRV_RESULT(s, SpvOpImageQuerySizeLod, type, image, spirv_operand(s, insn->arg[1], IR_U32));
+    else
+        id = SPIRV_RESULT(s, SpvOpImageQuerySize, type, image);
+    spirv_define(s, value, id, insn->kind, insn->lanes);
+}

@@ -1,0 +1,257 @@
+/* Writes the instructions of a block: the regular ones from the IR's table, and the others through their own files. */
+#include "emit/spirv/emitter.h"
+
+#define OWN SpvOpNop, 0
+#define CORE(name) SpvOp##name, 0
+#define GLSL(name) SpvOpExtInst, GLSLstd450##name
+
+static const struct {
+    uint16_t op, extended;
+} regular[IR_OP_COUNT] = {
+#define X(name, text, kind, operands, traits, spirv, wgsl) {spirv},
+    IR_OPS(X)
+#undef X
+};
+
+/* By an operand's letter. IR_VOID stands for the result's kind. */
+static const uint8_t operand_kinds['z' + 1] = {
+    ['f'] = IR_F32, ['i'] = IR_U32, ['u'] = IR_U32, ['n'] = IR_U32, ['b'] = IR_BOOL, ['d'] = IR_F64};
+
+static void define_computed(struct spirv *s, uint32_t value, const struct ir_insn *insn, uint32_t id)
+{
+    if (insn->flags & IR_PRECISE)
+        SPIRV_DECORATE(s, id, SpvDecorationNoContraction);
+    spirv_define(s, value, id, spirv_kind(insn->kind), insn->lanes);
+}
+
+static void write_regular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    const struct ir_op_info *info = &ir_ops[insn->op];
+    enum ir_kind kind = spirv_kind(insn->kind);
+    uint32_t operands[4];
+    unsigned count = info->operand_count;
+    for (unsigned i = 0; i < count; i++) {
+        enum ir_kind read_as = operand_kinds[(uint8_t)info->operands[i]];
+        operands[i] = spirv_operand(s, insn->arg[i], read_as == IR_VOID ? kind : read_as);
+    }
+
+    uint32_t type = spirv_type(s, kind, insn->lanes);
+    uint32_t extended = regular[insn->op].extended;
+    uint32_t id = spirv_id(s);
+    uint32_t *words = spirv_open(&s->code, regular[insn->op].op, count + (extended ? 4 : 2));
+    *words++ = type;
+    *words++ = id;
+    if (extended) {
+        *words++ = spirv_glsl(s);
+        *words++ = extended;
+    }
+    for (unsigned i = 0; i < count; i++)
+        words[i] = operands[i];
+    define_computed(s, value, insn, id);
+}
+
+/* A factor that is the same in all lanes need not be made a vector. */
+static void write_multiply(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    unsigned factor = insn->arg[1] == ir_splat(insn->arg[1], insn->lanes);
+    if (insn->lanes == 1 || insn->arg[factor] != ir_splat(insn->arg[factor], insn->lanes)) {
+        write_regular(s, value, insn);
+        return;
+    }
+    uint32_t vector = spirv_operand(s, insn->arg[1 - factor], IR_F32);
+    uint32_t scalar = spirv_operand(s, ir_slice(insn->arg[factor], 0, 1), IR_F32);
+    uint32_t type = spirv_type(s, IR_F32, insn->lanes);
+    define_computed(s, value, insn, SPIRV_RESULT(s, SpvOpVectorTimesScalar, type, vector, scalar));
+}
+
+static void write_high_product(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    uint32_t a = spirv_operand(s, insn->arg[0], IR_U32);
+    uint32_t b = spirv_operand(s, insn->arg[1], IR_U32);
+    uint32_t type = spirv_type(s, IR_U32, insn->lanes);
+    uint32_t halves = SPIRV_TYPE(s, SpvOpTypeStruct, type, type);
+    uint32_t product = SPIRV_RESULT(s, insn->op == IR_IMUL_HI ? SpvOpSMulExtended : SpvOpUMulExtended, halves, a, b);
+    define_computed(s, value, insn, SPIRV_RESULT(s, SpvOpCompositeExtract, type, product, 1));
+}
+
+static void write_clock(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    spirv_need(s, SPIRV_CLOCK);
+    uint32_t scope = spirv_number(s, SpvScopeSubgroup);
+    define_computed(s, value, insn, SPIRV_RESULT(s, SpvOpReadClockKHR, spirv_type(s, IR_U32, 2), scope));
+}
+
+static void require_stage(const struct spirv *s, const struct ir_insn *insn, dxl_stage stage)
+{
+    if (!spirv_stage_is(s, stage))
+        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "Vulkan has no %s in the %s stage", ir_ops[insn->op].name,
+                  ir_stage_prefix(s->program->interface.stage));
+}
+
+static void write_emit_or_cut(struct spirv *s, const struct ir_insn *insn)
+{
+    require_stage(s, insn, DXL_STAGE_GEOMETRY);
+    bool emit = insn->op == IR_EMIT;
+    if (insn->imm || s->program->interface.streams > 1) {
+        spirv_need(s, SPIRV_STREAMS);
+        SPIRV_DO(s, emit ? SpvOpEmitStreamVertex : SpvOpEndStreamPrimitive, spirv_number(s, insn->imm));
+    } else {
+        spirv_open(&s->code, emit ? SpvOpEmitVertex : SpvOpEndPrimitive, 0);
+    }
+}
+
+/* ---- Writes, which may have a `when` ---- */
+
+static void write_effect(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    if (insn->op == IR_STORE)
+        spirv_store(s, insn);
+    else if (insn->op == IR_WRITE)
+        spirv_write_texel(s, insn);
+    else if (insn->op == IR_ATOMIC)
+        spirv_atomic(s, value);
+    else
+        spirv_counter(s, value);
+}
+
+/* The instruction's `when`, or 0. */
+static uint32_t condition_of(struct spirv *s, const struct ir_insn *insn)
+{
+    ir_ref when = insn->arg[ir_ops[insn->op].operand_count - 1];
+    return when ? spirv_operand(s, when, IR_BOOL) : 0;
+}
+
+static void write_guarded(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    uint32_t when = condition_of(s, insn);
+    if (!when) {
+        write_effect(s, value, insn);
+        return;
+    }
+
+    uint32_t header;
+    uint32_t merge = spirv_begin_if(s, when, &header);
+    uint32_t arm = s->label;
+    uint32_t reach = s->reach;
+    s->reach = 0; /* what is made in the arm dominates nothing after it */
+    write_effect(s, value, insn);
+    s->reach = reach;
+    SPIRV_DO(s, SpvOpBranch, merge);
+    spirv_label(s, merge);
+
+    if (insn->lanes) {
+        struct spirv_value *result = &s->values[value];
+        uint32_t zero = spirv_scalar(s, result->kind, 0);
+        result->id = SPIRV_RESULT(s, SpvOpPhi, spirv_type(s, result->kind, 1), result->id, arm, zero, header);
+    }
+}
+
+/* ---- Any instruction ---- */
+
+static void write_instruction(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    switch (insn->op) {
+    case IR_NOP:
+    case IR_CONST:
+    case IR_RESOURCE:
+    case IR_ARRAY:
+        break;
+    case IR_PHI:
+        if (s->spills)
+            spirv_load_phi(s, value);
+        break;
+    case IR_CONSTRUCT:
+        spirv_construct(s, value);
+        break;
+    case IR_FMUL:
+        write_multiply(s, value, insn);
+        break;
+    case IR_IMUL_HI:
+    case IR_UMUL_HI:
+        write_high_product(s, value, insn);
+        break;
+    case IR_DDX_COARSE:
+    case IR_DDY_COARSE:
+    case IR_DDX_FINE:
+    case IR_DDY_FINE:
+        require_stage(s, insn, DXL_STAGE_PIXEL);
+        spirv_need(s, SPIRV_DERIVATIVES);
+        write_regular(s, value, insn);
+        break;
+    case IR_INPUT:
+    case IR_READ_OUTPUT:
+        spirv_read_varying(s, value);
+        break;
+    case IR_OUTPUT:
+        spirv_write_varying(s, insn);
+        break;
+    case IR_AT_CENTROID:
+    case IR_AT_SAMPLE:
+    case IR_AT_OFFSET:
+        require_stage(s, insn, DXL_STAGE_PIXEL);
+        spirv_interpolate(s, value);
+        break;
+    case IR_DISCARD:
+        require_stage(s, insn, DXL_STAGE_PIXEL);
+        spirv_discard(s, value, condition_of(s, insn));
+        break;
+    case IR_EMIT:
+    case IR_CUT:
+        write_emit_or_cut(s, insn);
+        break;
+    case IR_BARRIER:
+        spirv_barrier(s, insn);
+        break;
+    case IR_CLOCK:
+        write_clock(s, value, insn);
+        break;
+    case IR_LOAD_CONSTANT:
+        spirv_load_constant(s, value);
+        break;
+    case IR_LOAD:
+        spirv_load(s, value);
+        break;
+    case IR_STORE:
+    case IR_ATOMIC:
+    case IR_COUNTER:
+    case IR_WRITE:
+        write_guarded(s, value, insn);
+        break;
+    case IR_FETCH:
+        spirv_fetch(s, value);
+        break;
+    case IR_SAMPLE:
+        require_stage(s, insn, DXL_STAGE_PIXEL);
+        spirv_sample(s, value);
+        break;
+    case IR_SAMPLE_LEVEL:
+    case IR_SAMPLE_GRAD:
+    case IR_GATHER:
+        spirv_sample(s, value);
+        break;
+    case IR_QUERY_LOD:
+        require_stage(s, insn, DXL_STAGE_PIXEL);
+        spirv_query(s, value);
+        break;
+    case IR_SIZE:
+    case IR_LEVELS:
+    case IR_SAMPLES:
+        spirv_query(s, value);
+        break;
+    case IR_RESIDENT:
+        spirv_resident(s, value);
+        break;
+    default:
+        if ((regular[insn->op].op != SpvOpNop && !s->options->exact) || !spirv_recipe(s, value))
+            write_regular(s, value, insn);
+    }
+}
+
+void spirv_write_block(struct spirv *s, const struct ir_block *block)
+{
+    for (uint32_t value = block->first; value < block->end; value++) {
+        write_instruction(s, value, &s->program->insns.items[value]);
+        if (UNLIKELY(s->spills))
+            spirv_spill(s, value);
+    }
+}

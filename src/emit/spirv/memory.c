@@ -1,0 +1,308 @@
+/* Buffers and the program's own arrays: loads, stores, atomics and barriers.
+ *
+ * A local array or table is an array of vectors. A shared array is laid out like a structured buffer, less any
+ * dimension of size 1. Buffers are accessed word by word, since robustness may drop the whole of a vector that is
+ * partly out of range. */
+#include "emit/spirv/emitter.h"
+
+/* ---- Arrays ---- */
+
+static const SpvStorageClass array_storage[] = {[IR_STORAGE_LOCAL] = SpvStorageClassFunction,
+                                                [IR_STORAGE_TABLE] = SpvStorageClassPrivate,
+                                                [IR_STORAGE_SHARED] = SpvStorageClassWorkgroup};
+
+static enum ir_kind array_kind(const struct ir_array *array)
+{
+    return array->access & IR_ACCESS_ATOMIC ? IR_U32 : spirv_kind(array->kind);
+}
+
+static uint32_t table_contents(struct spirv *s, const struct ir_array *array, uint32_t type)
+{
+    uint32_t *rows = WORK_NEW(s->work, uint32_t, array->length);
+    for (uint32_t i = 0; i < array->length; i++)
+        rows[i] = spirv_constant(s, array_kind(array), &array->data[(size_t)i * array->stride], array->stride);
+    if (array->length == 1)
+        return rows[0];
+
+    uint32_t *words = spirv_open_long(&s->globals, SpvOpConstantComposite, 2 + (size_t)array->length,
+                                      "the immediate constant buffer");
+    words[0] = type;
+    words[1] = spirv_id(s);
+    memcpy(words + 2, rows, array->length * sizeof *rows);
+    return words[1];
+}
+
+static uint32_t declare_array(struct spirv *s, const struct ir_array *array)
+{
+    bool shared = array->storage == IR_STORAGE_SHARED;
+    if (shared && !spirv_stage_is(s, DXL_STAGE_COMPUTE))
+        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "only a compute shader has shared memory");
+
+    uint32_t type = spirv_type(s, array_kind(array), shared ? 1 : array->stride);
+    if (shared && array->stride > 1)
+        type = spirv_array_type(s, type, array->stride, 0);
+    if (array->length > 1)
+        type = spirv_array_type(s, type, array->length, 0);
+    uint32_t contents = array->storage == IR_STORAGE_TABLE ? table_contents(s, array, type) : 0;
+    uint32_t id = spirv_variable(s, array_storage[array->storage], type, contents);
+    if (s->options->debug_names)
+        spirv_name(s, id, contents ? "icb" : work_format(s->work, "%c%u", shared ? 'g' : 'x', array->id));
+    return id;
+}
+
+void spirv_declare_arrays(struct spirv *s)
+{
+    s->arrays = WORK_NEW(s->work, uint32_t, s->program->arrays.count);
+    for (uint32_t i = 0; i < s->program->arrays.count; i++) {
+        if (s->program->arrays.items[i].access)
+            s->arrays[i] = declare_array(s, &s->program->arrays.items[i]);
+    }
+}
+
+/* ---- Places ---- */
+
+/* The start of an access chain, up to the index of a word. */
+struct place {
+    uint32_t chain[5];
+    unsigned length;
+    ir_ref handle;
+    ir_ref word; /* IR_NONE where the chain already leads to a word */
+    SpvStorageClass storage;
+    enum ir_kind kind;
+    unsigned lanes; /* of the vector that the chain leads to, or 0 */
+};
+
+static void push(struct place *place, uint32_t index)
+{
+    place->chain[place->length++] = index;
+}
+
+/* The one member of a buffer. */
+static void enter_buffer(struct spirv *s, struct place *place, ir_ref handle, uint32_t variable,
+                         SpvStorageClass storage, enum ir_kind kind)
+{
+    *place = (struct place){{variable}, 1, .handle = handle, .storage = storage, .kind = kind};
+    if (ir_resource_of(s->program, handle)->count != 1)
+        push(place, spirv_descriptor_index(s, handle));
+    push(place, spirv_number(s, 0));
+}
+
+/* Of a load, store or atomic. */
+static void find_place(struct spirv *s, struct place *place, const struct ir_insn *insn)
+{
+    ir_ref handle = insn->arg[0], element = insn->arg[1];
+    const struct ir_array *array = ir_array_of(s->program, handle);
+    bool has_words;
+    if (array) {
+        uint32_t variable = s->arrays[ir_insn_of(s->program, handle)->imm];
+        *place = (struct place){{variable},
+                                1,
+                                .handle = handle,
+                                .storage = array_storage[array->storage],
+                                .kind = array_kind(array),
+                                .lanes = array->storage == IR_STORAGE_SHARED ? 0 : array->stride};
+        if (array->length > 1)
+            push(place, spirv_operand(s, element, IR_U32));
+        has_words = array->stride > 1;
+    } else {
+        const struct spirv_resource *declared = spirv_resource_of(s, handle);
+        enter_buffer(s, place, handle, declared->variable, SpvStorageClassStorageBuffer, declared->kind);
+        if (element)
+            push(place, spirv_operand(s, element, IR_U32));
+        has_words = !element || ir_resource_of(s->program, handle)->size > 1;
+    }
+    place->word = has_words ? insn->arg[2] : IR_NONE;
+}
+
+/* Follows the chain, and then `last` unless that is 0, to `lanes` words. */
+static uint32_t pointer_to(struct spirv *s, struct place *place, uint32_t last, unsigned lanes)
+{
+    place->chain[place->length] = last;
+    unsigned length = place->length + (last != 0);
+    if (length == 1)
+        return place->chain[0];
+    uint32_t type = spirv_pointer(s, place->storage, place->kind, lanes);
+    uint32_t id = spirv_result(s, SpvOpAccessChain, type, place->chain, length);
+    return UNLIKELY(spirv_is_non_uniform(s, place->handle)) ? spirv_mark_non_uniform(s, place->handle, id) : id;
+}
+
+static uint32_t pointer_to_word(struct spirv *s, struct place *place, unsigned offset)
+{
+    uint32_t index = 0;
+    if (place->word && ir_is_constant(s->program, place->word)) {
+        index = spirv_number(s, ir_constant_word(s->program, place->word, 0) + offset);
+    } else if (place->word) {
+        index = spirv_operand(s, place->word, IR_U32);
+        if (offset) {
+            uint32_t step = spirv_number(s, offset);
+            index = SPIRV_RESULT(s, SpvOpIAdd, spirv_type(s, IR_U32, 1), index, step);
+        }
+    }
+    return pointer_to(s, place, index, 1);
+}
+
+/* Whether an access starts at the first lane of a vector. */
+static bool starts_vector(const struct spirv *s, const struct place *place)
+{
+    return place->lanes > 1 && !ir_constant_word(s->program, place->word, 0);
+}
+
+/* ---- Loads and stores ---- */
+
+static void load_vector(struct spirv *s, uint32_t value, struct place *place, unsigned lanes)
+{
+    uint32_t pointer = pointer_to(s, place, 0, lanes);
+    uint32_t id = SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, place->kind, lanes), pointer);
+    spirv_define(s, value, id, place->kind, lanes);
+}
+
+void spirv_load_constant(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct spirv_resource *declared = spirv_resource_of(s, insn->arg[0]);
+    struct place place;
+    enter_buffer(s, &place, insn->arg[0], declared->variable, SpvStorageClassUniform, declared->kind);
+    push(&place, spirv_operand(s, insn->arg[1], IR_U32));
+    if (lane_count(insn->read) != 1) {
+        load_vector(s, value, &place, 4);
+        return;
+    }
+    uint32_t pointers[4];
+    unsigned lane = lowest_bit(insn->read);
+    pointers[lane] = pointer_to(s, &place, spirv_number(s, lane), 1);
+    spirv_load_lanes(s, value, place.kind, pointers, insn->read);
+}
+
+void spirv_load(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    struct place place;
+    find_place(s, &place, insn);
+    if (lane_count(insn->read) > 1 && starts_vector(s, &place)) {
+        load_vector(s, value, &place, place.lanes);
+        return;
+    }
+    uint32_t pointers[4];
+    for (unsigned rest = insn->read; rest; rest &= rest - 1)
+        pointers[lowest_bit(rest)] = pointer_to_word(s, &place, lowest_bit(rest));
+    spirv_load_lanes(s, value, place.kind, pointers, insn->read);
+}
+
+void spirv_store(struct spirv *s, const struct ir_insn *insn)
+{
+    struct place place;
+    find_place(s, &place, insn);
+    ir_ref data = insn->arg[3];
+    if (ir_width(data) == place.lanes) {
+        uint32_t vector = spirv_operand(s, data, place.kind);
+        SPIRV_DO(s, SpvOpStore, pointer_to(s, &place, 0, place.lanes), vector);
+        return;
+    }
+    for (unsigned lane = 0; lane < ir_width(data); lane++) {
+        uint32_t word = spirv_operand(s, ir_slice(data, lane, 1), place.kind);
+        SPIRV_DO(s, SpvOpStore, pointer_to_word(s, &place, lane), word);
+    }
+}
+
+void spirv_buffer_size(struct spirv *s, uint32_t value)
+{
+    ir_ref handle = s->program->insns.items[value].arg[0];
+    uint32_t block = spirv_descriptor(s, handle, SpvStorageClassStorageBuffer);
+    spirv_define(s, value, SPIRV_RESULT(s, SpvOpArrayLength, spirv_type(s, IR_U32, 1), block, 0), IR_U32, 1);
+}
+
+/* ---- Atomics, which imply no fence ---- */
+
+static void write_atomic(struct spirv *s, uint32_t value, enum ir_atomic atomic, const struct place *place,
+                         uint32_t pointer, const ir_ref operands[2])
+{
+    static const SpvOp ops[IR_ATOMIC_COUNT] = {[IR_ATOMIC_ADD] = SpvOpAtomicIAdd,
+                                               [IR_ATOMIC_AND] = SpvOpAtomicAnd,
+                                               [IR_ATOMIC_OR] = SpvOpAtomicOr,
+                                               [IR_ATOMIC_XOR] = SpvOpAtomicXor,
+                                               [IR_ATOMIC_IMIN] = SpvOpAtomicSMin,
+                                               [IR_ATOMIC_IMAX] = SpvOpAtomicSMax,
+                                               [IR_ATOMIC_UMIN] = SpvOpAtomicUMin,
+                                               [IR_ATOMIC_UMAX] = SpvOpAtomicUMax,
+                                               [IR_ATOMIC_EXCHANGE] = SpvOpAtomicExchange,
+                                               [IR_ATOMIC_COMPARE_EXCHANGE] = SpvOpAtomicCompareExchange};
+
+    uint32_t type = spirv_type(s, place->kind, 1);
+    uint32_t scope = spirv_number(s, place->storage == SpvStorageClassWorkgroup ? SpvScopeWorkgroup : SpvScopeDevice);
+    uint32_t relaxed = spirv_number(s, SpvMemorySemanticsMaskNone);
+    uint32_t data = spirv_operand(s, operands[0], place->kind);
+    uint32_t id = atomic == IR_ATOMIC_COMPARE_EXCHANGE
+                      ? SPIRV_RESULT(s, ops[atomic], type, pointer, scope, relaxed, relaxed, data,
+                                     spirv_operand(s, operands[1], place->kind))
+                      : SPIRV_RESULT(s, ops[atomic], type, pointer, scope, relaxed, data);
+    spirv_define(s, value, id, place->kind, 1);
+}
+
+static uint32_t pointer_to_texel(struct spirv *s, const struct ir_insn *insn, enum ir_kind kind)
+{
+    if (kind == IR_F32) {
+        if (insn->imm != IR_ATOMIC_EXCHANGE)
+            work_fail(s->work, DXL_ERROR_UNSUPPORTED, "the only atomic operation on a float UAV is an exchange");
+        spirv_need(s, SPIRV_FLOAT_EXCHANGE);
+    }
+    uint32_t image = spirv_descriptor(s, insn->arg[0], SpvStorageClassUniformConstant);
+    uint32_t coordinates = spirv_operand(s, insn->arg[1], IR_U32);
+    uint32_t sample = spirv_number(s, 0);
+    uint32_t type = spirv_pointer(s, SpvStorageClassImage, kind, 1);
+    return spirv_mark_non_uniform(s, insn->arg[0],
+                                  SPIRV_RESULT(s, SpvOpImageTexelPointer, type, image, coordinates, sample));
+}
+
+void spirv_atomic(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
+    struct place place;
+    uint32_t pointer;
+    if (resource && !spirv_is_word_buffer(resource)) {
+        place = (struct place){.storage = SpvStorageClassImage, .kind = resource->kind};
+        pointer = pointer_to_texel(s, insn, place.kind);
+    } else {
+        find_place(s, &place, insn);
+        if (place.lanes)
+            work_fail(s->work, DXL_ERROR_UNSUPPORTED, "only UAVs and shared memory have atomic operations");
+        pointer = pointer_to_word(s, &place, 0);
+    }
+    write_atomic(s, value, insn->imm, &place, pointer, &insn->arg[3]);
+}
+
+void spirv_counter(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    struct place place;
+    enter_buffer(s, &place, insn->arg[0], spirv_resource_of(s, insn->arg[0])->counter, SpvStorageClassStorageBuffer,
+                 IR_U32);
+    write_atomic(s, value, IR_ATOMIC_ADD, &place, pointer_to(s, &place, 0, 1), &insn->arg[1]);
+}
+
+/* ---- Barriers ---- */
+
+void spirv_barrier(struct spirv *s, const struct ir_insn *insn)
+{
+    bool compute = spirv_stage_is(s, DXL_STAGE_COMPUTE);
+    uint32_t semantics = SpvMemorySemanticsMaskNone;
+    if (insn->imm & IR_BARRIER_SHARED && compute)
+        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
+    if (insn->imm & (IR_BARRIER_UAV_GROUP | IR_BARRIER_UAV_DEVICE)) {
+        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask |
+                     SpvMemorySemanticsImageMemoryMask;
+        s->fences_uavs = true;
+    }
+    /* Waiting orders a hull shader's outputs by itself. */
+    bool waits = insn->imm & (IR_BARRIER_WAIT | IR_BARRIER_OUTPUTS) && (compute || spirv_stage_is(s, DXL_STAGE_HULL));
+    if (!semantics && !waits)
+        return;
+
+    SpvScope scope = compute && !(insn->imm & IR_BARRIER_UAV_DEVICE) ? SpvScopeWorkgroup : SpvScopeDevice;
+    uint32_t memory = spirv_number(s, semantics ? scope : SpvScopeInvocation);
+    uint32_t ordering = spirv_number(s, semantics);
+    if (waits)
+        SPIRV_DO(s, SpvOpControlBarrier, spirv_number(s, SpvScopeWorkgroup), memory, ordering);
+    else
+        SPIRV_DO(s, SpvOpMemoryBarrier, memory, ordering);
+}

@@ -1,0 +1,215 @@
+/* The module as a whole: its stage, its entry point, and its sections in the order that SPIR-V demands. */
+#include "emit/spirv/emitter.h"
+
+#define VERSION_1_3 0x00010300U
+#define GENERATOR 0 /* not registered with Khronos */
+
+/* SPIR-V's universal limits. */
+#define MOST_IDS 4194303U
+#define MOST_GLOBALS 65535U
+#define MOST_LOCALS 524287U
+
+/* ---- Stages ---- */
+
+static const struct {
+    SpvExecutionModel model;
+    enum spirv_feature feature;
+} stages[] = {
+    [DXL_STAGE_PIXEL] = {SpvExecutionModelFragment, SPIRV_NO_FEATURE},
+    [DXL_STAGE_VERTEX] = {SpvExecutionModelVertex, SPIRV_NO_FEATURE},
+    [DXL_STAGE_GEOMETRY] = {SpvExecutionModelGeometry, SPIRV_GEOMETRY},
+    [DXL_STAGE_HULL] = {SpvExecutionModelTessellationControl, SPIRV_TESSELLATION},
+    [DXL_STAGE_DOMAIN] = {SpvExecutionModelTessellationEvaluation, SPIRV_TESSELLATION},
+    [DXL_STAGE_COMPUTE] = {SpvExecutionModelGLCompute, SPIRV_NO_FEATURE},
+};
+
+static void declare_geometry_modes(struct spirv *s, const struct ir_interface *interface)
+{
+    /* By the number of vertices. No primitive's mode is 0. */
+    static const SpvExecutionMode inputs[] = {[1] = SpvExecutionModeInputPoints,
+                                              [2] = SpvExecutionModeInputLines,
+                                              [3] = SpvExecutionModeTriangles,
+                                              [4] = SpvExecutionModeInputLinesAdjacency,
+                                              [6] = SpvExecutionModeInputTrianglesAdjacency};
+    static const SpvExecutionMode outputs[] = {[1] = SpvExecutionModeOutputPoints,
+                                               [2] = SpvExecutionModeOutputLineStrip,
+                                               [3] = SpvExecutionModeOutputTriangleStrip};
+    if (interface->input_vertices >= COUNT_OF(inputs) || !inputs[interface->input_vertices])
+        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "a geometry shader cannot take patches of %u points in Vulkan",
+                  interface->input_vertices);
+
+    SPIRV_MODE(s, inputs[interface->input_vertices]);
+    SPIRV_MODE(s, outputs[interface->primitive_vertices]);
+    SPIRV_MODE(s, SpvExecutionModeOutputVertices, interface->output_vertices);
+    SPIRV_MODE(s, SpvExecutionModeInvocations, max_u32(interface->instances, 1));
+}
+
+/* Either stage may hold any of these, so each declares what Direct3D tells it. */
+static void declare_tessellation_modes(struct spirv *s, const struct ir_interface *interface)
+{
+    static const SpvExecutionMode domains[] = {[IR_DOMAIN_ISOLINE] = SpvExecutionModeIsolines,
+                                               [IR_DOMAIN_TRIANGLE] = SpvExecutionModeTriangles,
+                                               [IR_DOMAIN_QUAD] = SpvExecutionModeQuads};
+    /* The compiler's code has already rounded the factors to powers of two. */
+    static const SpvExecutionMode spacings[] = {[IR_PARTITION_INTEGER] = SpvExecutionModeSpacingEqual,
+                                                [IR_PARTITION_POW2] = SpvExecutionModeSpacingEqual,
+                                                [IR_PARTITION_ODD] = SpvExecutionModeSpacingFractionalOdd,
+                                                [IR_PARTITION_EVEN] = SpvExecutionModeSpacingFractionalEven};
+    if (interface->domain)
+        SPIRV_MODE(s, domains[interface->domain]);
+    if (interface->stage == DXL_STAGE_DOMAIN)
+        return;
+
+    SPIRV_MODE(s, SpvExecutionModeOutputVertices, interface->output_vertices);
+    if (interface->partitioning)
+        SPIRV_MODE(s, spacings[interface->partitioning]);
+    if (interface->tessellator_output == IR_TESS_POINT)
+        SPIRV_MODE(s, SpvExecutionModePointMode);
+    SPIRV_MODE(s, interface->tessellator_output == IR_TESS_TRIANGLE_CCW ? SpvExecutionModeVertexOrderCcw
+                                                                        : SpvExecutionModeVertexOrderCw);
+}
+
+static void declare_stage(struct spirv *s)
+{
+    const struct ir_interface *interface = &s->program->interface;
+    spirv_need(s, stages[interface->stage].feature);
+    switch (interface->stage) {
+    case DXL_STAGE_PIXEL:
+        SPIRV_MODE(s, SpvExecutionModeOriginUpperLeft);
+        if (interface->early_depth)
+            SPIRV_MODE(s, SpvExecutionModeEarlyFragmentTests);
+        break;
+    case DXL_STAGE_GEOMETRY:
+        declare_geometry_modes(s, interface);
+        break;
+    case DXL_STAGE_HULL:
+    case DXL_STAGE_DOMAIN:
+        declare_tessellation_modes(s, interface);
+        break;
+    case DXL_STAGE_COMPUTE:
+        SPIRV_MODE(s, SpvExecutionModeLocalSize, interface->group_size[0], interface->group_size[1],
+                   interface->group_size[2]);
+        break;
+    default:
+        break;
+    }
+}
+
+/* ---- Functions ---- */
+
+/* Begins a function that takes and gives nothing, and returns its first label. */
+static uint32_t begin_function(struct spirv *s, struct spirv_words *words, uint32_t id)
+{
+    uint32_t nothing = spirv_type(s, IR_VOID, 1);
+    SPIRV_PUT(words, SpvOpFunction, nothing, id, SpvFunctionControlMaskNone, SPIRV_TYPE(s, SpvOpTypeFunction, nothing));
+    uint32_t label = spirv_id(s);
+    SPIRV_PUT(words, SpvOpLabel, label);
+    return label;
+}
+
+/* Every invocation must enter and leave the interlock exactly once, wherever it returns. So the entry point does
+ * both around a call to the program, whose ID this gives. */
+static uint32_t write_interlock(struct spirv *s)
+{
+    spirv_need(s, s->per_sample ? SPIRV_SAMPLE_INTERLOCK : SPIRV_PIXEL_INTERLOCK);
+    SPIRV_MODE(s, s->per_sample ? SpvExecutionModeSampleInterlockOrderedEXT : SpvExecutionModePixelInterlockOrderedEXT);
+
+    uint32_t program = spirv_id(s);
+    uint32_t call = spirv_id(s);
+    begin_function(s, &s->helpers, s->entry_point);
+    spirv_open(&s->helpers, SpvOpBeginInvocationInterlockEXT, 0);
+    SPIRV_PUT(&s->helpers, SpvOpFunctionCall, spirv_type(s, IR_VOID, 1), call, program);
+    spirv_open(&s->helpers, SpvOpEndInvocationInterlockEXT, 0);
+    spirv_open(&s->helpers, SpvOpReturn, 0);
+    spirv_open(&s->helpers, SpvOpFunctionEnd, 0);
+    return program;
+}
+
+/* ---- The module ---- */
+
+static void check_limit(const struct spirv *s, uint32_t count, uint32_t most, const char *what)
+{
+    if (count > most)
+        work_fail(s->work, DXL_ERROR_LIMIT, "the module needs %u %s, and SPIR-V allows %u", count, what, most);
+}
+
+static void write_preamble(struct spirv *s, struct spirv_words *out)
+{
+    static const char glsl[] = "GLSL.std.450", entry_point[] = "main";
+    const uint32_t header[] = {SpvMagicNumber, VERSION_1_3, GENERATOR, s->bound, 0};
+    memcpy(spirv_extend(out, COUNT_OF(header)), header, sizeof header);
+    spirv_write_requirements(s, out);
+    if (s->glsl) {
+        uint32_t *words = spirv_open(out, SpvOpExtInstImport, 1 + spirv_string_size(sizeof glsl - 1));
+        words[0] = s->glsl;
+        spirv_pack_string(words + 1, glsl, sizeof glsl - 1);
+    }
+    SPIRV_PUT(out, SpvOpMemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
+
+    size_t variables = spirv_size(&s->interface);
+    uint32_t *words = spirv_open_long(out, SpvOpEntryPoint, 2 + spirv_string_size(sizeof entry_point - 1) + variables,
+                                      "the list of inputs and outputs");
+    words[0] = stages[s->program->interface.stage].model;
+    words[1] = s->entry_point;
+    memcpy(spirv_pack_string(words + 2, entry_point, sizeof entry_point - 1), s->interface.start,
+           variables * sizeof *words);
+}
+
+static dxl_bytes join_sections(struct spirv *s)
+{
+    check_limit(s, s->bound, MOST_IDS, "IDs");
+    check_limit(s, s->global_count, MOST_GLOBALS, "global variables");
+    check_limit(s, s->local_count, MOST_LOCALS, "local variables");
+
+    const struct spirv_words *sections[] = {&s->modes,   &s->names,  &s->annotations, &s->globals,
+                                            &s->helpers, &s->locals, &s->code};
+    size_t size = 200 + spirv_size(&s->interface); /* the preamble */
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        size += spirv_size(sections[i]);
+
+    struct spirv_words out = spirv_words_new(s->work, size);
+    write_preamble(s, &out);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        spirv_append(&out, sections[i]);
+    return (dxl_bytes){out.start, spirv_size(&out) * sizeof(uint32_t)};
+}
+
+static void allocate(struct spirv *s)
+{
+    struct work *work = s->work;
+    size_t insns = s->program->insns.count;
+    size_t variables = (size_t)s->program->interface.varyings.count + s->program->interface.resources.count;
+    s->interface = spirv_words_new(work, variables + 4);
+    s->modes = spirv_words_new(work, 32);
+    s->names = spirv_words_new(work, 0);
+    s->annotations = spirv_words_new(work, 32 + 20 * variables + 3 * insns);
+    s->globals = spirv_words_new(work, 128 + 20 * variables + 4 * insns);
+    s->locals = spirv_words_new(work, 32);
+    s->code = spirv_words_new(work, 32 + 12 * insns + 6 * (size_t)s->tree->nodes.count);
+    s->helpers = spirv_words_new(work, 0);
+
+    s->values = WORK_ZEROED(work, struct spirv_value, insns);
+    ARRAY_RESERVE(work, s->forms, insns + 1);
+    s->forms.count = 1; /* 0 ends a list */
+    spirv_begin_declarations(s);
+}
+
+dxl_bytes spirv_emit(struct work *work, struct ir_program *program, const struct tree *tree, const dxl_options *options)
+{
+    struct spirv s = {.work = work, .program = program, .tree = tree, .options = options, .entry_point = 1, .bound = 2};
+    allocate(&s);
+    declare_stage(&s);
+    spirv_declare_varyings(&s);
+    spirv_declare_resources(&s);
+
+    /* The function starts in `locals`, since its variables must come first. */
+    s.label = begin_function(&s, &s.locals, s.ordered ? write_interlock(&s) : s.entry_point);
+    spirv_declare_arrays(&s);
+    spirv_write_tree(&s);
+    spirv_open(&s.code, SpvOpFunctionEnd, 0);
+
+    spirv_decorate_access(&s);
+    if (options->debug_names)
+        spirv_name(&s, s.entry_point, "main");
+    return join_sections(&s);
+}

@@ -1,0 +1,305 @@
+/* Turns an operand into an ID: the swizzles, casts and constructs that the IR has no instruction for.
+ *
+ * Each value keeps a list of the forms that were made of it, and a form is used again wherever it dominates. A vector
+ * is cast whole and then swizzled, so that all its users share the cast. */
+#include "emit/spirv/emitter.h"
+
+#define EVERYWHERE UINT32_MAX
+
+/* ---- Forms ---- */
+
+static struct spirv_form *find_form(const struct spirv *s, uint32_t value, uint32_t key)
+{
+    for (uint32_t at = s->values[value].forms; at; at = s->forms.items[at].next) {
+        if (s->forms.items[at].key == key)
+            return &s->forms.items[at];
+    }
+    return NULL;
+}
+
+uint32_t spirv_recall(const struct spirv *s, uint32_t value, uint32_t key)
+{
+    const struct spirv_form *form = find_form(s, value, key);
+    return form && s->node < form->reach ? form->id : 0;
+}
+
+static uint32_t remember_until(struct spirv *s, uint32_t value, uint32_t key, uint32_t id, uint32_t reach)
+{
+    struct spirv_form *form = find_form(s, value, key);
+    if (!form) {
+        form = ARRAY_PUSH(s->work, s->forms);
+        form->key = key;
+        form->next = s->values[value].forms;
+        s->values[value].forms = s->forms.count - 1;
+    }
+    form->id = id;
+    form->reach = reach;
+    return id;
+}
+
+uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t key, uint32_t id)
+{
+    return remember_until(s, value, key, id, s->reach);
+}
+
+static uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, enum ir_kind to)
+{
+    uint32_t source = spirv_operand(s, ref, from);
+    return SPIRV_RESULT(s, SpvOpBitcast, spirv_type(s, to, ir_width(ref)), source);
+}
+
+static ir_ref all_held(const struct spirv *s, uint32_t value)
+{
+    return ir_ref_of(value, IR_XYZW, lane_count(s->values[value].mask));
+}
+
+static uint32_t shuffle(struct spirv *s, enum ir_kind kind, uint32_t a, uint32_t b, const uint32_t *picks,
+                        unsigned width)
+{
+    uint32_t type = spirv_type(s, kind, width);
+    uint32_t id = spirv_id(s);
+    uint32_t *words = spirv_open(&s->code, SpvOpVectorShuffle, 4 + width);
+    words[0] = type;
+    words[1] = id;
+    words[2] = a;
+    words[3] = b;
+    for (unsigned i = 0; i < width; i++)
+        words[4 + i] = picks[i];
+    return id;
+}
+
+/* ---- Values that are held whole or as scalars ---- */
+
+static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    ir_ref whole = all_held(s, ir_value(ref));
+    if (ref == whole)
+        return cast(s, ref, s->values[ir_value(ref)].kind, kind);
+
+    uint32_t source = spirv_operand(s, whole, kind);
+    unsigned width = ir_width(ref);
+    if (width == 1)
+        return SPIRV_RESULT(s, SpvOpCompositeExtract, spirv_type(s, kind, 1), source, ir_lane(ref, 0));
+    if (ir_width(whole) == 1) {
+        const uint32_t parts[] = {source, source, source, source};
+        return spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, kind, width), parts, width);
+    }
+    const uint32_t picks[] = {ir_lane(ref, 0), ir_lane(ref, 1), ir_lane(ref, 2), ir_lane(ref, 3)};
+    return shuffle(s, kind, source, source, picks, width);
+}
+
+void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const uint32_t pointers[4], unsigned mask)
+{
+    uint32_t type = spirv_type(s, kind, 1);
+    unsigned first = lowest_bit(mask);
+    struct spirv_value *held = &s->values[value];
+    held->id = s->bound;
+    held->key = (uint16_t)spirv_form_key(ir_ref_of(0, first, 1), kind);
+    held->kind = (uint8_t)kind;
+    held->layout = SPIRV_SCATTERED;
+    held->mask = mask & 15;
+    for (unsigned lane = first; mask >> lane; lane++) {
+        uint32_t id = spirv_id(s);
+        if (mask >> lane & 1)
+            SPIRV_DO(s, SpvOpLoad, type, id, pointers[lane]);
+    }
+}
+
+static uint32_t from_scalars(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    const struct spirv_value *held = &s->values[ir_value(ref)];
+    if (kind != held->kind)
+        return cast(s, ref, held->kind, kind);
+
+    /* A lane that was not loaded is only passed along, to where nothing reads it. */
+    uint32_t parts[4];
+    unsigned width = ir_width(ref);
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned lane = ir_lane(ref, i);
+        parts[i] = held->id + (held->mask >> lane & 1 ? lane - lowest_bit(held->mask) : 0);
+    }
+    return width == 1 ? parts[0] : spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, kind, width), parts, width);
+}
+
+/* ---- Constructs ---- */
+
+/* Lanes of up to four values, as runs from one value each. A constant's lanes stay single, since they are free. */
+struct joint {
+    ir_ref runs[4];
+    unsigned count, width;
+};
+
+static struct joint look_through(const struct spirv *s, ir_ref ref)
+{
+    const struct ir_insn *insn = ir_insn_of(s->program, ref);
+    ir_ref lanes[4] = {IR_NONE};
+    unsigned lane = 0;
+    for (unsigned i = 0; i < 4 && insn->arg[i]; i++) {
+        for (unsigned position = 0; position < ir_width(insn->arg[i]); position++)
+            lanes[lane++] = ir_slice(insn->arg[i], position, 1);
+    }
+
+    struct joint joint = {.width = ir_width(ref)};
+    for (unsigned i = 0; i < joint.width; i++) {
+        ir_ref next = lanes[ir_lane(ref, i)];
+        ir_ref last = joint.count ? joint.runs[joint.count - 1] : IR_NONE;
+        if (ir_value(last) == ir_value(next) && s->values[ir_value(next)].layout == SPIRV_WHOLE &&
+            s->values[ir_value(next)].mask != 1) {
+            unsigned width = ir_width(last);
+            unsigned swizzle = (last & ((1U << 2 * width) - 1)) | ir_lane(next, 0) << 2 * width;
+            joint.runs[joint.count - 1] = ir_ref_of(ir_value(next), swizzle, width + 1);
+        } else {
+            joint.runs[joint.count++] = next;
+        }
+    }
+    return joint;
+}
+
+/* The kind that all of the runs but constants are held in, or else `wanted`. */
+static enum ir_kind shared_kind(const struct spirv *s, const struct joint *joint, enum ir_kind wanted)
+{
+    enum ir_kind shared = IR_VOID;
+    for (unsigned i = 0; i < joint->count; i++) {
+        const struct spirv_value *held = &s->values[ir_value(joint->runs[i])];
+        if (held->layout == SPIRV_NOWHERE)
+            continue;
+        if (held->kind == IR_F64 || (shared != IR_VOID && shared != held->kind))
+            return wanted;
+        shared = held->kind;
+    }
+    return shared == IR_VOID ? wanted : shared;
+}
+
+/* The two vectors that one shuffle could take the runs from; 0 stands for a vector of the constants. Returns false
+ * if there are no such two, or if every run is at hand, so that a construct is shorter. */
+static bool find_shuffle(const struct spirv *s, const struct joint *joint, uint32_t sources[2])
+{
+    unsigned count = 0;
+    bool at_hand = true;
+    for (unsigned i = 0; i < joint->count; i++) {
+        uint32_t value = ir_value(joint->runs[i]);
+        const struct spirv_value *held = &s->values[value];
+        if (held->layout == SPIRV_NOWHERE)
+            value = 0;
+        else if (held->layout == SPIRV_WHOLE && held->mask != 1)
+            at_hand = at_hand && joint->runs[i] == all_held(s, value);
+        else
+            return false;
+        if ((count > 0 && sources[0] == value) || (count > 1 && sources[1] == value))
+            continue;
+        if (count == 2)
+            return false;
+        sources[count++] = value;
+    }
+    return count == 2 && !at_hand;
+}
+
+static uint32_t shuffle_runs(struct spirv *s, const struct joint *joint, const uint32_t sources[2], enum ir_kind kind)
+{
+    /* The constants, if any, come second. */
+    uint32_t first = sources[0] ? sources[0] : sources[1];
+    uint32_t second = sources[0] ? sources[1] : 0;
+    unsigned first_width = lane_count(s->values[first].mask);
+
+    uint32_t picks[4], words[4];
+    unsigned lane = 0, word_count = 0;
+    for (unsigned i = 0; i < joint->count; i++) {
+        ir_ref run = joint->runs[i];
+        if (ir_is_constant(s->program, run)) {
+            picks[lane++] = first_width + word_count;
+            words[word_count++] = ir_constant_word(s->program, run, 0);
+            continue;
+        }
+        for (unsigned position = 0; position < ir_width(run); position++)
+            picks[lane++] = ir_lane(run, position) + (ir_value(run) == first ? 0 : first_width);
+    }
+    if (word_count == 1)
+        words[word_count++] = words[0];
+
+    uint32_t a = spirv_operand(s, all_held(s, first), kind);
+    uint32_t b = second ? spirv_operand(s, all_held(s, second), kind) : spirv_constant(s, kind, words, word_count);
+    return shuffle(s, kind, a, b, picks, lane);
+}
+
+static uint32_t join(struct spirv *s, const struct joint *joint, enum ir_kind kind)
+{
+    if (joint->count == 1)
+        return spirv_operand(s, joint->runs[0], kind);
+
+    uint32_t parts[4];
+    if (find_shuffle(s, joint, parts))
+        return shuffle_runs(s, joint, parts, kind);
+    for (unsigned i = 0; i < joint->count; i++)
+        parts[i] = spirv_operand(s, joint->runs[i], kind);
+    return spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, kind, joint->width), parts, joint->count);
+}
+
+static uint32_t from_construct(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    struct joint joint = look_through(s, ref);
+    enum ir_kind natural = joint.count == 1 ? kind : shared_kind(s, &joint, kind);
+    return natural == kind ? join(s, &joint, kind) : cast(s, ref, natural, kind);
+}
+
+/* A construct waits for its users, which may want only single lanes: a store to a buffer, for one. Constructs of
+ * constructs do not wait, which bounds the depth of the calls, and nor do those whose operands may be spilled. */
+void spirv_construct(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    enum ir_kind kind = spirv_kind(insn->kind);
+    bool defer = !s->spills;
+    for (unsigned i = 0; i < 4; i++)
+        defer = defer && s->values[ir_value(insn->arg[i])].layout != SPIRV_DEFERRED;
+    if (defer) {
+        s->values[value].layout = SPIRV_DEFERRED;
+        s->values[value].kind = (uint8_t)kind;
+    } else {
+        spirv_define(s, value, from_construct(s, ir_whole(s->program, value), kind), kind, insn->lanes);
+    }
+}
+
+/* ---- Any operand ---- */
+
+static uint32_t from_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    const struct ir_insn *insn = ir_insn_of(s->program, ref);
+    assert(insn->op == IR_CONST);
+    uint32_t words[4];
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = insn->arg[ir_lane(ref, i)];
+    return spirv_constant(s, kind, words, ir_width(ref));
+}
+
+uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    uint32_t value = ir_value(ref);
+    struct spirv_value *held = &s->values[value];
+    uint32_t key = spirv_form_key(ref, kind);
+    if (UNLIKELY(s->spills) && s->spills[value].variable) {
+        spirv_reload(s, value);
+        if (key == spirv_form_key(all_held(s, value), held->kind))
+            return held->id;
+    }
+
+    uint32_t id = spirv_recall(s, value, key);
+    if (id)
+        return id;
+
+    if (held->layout == SPIRV_NOWHERE) {
+        id = from_constant(s, ref, kind);
+        if (held->key)
+            return remember_until(s, value, key, id, EVERYWHERE);
+        held->key = (uint16_t)key;
+        return held->id = id;
+    }
+
+    if (kind == IR_F64)
+        id = cast(s, ref, held->kind == IR_F32 ? IR_F32 : IR_U32, kind);
+    else if (held->layout == SPIRV_WHOLE)
+        id = from_whole(s, ref, kind);
+    else if (held->layout == SPIRV_SCATTERED)
+        id = from_scalars(s, ref, kind);
+    else
+        id = from_construct(s, ref, kind);
+    return spirv_remember(s, value, key, id);
+}

@@ -1,0 +1,80 @@
+/* Everything that a module may need beyond the Shader capability, each declared once. */
+#ifndef EMIT_SPIRV_REQUIREMENTS_H
+#define EMIT_SPIRV_REQUIREMENTS_H
+
+/* clang-format off */
+#define SPIRV_INDEXING(X, name, type, dynamic_extension) \
+    X(name##_INDEXING, CAPABILITY(type##ArrayDynamicIndexing), dynamic_extension, \
+      "shader" #type "ArrayDynamicIndexing") \
+    X(name##_NON_UNIFORM, CAPABILITY(type##ArrayNonUniformIndexing), DESCRIPTOR_INDEXING, \
+      "shader" #type "ArrayNonUniformIndexing")
+
+/*    name                  capability                                   extension            Vulkan's feature */
+#define SPIRV_FEATURES(X) \
+    X(GEOMETRY,             CAPABILITY(Geometry),                        NONE,                "geometryShader") \
+    X(TESSELLATION,         CAPABILITY(Tessellation),                    NONE,                "tessellationShader") \
+    X(STREAMS,              CAPABILITY(GeometryStreams),                 TRANSFORM_FEEDBACK,  "geometryStreams") \
+    X(DOUBLES,              CAPABILITY(Float64),                         NONE,                "shaderFloat64") \
+    X(CLIP_DISTANCE,        CAPABILITY(ClipDistance),                    NONE,                "shaderClipDistance") \
+    X(CULL_DISTANCE,        CAPABILITY(CullDistance),                    NONE,                "shaderCullDistance") \
+    X(DRAW_PARAMETERS,      CAPABILITY(DrawParameters),                  NONE,                "shaderDrawParameters") \
+    X(VIEWPORTS,            CAPABILITY(MultiViewport),                   NONE,                "multiViewport") \
+    X(EARLY_LAYER,          CAPABILITY(ShaderViewportIndexLayerEXT),     VIEWPORT_LAYER,      NULL) \
+    X(SAMPLE_RATE,          CAPABILITY(SampleRateShading),               NONE,                "sampleRateShading") \
+    X(INTERPOLATION,        CAPABILITY(InterpolationFunction),           NONE,                "sampleRateShading") \
+    X(DERIVATIVES,          CAPABILITY(DerivativeControl),               NONE,                NULL) \
+    X(DEMOTE,               CAPABILITY(DemoteToHelperInvocation),        DEMOTE,              "shaderDemoteToHelperInvocation") \
+    X(STENCIL_REF,          CAPABILITY(StencilExportEXT),                STENCIL_EXPORT,      NULL) \
+    X(INNER_COVERAGE,       CAPABILITY(FragmentFullyCoveredEXT),         FULLY_COVERED,       NULL) \
+    X(PIXEL_INTERLOCK,      CAPABILITY(FragmentShaderPixelInterlockEXT), INTERLOCK,           "fragmentShaderPixelInterlock") \
+    X(SAMPLE_INTERLOCK,     CAPABILITY(FragmentShaderSampleInterlockEXT), INTERLOCK,          "fragmentShaderSampleInterlock") \
+    X(CLOCK,                CAPABILITY(ShaderClockKHR),                  CLOCK,               "shaderSubgroupClock") \
+    X(VERTEX_STORES,        NO_CAPABILITY,                               NONE,                "vertexPipelineStoresAndAtomics") \
+    X(PIXEL_STORES,         NO_CAPABILITY,                               NONE,                "fragmentStoresAndAtomics") \
+    X(FLOAT_EXCHANGE,       NO_CAPABILITY,                               ATOMIC_FLOAT,        "shaderImageFloat32Atomics") \
+    X(SAMPLED_1D,           CAPABILITY(Sampled1D),                       NONE,                NULL) \
+    X(STORAGE_1D,           CAPABILITY(Image1D),                         NONE,                NULL) \
+    X(SAMPLED_TEXEL_BUFFER, CAPABILITY(SampledBuffer),                   NONE,                NULL) \
+    X(STORAGE_TEXEL_BUFFER, CAPABILITY(ImageBuffer),                     NONE,                NULL) \
+    X(CUBE_ARRAY,           CAPABILITY(SampledCubeArray),                NONE,                "imageCubeArray") \
+    X(IMAGE_QUERY,          CAPABILITY(ImageQuery),                      NONE,                NULL) \
+    X(GATHER_OFFSET,        CAPABILITY(ImageGatherExtended),             NONE,                "shaderImageGatherExtended") \
+    X(MIN_LOD,              CAPABILITY(MinLod),                          NONE,                "shaderResourceMinLod") \
+    X(RESIDENCY,            CAPABILITY(SparseResidency),                 NONE,                "shaderResourceResidency") \
+    X(EXTENDED_FORMATS,     CAPABILITY(StorageImageExtendedFormats),     NONE,                "shaderStorageImageExtendedFormats") \
+    X(READ_ANY_FORMAT,      CAPABILITY(StorageImageReadWithoutFormat),   NONE,                "shaderStorageImageReadWithoutFormat") \
+    X(WRITE_ANY_FORMAT,     CAPABILITY(StorageImageWriteWithoutFormat),  NONE,                "shaderStorageImageWriteWithoutFormat") \
+    X(UNBOUNDED,            CAPABILITY(RuntimeDescriptorArray),          DESCRIPTOR_INDEXING, "runtimeDescriptorArray") \
+    X(NON_UNIFORM,          CAPABILITY(ShaderNonUniform),                DESCRIPTOR_INDEXING, NULL) \
+    /* Each of these is two in a row: for an index that is not constant, and for one that is not uniform. */ \
+    SPIRV_INDEXING(X, UNIFORM_BUFFER, UniformBuffer,      NONE) \
+    SPIRV_INDEXING(X, STORAGE_BUFFER, StorageBuffer,      NONE) \
+    SPIRV_INDEXING(X, SAMPLED_IMAGE,  SampledImage,       NONE) \
+    SPIRV_INDEXING(X, STORAGE_IMAGE,  StorageImage,       NONE) \
+    SPIRV_INDEXING(X, UNIFORM_TEXELS, UniformTexelBuffer, DESCRIPTOR_INDEXING) \
+    SPIRV_INDEXING(X, STORAGE_TEXELS, StorageTexelBuffer, DESCRIPTOR_INDEXING)
+
+/*    name                 SPIR-V's                               Vulkan's */
+#define SPIRV_EXTENSIONS(X) \
+    X(NONE,                NULL,                                  NULL) \
+    X(TRANSFORM_FEEDBACK,  NULL,                                  "VK_EXT_transform_feedback") \
+    X(VIEWPORT_LAYER,      "SPV_EXT_shader_viewport_index_layer", "VK_EXT_shader_viewport_index_layer") \
+    X(DEMOTE,              "SPV_EXT_demote_to_helper_invocation", "VK_EXT_shader_demote_to_helper_invocation") \
+    X(STENCIL_EXPORT,      "SPV_EXT_shader_stencil_export",       "VK_EXT_shader_stencil_export") \
+    X(FULLY_COVERED,       "SPV_EXT_fragment_fully_covered",      "VK_EXT_conservative_rasterization") \
+    X(INTERLOCK,           "SPV_EXT_fragment_shader_interlock",   "VK_EXT_fragment_shader_interlock") \
+    X(CLOCK,               "SPV_KHR_shader_clock",                "VK_KHR_shader_clock") \
+    X(ATOMIC_FLOAT,        NULL,                                  "VK_EXT_shader_atomic_float") \
+    X(DESCRIPTOR_INDEXING, "SPV_EXT_descriptor_indexing",         "VK_EXT_descriptor_indexing")
+/* clang-format on */
+
+enum spirv_feature {
+    SPIRV_NO_FEATURE,
+#define X(name, ...) SPIRV_##name,
+    SPIRV_FEATURES(X)
+#undef X
+        SPIRV_FEATURE_COUNT
+};
+_Static_assert(SPIRV_FEATURE_COUNT <= 64, "a set of features is one 64-bit word");
+
+#endif

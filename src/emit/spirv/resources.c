@@ -1,0 +1,181 @@
+/* Declares the descriptors, and finds the one that a handle names.
+ *
+ *     constant buffer      struct { vec4 registers[size]; }
+ *     raw buffer           struct { word words[]; }
+ *     structured buffer    struct { word elements[][size]; }, or as a raw one if the size is 1
+ *     counter              struct { uint count; }
+ *
+ * A range is an array of these. */
+#include "emit/spirv/emitter.h"
+
+/* A dynamic index may go past the declared size, and then the size of the bound buffer decides. */
+#define MOST_CONSTANT_REGISTERS 4096U
+
+#define WRITES (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC)
+#define READS (IR_ACCESS_READ | IR_ACCESS_ATOMIC)
+
+static uint32_t image_type(struct spirv *s, struct ir_resource *resource)
+{
+    const struct ir_shape *shape = &ir_shapes[resource->shape];
+    bool storage = resource->reg_class == DXL_CLASS_UAV;
+    if (storage && (shape->cube || shape->multisampled))
+        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "u%u is a cube or multisampled, which a UAV cannot be",
+                  resource->reg);
+
+    SpvDim dim = shape->axes == 2 ? SpvDim2D : SpvDim3D;
+    if (shape->buffer) {
+        dim = SpvDimBuffer;
+        spirv_need(s, storage ? SPIRV_STORAGE_TEXEL_BUFFER : SPIRV_SAMPLED_TEXEL_BUFFER);
+    } else if (shape->axes == 1) {
+        dim = SpvDim1D;
+        spirv_need(s, storage ? SPIRV_STORAGE_1D : SPIRV_SAMPLED_1D);
+    } else if (shape->cube) {
+        dim = SpvDimCube;
+        spirv_need(s, shape->arrayed ? SPIRV_CUBE_ARRAY : SPIRV_NO_FEATURE);
+    }
+
+    /* Vulkan ignores whether the type is for depth. */
+    SpvImageFormat format = storage ? spirv_storage_format(s, resource) : SpvImageFormatUnknown;
+    return SPIRV_TYPE(s, SpvOpTypeImage, spirv_type(s, resource->kind, 1), dim, false, shape->arrayed,
+                      shape->multisampled, storage ? 2 : 1, format);
+}
+
+static uint32_t buffer_type(struct spirv *s, const struct ir_resource *resource, enum ir_kind kind)
+{
+    if (resource->reg_class == DXL_CLASS_CBV) {
+        uint32_t size = max_u32(resource->size, resource->access & IR_ACCESS_INDEXED ? MOST_CONSTANT_REGISTERS : 1);
+        return spirv_block_type(s, spirv_array_type(s, spirv_type(s, kind, 4), size, 16));
+    }
+    uint32_t element = spirv_type(s, kind, 1);
+    uint32_t words = resource->shape == DXL_SHAPE_STRUCTURED_BUFFER ? resource->size : 1;
+    if (words > 1)
+        element = spirv_array_type(s, element, words, 4);
+    return spirv_block_type(s, spirv_array_type(s, element, IR_UNBOUNDED, 4 * words));
+}
+
+static uint32_t bind(struct spirv *s, const struct ir_resource *resource, SpvStorageClass storage, uint32_t type,
+                     uint32_t set, uint32_t binding)
+{
+    if (resource->count == IR_UNBOUNDED)
+        spirv_need(s, SPIRV_UNBOUNDED);
+    if (resource->count != 1)
+        type = spirv_array_type(s, type, resource->count, 0);
+    uint32_t id = spirv_variable(s, storage, type, 0);
+    SPIRV_DECORATE(s, id, SpvDecorationDescriptorSet, set);
+    SPIRV_DECORATE(s, id, SpvDecorationBinding, binding);
+    return id;
+}
+
+static void name_resource(struct spirv *s, const struct ir_resource *resource, const struct spirv_resource *declared)
+{
+    const char *name = resource->name;
+    if (!name)
+        name = work_format(s->work, "%c%u", ir_class_letter(resource->reg_class), resource->id);
+    spirv_name(s, declared->variable, name);
+    if (declared->counter)
+        spirv_name(s, declared->counter, work_format(s->work, "%s_counter", name));
+}
+
+static void declare_resource(struct spirv *s, struct ir_resource *resource, struct spirv_resource *declared)
+{
+    SpvStorageClass storage = SpvStorageClassUniformConstant;
+    declared->kind = resource->kind;
+    if (resource->reg_class == DXL_CLASS_SAMPLER) {
+        declared->type = spirv_declare_type(s, SpvOpTypeSampler, NULL, 0);
+    } else if (resource->reg_class == DXL_CLASS_CBV || spirv_is_word_buffer(resource)) {
+        storage = resource->reg_class == DXL_CLASS_CBV ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
+        declared->kind = resource->access & IR_ACCESS_ATOMIC ? IR_U32 : spirv_kind(resource->kind);
+        declared->type = buffer_type(s, resource, declared->kind);
+    } else {
+        declared->type = image_type(s, resource);
+    }
+    declared->variable = bind(s, resource, storage, declared->type, resource->set, resource->binding);
+
+    if (resource->access & IR_ACCESS_COUNTER) {
+        uint32_t type = spirv_block_type(s, spirv_type(s, IR_U32, 1));
+        declared->counter =
+            bind(s, resource, SpvStorageClassStorageBuffer, type, resource->counter_set, resource->counter_binding);
+    }
+    if (resource->access & (WRITES | IR_ACCESS_COUNTER) && !spirv_stage_is(s, DXL_STAGE_COMPUTE))
+        spirv_need(s, spirv_stage_is(s, DXL_STAGE_PIXEL) ? SPIRV_PIXEL_STORES : SPIRV_VERTEX_STORES);
+    if (resource->ordered && spirv_stage_is(s, DXL_STAGE_PIXEL))
+        s->ordered = true;
+    if (s->options->debug_names)
+        name_resource(s, resource, declared);
+}
+
+void spirv_declare_resources(struct spirv *s)
+{
+    struct ir_interface *interface = &s->program->interface;
+    s->resources = WORK_ZEROED(s->work, struct spirv_resource, interface->resources.count);
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        if (interface->resources.items[i].access & IR_ACCESS_BOUND)
+            declare_resource(s, &interface->resources.items[i], &s->resources[i]);
+    }
+}
+
+void spirv_decorate_access(struct spirv *s)
+{
+    const struct ir_interface *interface = &s->program->interface;
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        const struct ir_resource *resource = &interface->resources.items[i];
+        uint32_t id = s->resources[i].variable;
+        if (!id || (resource->reg_class != DXL_CLASS_UAV && !spirv_is_word_buffer(resource)))
+            continue;
+
+        if (!(resource->access & WRITES))
+            SPIRV_DECORATE(s, id, SpvDecorationNonWritable);
+        if (!(resource->access & READS))
+            SPIRV_DECORATE(s, id, SpvDecorationNonReadable);
+        /* Direct3D's fences order every UAV within the group, and Vulkan's only those that are coherent. */
+        bool exchanges = s->fences_uavs && resource->access & WRITES && resource->access & READS;
+        if (resource->coherent || resource->ordered || exchanges)
+            SPIRV_DECORATE(s, id, SpvDecorationCoherent);
+    }
+}
+
+/* ---- Ranges ---- */
+
+static enum spirv_feature indexing_feature(const struct ir_resource *resource)
+{
+    bool storage = resource->reg_class == DXL_CLASS_UAV;
+    if (resource->reg_class == DXL_CLASS_CBV)
+        return SPIRV_UNIFORM_BUFFER_INDEXING;
+    if (spirv_is_word_buffer(resource))
+        return SPIRV_STORAGE_BUFFER_INDEXING;
+    if (resource->shape == DXL_SHAPE_TYPED_BUFFER)
+        return storage ? SPIRV_STORAGE_TEXELS_INDEXING : SPIRV_UNIFORM_TEXELS_INDEXING;
+    return storage ? SPIRV_STORAGE_IMAGE_INDEXING : SPIRV_SAMPLED_IMAGE_INDEXING;
+}
+
+uint32_t spirv_descriptor_index(struct spirv *s, ir_ref handle)
+{
+    const struct ir_resource *resource = ir_resource_of(s->program, handle);
+    if (resource->count == 1)
+        return 0;
+    ir_ref index = ir_insn_of(s->program, handle)->arg[0];
+    if (!ir_is_constant(s->program, index))
+        spirv_need(s, indexing_feature(resource));
+    if (spirv_is_non_uniform(s, handle))
+        spirv_need(s, indexing_feature(resource) + 1);
+    return spirv_operand(s, index, IR_U32);
+}
+
+uint32_t spirv_mark_non_uniform(struct spirv *s, ir_ref handle, uint32_t id)
+{
+    if (spirv_is_non_uniform(s, handle)) {
+        spirv_need(s, SPIRV_NON_UNIFORM);
+        SPIRV_DECORATE(s, id, SpvDecorationNonUniform);
+    }
+    return id;
+}
+
+uint32_t spirv_descriptor(struct spirv *s, ir_ref handle, SpvStorageClass storage)
+{
+    const struct spirv_resource *declared = spirv_resource_of(s, handle);
+    uint32_t index = spirv_descriptor_index(s, handle);
+    if (!index)
+        return declared->variable;
+    uint32_t type = SPIRV_TYPE(s, SpvOpTypePointer, storage, declared->type);
+    return spirv_mark_non_uniform(s, handle, SPIRV_RESULT(s, SpvOpAccessChain, type, declared->variable, index));
+}

@@ -1,0 +1,119 @@
+/* Reads, writes and interpolates varyings, and corrects the built-ins whose meaning differs from Direct3D's. */
+#include "emit/spirv/emitter.h"
+
+#define WHOLE_VARYING 4U /* in place of a lane */
+
+static const struct ir_varying *varying_of(const struct spirv *s, const struct ir_insn *insn)
+{
+    return &s->program->interface.varyings.items[insn->imm];
+}
+
+/* `vertex` is an ID, or 0 if the varying has none. */
+static uint32_t pointer_to(struct spirv *s, const struct ir_insn *insn, uint32_t vertex, unsigned lane)
+{
+    const struct ir_varying *varying = varying_of(s, insn);
+    uint32_t chain[3] = {s->varyings[insn->imm].variable};
+    unsigned length = 1;
+    if (vertex)
+        chain[length++] = vertex;
+    if (lane != WHOLE_VARYING)
+        chain[length++] = spirv_number(s, lane + (spirv_is_array_part(varying) ? varying->element : 0));
+    if (length == 1)
+        return chain[0];
+
+    SpvStorageClass storage = varying->output ? SpvStorageClassOutput : SpvStorageClassInput;
+    uint32_t type = spirv_pointer(s, storage, varying->kind, lane == WHOLE_VARYING ? varying->lanes : 1);
+    return spirv_result(s, SpvOpAccessChain, type, chain, length);
+}
+
+static uint32_t invert_w(struct spirv *s, uint32_t position)
+{
+    uint32_t scalar = spirv_type(s, IR_F32, 1);
+    uint32_t w = SPIRV_RESULT(s, SpvOpCompositeExtract, scalar, position, 3);
+    w = SPIRV_RESULT(s, SpvOpFDiv, scalar, spirv_scalar(s, IR_F32, float_to_bits(1)), w);
+    return SPIRV_RESULT(s, SpvOpCompositeInsert, spirv_type(s, IR_F32, 4), w, position, 3);
+}
+
+void spirv_read_varying(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct ir_varying *varying = varying_of(s, insn);
+    const struct spirv_varying *declared = &s->varyings[insn->imm];
+    if (varying->system == IR_SYSTEM_SAMPLE_COUNT) {
+        spirv_define(s, value, declared->variable, IR_U32, 1);
+        return;
+    }
+
+    /* Where an access chain is needed anyway, it may as well lead to the only lane that is read. */
+    uint32_t vertex = varying->vertices ? spirv_operand(s, insn->arg[0], IR_U32) : 0;
+    if (spirv_is_array_part(varying) || (vertex && varying->lanes > 1 && lane_count(insn->read) == 1)) {
+        uint32_t pointers[4];
+        for (unsigned rest = insn->read; rest; rest &= rest - 1)
+            pointers[lowest_bit(rest)] = pointer_to(s, insn, vertex, lowest_bit(rest));
+        spirv_load_lanes(s, value, varying->kind, pointers, insn->read);
+        return;
+    }
+
+    uint32_t type = spirv_type(s, varying->kind, varying->lanes);
+    uint32_t id = SPIRV_RESULT(s, SpvOpLoad, type, pointer_to(s, insn, vertex, WHOLE_VARYING));
+    if (declared->base)
+        id = SPIRV_RESULT(s, SpvOpISub, type, id, SPIRV_RESULT(s, SpvOpLoad, type, declared->base));
+    if (varying->system == IR_SYSTEM_POSITION && insn->read & 8 && spirv_stage_is(s, DXL_STAGE_PIXEL))
+        id = invert_w(s, id);
+    spirv_define(s, value, id, varying->kind, varying->lanes);
+}
+
+static uint32_t own_control_point(struct spirv *s)
+{
+    /* The nop that starts every program has no forms of its own. */
+    uint32_t id = spirv_recall(s, 0, 0);
+    return id ? id : spirv_remember(s, 0, 0, SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, IR_U32, 1), s->invocation_id));
+}
+
+void spirv_write_varying(struct spirv *s, const struct ir_insn *insn)
+{
+    const struct ir_varying *varying = varying_of(s, insn);
+    uint32_t vertex = varying->vertices ? own_control_point(s) : 0;
+    if (!spirv_is_array_part(varying)) {
+        uint32_t data = spirv_operand(s, insn->arg[0], varying->kind);
+        SPIRV_DO(s, SpvOpStore, pointer_to(s, insn, vertex, WHOLE_VARYING), data);
+        return;
+    }
+    for (unsigned lane = 0; lane < varying->lanes; lane++) {
+        uint32_t data = spirv_operand(s, ir_slice(insn->arg[0], lane, 1), varying->kind);
+        SPIRV_DO(s, SpvOpStore, pointer_to(s, insn, vertex, lane), data);
+    }
+}
+
+static uint32_t interpolate(struct spirv *s, const struct ir_insn *insn, unsigned lane)
+{
+    uint32_t pointer = pointer_to(s, insn, 0, lane);
+    uint32_t type = spirv_type(s, IR_F32, lane == WHOLE_VARYING ? insn->lanes : 1);
+    if (insn->op == IR_AT_CENTROID)
+        return SPIRV_GLSL(s, GLSLstd450InterpolateAtCentroid, type, pointer);
+    bool at_sample = insn->op == IR_AT_SAMPLE;
+    uint32_t place = spirv_operand(s, insn->arg[0], at_sample ? IR_U32 : IR_F32);
+    return SPIRV_GLSL(s, at_sample ? GLSLstd450InterpolateAtSample : GLSLstd450InterpolateAtOffset, type, pointer,
+                      place);
+}
+
+void spirv_interpolate(struct spirv *s, uint32_t value)
+{
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    const struct ir_varying *varying = varying_of(s, insn);
+    if (varying->system == IR_SYSTEM_POSITION)
+        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "Vulkan cannot interpolate SV_Position at a chosen place");
+    spirv_need(s, SPIRV_INTERPOLATION);
+
+    uint32_t id;
+    if (spirv_is_array_part(varying)) {
+        uint32_t parts[4] = {0};
+        for (unsigned lane = 0; lane < insn->lanes; lane++)
+            parts[lane] = interpolate(s, insn, lane);
+        uint32_t type = spirv_type(s, IR_F32, insn->lanes);
+        id = insn->lanes == 1 ? parts[0] : spirv_result(s, SpvOpCompositeConstruct, type, parts, insn->lanes);
+    } else {
+        id = interpolate(s, insn, WHOLE_VARYING);
+    }
+    spirv_define(s, value, id, IR_F32, insn->lanes);
+}

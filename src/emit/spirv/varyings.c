@@ -1,0 +1,306 @@
+/* Declares the Input and Output variables.
+ *
+ * Each varying is a variable of its own kind and width, at its location and first lane. The exceptions are the parts
+ * of a built-in array, which share one. Every output is declared, so that the next stage finds what it reads. */
+#include "emit/spirv/emitter.h"
+
+#define PS (1U << DXL_STAGE_PIXEL)
+#define VS (1U << DXL_STAGE_VERTEX)
+#define GS (1U << DXL_STAGE_GEOMETRY)
+#define HS (1U << DXL_STAGE_HULL)
+#define DS (1U << DXL_STAGE_DOMAIN)
+#define CS (1U << DXL_STAGE_COMPUTE)
+
+#define SAMPLE_COUNT_SPEC_ID 0
+
+static const struct builtin {
+    SpvBuiltIn builtin;
+    uint8_t inputs, outputs; /* the stages that have it */
+    uint8_t feature;
+    uint8_t length; /* of an array of a fixed size */
+    bool per_vertex;
+} builtins[IR_SYSTEM_COUNT] = {
+    [IR_SYSTEM_POSITION] = {SpvBuiltInPosition, PS | GS | HS | DS, VS | GS | HS | DS, .per_vertex = true},
+    [IR_SYSTEM_CLIP_DISTANCE] = {SpvBuiltInClipDistance, PS | GS | HS | DS, VS | GS | HS | DS, SPIRV_CLIP_DISTANCE,
+                                 .per_vertex = true},
+    [IR_SYSTEM_CULL_DISTANCE] = {SpvBuiltInCullDistance, PS | GS | HS | DS, VS | GS | HS | DS, SPIRV_CULL_DISTANCE,
+                                 .per_vertex = true},
+    [IR_SYSTEM_LAYER] = {SpvBuiltInLayer, PS, .outputs = VS | GS | DS},
+    [IR_SYSTEM_VIEWPORT] = {SpvBuiltInViewportIndex, PS, VS | GS | DS, .feature = SPIRV_VIEWPORTS},
+    [IR_SYSTEM_VERTEX_ID] = {SpvBuiltInVertexIndex, VS, .feature = SPIRV_DRAW_PARAMETERS},
+    [IR_SYSTEM_PRIMITIVE_ID] = {SpvBuiltInPrimitiveId, PS | GS | HS | DS, .outputs = GS},
+    [IR_SYSTEM_INSTANCE_ID] = {SpvBuiltInInstanceIndex, VS, .feature = SPIRV_DRAW_PARAMETERS},
+    [IR_SYSTEM_FRONT_FACE] = {SpvBuiltInFrontFacing, .inputs = PS},
+    [IR_SYSTEM_SAMPLE_INDEX] = {SpvBuiltInSampleId, PS, .feature = SPIRV_SAMPLE_RATE},
+    [IR_SYSTEM_COVERAGE] = {SpvBuiltInSampleMask, PS, PS, .length = 1},
+    [IR_SYSTEM_INNER_COVERAGE] = {SpvBuiltInFullyCoveredEXT, PS, .feature = SPIRV_INNER_COVERAGE},
+    [IR_SYSTEM_DEPTH] = {SpvBuiltInFragDepth, .outputs = PS},
+    [IR_SYSTEM_STENCIL_REF] = {SpvBuiltInFragStencilRefEXT, .outputs = PS, .feature = SPIRV_STENCIL_REF},
+    [IR_SYSTEM_TESS_OUTER] = {SpvBuiltInTessLevelOuter, DS, HS, .length = 4},
+    [IR_SYSTEM_TESS_INNER] = {SpvBuiltInTessLevelInner, DS, HS, .length = 2},
+    [IR_SYSTEM_DOMAIN_LOCATION] = {SpvBuiltInTessCoord, .inputs = DS},
+    [IR_SYSTEM_INVOCATION_ID] = {SpvBuiltInInvocationId, .inputs = GS | HS},
+    [IR_SYSTEM_THREAD_ID] = {SpvBuiltInGlobalInvocationId, .inputs = CS},
+    [IR_SYSTEM_GROUP_ID] = {SpvBuiltInWorkgroupId, .inputs = CS},
+    [IR_SYSTEM_THREAD_IN_GROUP] = {SpvBuiltInLocalInvocationId, .inputs = CS},
+    [IR_SYSTEM_THREAD_INDEX] = {SpvBuiltInLocalInvocationIndex, .inputs = CS},
+};
+
+static _Noreturn void refuse(const struct spirv *s, const struct ir_varying *varying, const char *reason)
+{
+    work_fail(s->work, DXL_ERROR_UNSUPPORTED, "the %s %.60s%u %s", varying->output ? "output" : "input",
+              varying->semantic, varying->semantic_index, reason);
+}
+
+static bool is_pixel_input(const struct spirv *s, const struct ir_varying *varying)
+{
+    return spirv_stage_is(s, DXL_STAGE_PIXEL) && !varying->output;
+}
+
+static uint32_t declare_variable(struct spirv *s, const struct ir_varying *varying, uint32_t type)
+{
+    if (varying->vertices)
+        type = spirv_array_type(s, type, varying->vertices, 0);
+    uint32_t id = spirv_variable(s, varying->output ? SpvStorageClassOutput : SpvStorageClassInput, type, 0);
+    if (s->options->debug_names)
+        spirv_name(s, id,
+                   work_format(s->work, "%s_%s%u", varying->output ? "out" : "in", varying->semantic,
+                               varying->semantic_index));
+    return id;
+}
+
+static void decorate_interpolation(struct spirv *s, const struct ir_varying *varying, uint32_t id)
+{
+    bool position = varying->system == IR_SYSTEM_POSITION;
+    if (varying->kind == IR_BOOL)
+        return;
+    if (!position && (varying->kind != IR_F32 || varying->interpolation & IR_FLAT)) {
+        SPIRV_DECORATE(s, id, SpvDecorationFlat);
+        return;
+    }
+
+    if (!position && varying->interpolation & IR_NO_PERSPECTIVE)
+        SPIRV_DECORATE(s, id, SpvDecorationNoPerspective);
+    if (varying->interpolation & IR_PER_SAMPLE) {
+        SPIRV_DECORATE(s, id, SpvDecorationSample);
+        spirv_need(s, SPIRV_SAMPLE_RATE);
+        s->per_sample = true;
+    } else if (varying->interpolation & IR_CENTROID) {
+        if (position)
+            work_note(s->work, DXL_NOTE_APPROXIMATION, "SV_Position is read at the pixel's centre, not its centroid");
+        else
+            SPIRV_DECORATE(s, id, SpvDecorationCentroid);
+    }
+}
+
+/* ---- Locations ---- */
+
+/* Between stages a location may mix kinds, but an attribute or a render target has one format. */
+static void check_one_kind(const struct spirv *s, const struct ir_varying *varying)
+{
+    if (!spirv_stage_is(s, varying->output ? DXL_STAGE_PIXEL : DXL_STAGE_VERTEX) || !varying->first_lane)
+        return;
+    const struct ir_interface *interface = &s->program->interface;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *other = &interface->varyings.items[i];
+        if (other->system == IR_SYSTEM_NONE && other->output == varying->output &&
+            other->location == varying->location && other->kind != varying->kind && other->used && varying->used)
+            refuse(s, varying, "shares its register with another type, which Vulkan does not allow here");
+    }
+}
+
+static uint32_t declare_data(struct spirv *s, const struct ir_varying *varying)
+{
+    if (spirv_stage_is(s, DXL_STAGE_COMPUTE))
+        refuse(s, varying, "cannot be part of a compute shader");
+    check_one_kind(s, varying);
+
+    uint32_t id = declare_variable(s, varying, spirv_type(s, varying->kind, varying->lanes));
+    SPIRV_DECORATE(s, id, SpvDecorationLocation, varying->location);
+    if (varying->first_lane)
+        SPIRV_DECORATE(s, id, SpvDecorationComponent, varying->first_lane);
+    if (varying->patch)
+        SPIRV_DECORATE(s, id, SpvDecorationPatch);
+    if (varying->stream) {
+        SPIRV_DECORATE(s, id, SpvDecorationStream, varying->stream);
+        spirv_need(s, SPIRV_STREAMS);
+    }
+    if (is_pixel_input(s, varying))
+        decorate_interpolation(s, varying, id);
+    return id;
+}
+
+static uint8_t checked_location(const struct spirv *s, const struct ir_varying *varying, unsigned location)
+{
+    if (location > UINT8_MAX)
+        refuse(s, varying, "is past the last location");
+    return (uint8_t)location;
+}
+
+/* Direct3D's streams reuse registers and system values, whereas Vulkan's share one set of both. The first stream is
+ * the one that is rasterized; the others follow it, as plain data. */
+static void separate_streams(struct spirv *s)
+{
+    struct ir_interface *interface = &s->program->interface;
+    struct ir_varying *end = interface->varyings.items + interface->varyings.count;
+    unsigned next = 0;
+    for (unsigned stream = 0; stream < 4; stream++) {
+        unsigned first = next;
+        for (struct ir_varying *varying = interface->varyings.items; varying < end; varying++) {
+            if (varying->output && varying->stream == stream && varying->system == IR_SYSTEM_NONE) {
+                varying->location = checked_location(s, varying, first + varying->location);
+                next = max_u32(next, varying->location + 1U);
+            }
+        }
+        for (struct ir_varying *varying = interface->varyings.items; stream && varying < end; varying++) {
+            if (varying->output && varying->stream == stream && varying->system != IR_SYSTEM_NONE) {
+                varying->system = IR_SYSTEM_NONE;
+                varying->location = checked_location(s, varying, next++);
+            }
+        }
+    }
+}
+
+/* ---- Built-ins ---- */
+
+static uint32_t declare_builtin_number(struct spirv *s, SpvBuiltIn builtin)
+{
+    uint32_t id = spirv_variable(s, SpvStorageClassInput, spirv_type(s, IR_U32, 1), 0);
+    SPIRV_DECORATE(s, id, SpvDecorationBuiltIn, builtin);
+    return id;
+}
+
+static uint32_t declare_sample_count(struct spirv *s)
+{
+    uint32_t type = spirv_type(s, IR_U32, 1);
+    uint32_t id = spirv_id(s);
+    SPIRV_PUT(&s->globals, SpvOpSpecConstant, type, id, s->options->sample_count);
+    SPIRV_DECORATE(s, id, SpvDecorationSpecId, SAMPLE_COUNT_SPEC_ID);
+    work_note(s->work, DXL_NOTE_ASSUMPTION,
+              "the rasterizer's sample count is specialization constant %d, which is %u unless the host sets it",
+              SAMPLE_COUNT_SPEC_ID, s->options->sample_count);
+    return id;
+}
+
+/* What a system value brings with it, beyond its row of the table. */
+static void declare_companions(struct spirv *s, uint32_t index, uint32_t id)
+{
+    const struct ir_interface *interface = &s->program->interface;
+    const struct ir_varying *varying = &interface->varyings.items[index];
+    switch (varying->system) {
+    case IR_SYSTEM_POSITION:
+        if (varying->output)
+            SPIRV_DECORATE(s, id, SpvDecorationInvariant);
+        break;
+    case IR_SYSTEM_LAYER:
+    case IR_SYSTEM_VIEWPORT:
+    case IR_SYSTEM_PRIMITIVE_ID:
+        if (varying->output && !spirv_stage_is(s, DXL_STAGE_GEOMETRY))
+            spirv_need(s, SPIRV_EARLY_LAYER);
+        if (is_pixel_input(s, varying) && varying->system != IR_SYSTEM_VIEWPORT)
+            spirv_need(s, SPIRV_GEOMETRY);
+        break;
+    case IR_SYSTEM_VERTEX_ID:
+        s->varyings[index].base = declare_builtin_number(s, SpvBuiltInBaseVertex);
+        break;
+    case IR_SYSTEM_INSTANCE_ID:
+        s->varyings[index].base = declare_builtin_number(s, SpvBuiltInBaseInstance);
+        break;
+    case IR_SYSTEM_SAMPLE_INDEX:
+        s->per_sample = true;
+        break;
+    case IR_SYSTEM_DEPTH:
+        SPIRV_MODE(s, SpvExecutionModeDepthReplacing);
+        if (interface->depth_promise != IR_DEPTH_ANY)
+            SPIRV_MODE(s, interface->depth_promise == IR_DEPTH_GREATER ? SpvExecutionModeDepthGreater
+                                                                       : SpvExecutionModeDepthLess);
+        break;
+    case IR_SYSTEM_STENCIL_REF:
+        SPIRV_MODE(s, SpvExecutionModeStencilRefReplacingEXT);
+        break;
+    case IR_SYSTEM_TESS_OUTER:
+    case IR_SYSTEM_TESS_INNER:
+        SPIRV_DECORATE(s, id, SpvDecorationPatch);
+        break;
+    case IR_SYSTEM_INVOCATION_ID:
+        s->invocation_id = id;
+        break;
+    default:
+        break;
+    }
+}
+
+static bool share_builtin(const struct ir_varying *a, const struct ir_varying *b)
+{
+    return a->system == b->system && a->output == b->output;
+}
+
+static uint32_t builtin_type(struct spirv *s, const struct ir_varying *varying)
+{
+    if (!spirv_is_array_part(varying))
+        return spirv_type(s, varying->kind, varying->lanes);
+
+    const struct ir_interface *interface = &s->program->interface;
+    uint32_t length = builtins[varying->system].length;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *part = &interface->varyings.items[i];
+        if (share_builtin(part, varying))
+            length = max_u32(length, part->element + part->lanes);
+    }
+    return spirv_array_type(s, spirv_type(s, varying->kind, 1), length, 0);
+}
+
+static uint32_t declare_builtin(struct spirv *s, uint32_t index)
+{
+    const struct ir_interface *interface = &s->program->interface;
+    const struct ir_varying *varying = &interface->varyings.items[index];
+    const struct builtin *row = &builtins[varying->system];
+    if (!((varying->output ? row->outputs : row->inputs) >> interface->stage & 1) ||
+        (varying->vertices && !row->per_vertex))
+        refuse(s, varying, "is a system value that Vulkan lacks in this stage");
+
+    bool pixel_position = is_pixel_input(s, varying) && varying->system == IR_SYSTEM_POSITION;
+    uint32_t id = declare_variable(s, varying, builtin_type(s, varying));
+    SPIRV_DECORATE(s, id, SpvDecorationBuiltIn, pixel_position ? SpvBuiltInFragCoord : row->builtin);
+    spirv_need(s, row->feature);
+    if (is_pixel_input(s, varying))
+        decorate_interpolation(s, varying, id);
+    declare_companions(s, index, id);
+    return id;
+}
+
+/* An unwritten depth or coverage would be undefined, where leaving it out keeps the pipeline's own. */
+static bool is_declared(const struct spirv *s, const struct ir_varying *varying)
+{
+    if (varying->used || varying->forced)
+        return true;
+    return varying->output && (varying->system == IR_SYSTEM_NONE || builtins[varying->system].per_vertex) &&
+           !spirv_stage_is(s, DXL_STAGE_PIXEL);
+}
+
+void spirv_declare_varyings(struct spirv *s)
+{
+    const struct ir_interface *interface = &s->program->interface;
+    s->varyings = WORK_ZEROED(s->work, struct spirv_varying, interface->varyings.count);
+    if (interface->streams > 1)
+        separate_streams(s);
+
+    uint32_t declared[2][IR_SYSTEM_COUNT] = {{0}};
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *varying = &interface->varyings.items[i];
+        if (!is_declared(s, varying))
+            continue;
+        uint32_t *id = &declared[varying->output][varying->system];
+        if (varying->system == IR_SYSTEM_NONE)
+            *id = declare_data(s, varying);
+        else if (!*id)
+            *id = varying->system == IR_SYSTEM_SAMPLE_COUNT ? declare_sample_count(s) : declare_builtin(s, i);
+        s->varyings[i].variable = *id;
+    }
+
+    if (spirv_stage_is(s, DXL_STAGE_HULL) && !s->invocation_id)
+        s->invocation_id = declare_builtin_number(s, SpvBuiltInInvocationId);
+    if (s->per_sample && declared[0][IR_SYSTEM_COVERAGE])
+        work_note(s->work, DXL_NOTE_APPROXIMATION,
+                  "SV_Coverage holds only the sample that is being shaded, and not the whole pixel's");
+}
