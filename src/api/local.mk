@@ -1,1 +1,6 @@
 libcore_la_SOURCES += src/api/api.h src/api/context.c src/api/options.c
+
+if ENABLE_EXEC
+include_HEADERS += include/dxbclift-exec.h
+libcore_la_SOURCES += src/api/exec.c src/api/exec.h src/api/exec_draw.c src/api/exec_resource.c src/api/exec_run.c
+endif

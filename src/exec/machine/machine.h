@@ -10,7 +10,7 @@
 #include "exec/resource/job.h"
 #include "structure/tree.h"
 
-/* Follows one invocation. Items are numbered as in struct job, and the groups of a dispatch with x running fastest. */
+/* Follows one invocation. Items are counted from machine_start(), and the groups of a dispatch with x fastest. */
 struct machine_tracer {
     uint64_t item;
     uint32_t invocation; /* the thread in its group, the control point or the instance; else 0 */

@@ -117,6 +117,7 @@ static void run_batch(struct machine *m)
     const struct machine_code *code = m->code;
     memset(m->memory + code->first_array_word, 0, (code->words - code->first_array_word) * sizeof *m->memory);
     machine_run_steps(m, &code->steps);
+    m->items_done += max_u32(m->lane_count / m->invocations, 1);
 }
 
 static void run_pixels(struct machine *m)
@@ -151,7 +152,7 @@ static void run_groups(struct machine *m)
     uint32_t threads = min_u32(m->invocations, m->job->thread_limit ? m->job->thread_limit : UINT32_MAX);
     for (uint32_t z = 0; z < groups[2] && groups[0] && groups[1]; z++) {
         for (uint32_t y = 0; y < groups[1]; y++) {
-            for (uint32_t x = 0; x < groups[0]; x++, m->first_item++) {
+            for (uint32_t x = 0; x < groups[0]; x++) {
                 memcpy(m->group, (uint32_t[]){first[0] + x, first[1] + y, first[2] + z}, sizeof m->group);
                 machine_begin_batch(m, threads);
                 run_batch(m);
@@ -163,15 +164,15 @@ static void run_groups(struct machine *m)
 void machine_go(struct machine *m)
 {
     dxl_stage stage = m->code->program->interface.stage;
-    m->first_item = 0;
     if (stage == DXL_STAGE_COMPUTE) {
         run_groups(m);
         return;
     }
     require_tables(m);
     uint32_t most = m->code->lanes / m->invocations;
-    for (; m->first_item < m->job->count; m->first_item += most) {
-        machine_begin_batch(m, min_u32(most, m->job->count - (uint32_t)m->first_item) * m->invocations);
+    for (uint32_t left = m->job->count; left; left -= min_u32(most, left)) {
+        m->first_item = m->job->count - left;
+        machine_begin_batch(m, min_u32(most, left) * m->invocations);
         if (stage == DXL_STAGE_PIXEL)
             run_pixels(m);
         else if (stage == DXL_STAGE_GEOMETRY)

@@ -42,7 +42,8 @@ struct machine {
     uint32_t invocations;    /* of an item */
 
     /* The batch. */
-    uint64_t first_item;
+    uint64_t items_done; /* in all batches before it */
+    uint32_t first_item;
     uint32_t group[3];
     uint32_t lane_count, mask_words;
     uint64_t steps_taken;

@@ -159,9 +159,9 @@ void machine_cut(struct machine *m, const struct machine_step *step)
 void machine_trace(struct machine *m, const struct machine_step *step)
 {
     const struct machine_tracer *tracer = m->code->tracer;
-    if (tracer->item - m->first_item >= m->lane_count || tracer->invocation >= m->invocations)
+    if (tracer->item - m->items_done >= m->lane_count || tracer->invocation >= m->invocations)
         return;
-    uint32_t lane = (uint32_t)(tracer->item - m->first_item) * m->invocations + tracer->invocation;
+    uint32_t lane = (uint32_t)(tracer->item - m->items_done) * m->invocations + tracer->invocation;
     if (lane >= m->lane_count || !machine_has_lane(&m->active, lane))
         return;
     uint32_t words[4] = {0};
