@@ -311,7 +311,7 @@ void spirv_load_phi(struct spirv *s, uint32_t value);
 /* Whether an IF or SWITCH is on the jump variable. */
 static inline bool spirv_tests_jump(const struct tree_node *node)
 {
-    return node->kind == TREE_SWITCH ? !node->condition : node->test == TREE_JUMP_IS || node->test == TREE_JUMP_IS_NOT;
+    return node->kind == TREE_SWITCH ? !node->condition : node->test != TREE_TRUE && node->test != TREE_FALSE;
 }
 
 void spirv_write_tree(struct spirv *s);

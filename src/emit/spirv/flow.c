@@ -126,7 +126,8 @@ static uint32_t condition_of(struct flow *f, const struct tree_node *node)
         return spirv_operand(f->s, node->condition, IR_BOOL);
     uint32_t jump = load_jump(f);
     uint32_t value = spirv_number(f->s, node->value);
-    return SPIRV_RESULT(f->s, SpvOpIEqual, spirv_type(f->s, IR_BOOL, 1), jump, value);
+    SpvOp op = node->test == TREE_JUMP_ABOVE ? SpvOpUGreaterThan : SpvOpIEqual;
+    return SPIRV_RESULT(f->s, op, spirv_type(f->s, IR_BOOL, 1), jump, value);
 }
 
 static void branch_on(struct spirv *s, const struct tree_node *node, uint32_t condition, uint32_t taken, uint32_t other)

@@ -69,34 +69,19 @@ void spirv_plan_spills(struct spirv *s)
 
     for (; plan.node < s->tree->nodes.count; plan.node++) {
         const struct tree_node *node = &s->tree->nodes.items[plan.node];
-        switch (node->kind) {
-        case TREE_CODE:
+        if (node->kind == TREE_CODE)
             plan_code(&plan, &s->program->blocks.items[node->block], *reach);
-            break;
-        case TREE_EDGE:
+        else if (node->kind == TREE_EDGE)
             plan_edge(&plan, node);
-            break;
-        case TREE_IF:
-        case TREE_SWITCH:
-            plan_use(&plan, spirv_tests_jump(node) ? IR_NONE : node->condition);
+        else if ((node->kind == TREE_IF || node->kind == TREE_SWITCH) && !spirv_tests_jump(node))
+            plan_use(&plan, node->condition);
+
+        if (tree_opens(node->kind))
             *++reach = node->next;
-            break;
-        case TREE_LOOP:
-            *++reach = node->next;
-            break;
-        case TREE_ELSE:
-        case TREE_CASE:
-        case TREE_DEFAULT:
+        else if (tree_divides(node->kind))
             *reach = node->next;
-            break;
-        case TREE_END_IF:
-        case TREE_END_LOOP:
-        case TREE_END_SWITCH:
+        else if (tree_closes(node->kind))
             reach--;
-            break;
-        default:
-            break;
-        }
     }
 }
 
