@@ -1,0 +1,79 @@
+// Compares a driver's results for a seeded request with the executor's.
+import { reflect, wideFormat } from './driver.mjs';
+import { slotsOf } from './seeded.mjs';
+import { asFloats, decodeTexels, parseFormat } from './words.mjs';
+
+/** Floats agree within `relative` of the larger of 1 and their size. Filters have weights of as few as 8 bits. */
+export const tolerance = { plain: 2 ** -12, filtered: 2 ** -6 };
+
+/** How many times the executor's own spread under jitter an ill-conditioned result may be off. */
+const SPREAD_FACTOR = 4;
+
+/** A word of a buffer has no type: it is taken for a float unless it is as small as a denormal, or a NaN. */
+function untyped(words) {
+  const floats = asFloats(words);
+  return Array.from(words, (word, i) => {
+    const exponent = (word >>> 23) & 255;
+    const isInteger = (exponent === 0 && (word << 1 !== 0 || word === 0)) || (exponent === 255 && word << 10 !== 0);
+    return isInteger ? { value: word | 0, slack: -1 } : { value: floats[i], slack: 0 };
+  });
+}
+
+/** `slack` is what a format adds to the tolerance, or -1 for an integer, which has none. */
+function typed(words, format, mask = 15) {
+  const { kind, bits, channels } = parseFormat(format);
+  const slack = { FLOAT: bits === 16 ? 2 ** -10 : 0, UNORM: 1.01 / (2 ** bits - 1), SNORM: 2.02 / (2 ** bits - 2) }[kind];
+  return decodeTexels(words, format).flatMap((texel) =>
+    channels.map((lane) => ({ value: (mask >> lane) & 1 ? texel[lane] : 0, slack: slack ?? -1 })),
+  );
+}
+
+/** Threads take places in a buffer with a counter in no set order. */
+function sortedElements(words, stride) {
+  const elements = Array.from({ length: (words.length * 4) / stride }, (_, i) =>
+    untyped(words.subarray((i * stride) / 4, ((i + 1) * stride) / 4)),
+  );
+  const order = (a, b) => a.reduce((sign, item, i) => sign || Math.round(item.value * 256) - Math.round(b[i].value * 256), 0);
+  return elements.sort(order).flat();
+}
+
+/** Everything that a run produced, as lists of {value, slack} by name. */
+export function observe(request, { after }) {
+  const { outputs, bindings } = reflect(request.shader).spirv;
+  const lists = {};
+  for (const { location, type, used, component, system } of outputs) {
+    if (!system) lists[`o${location}.${component}`] = typed(after[`o${location}`].words, wideFormat(type), used << component);
+    if (system === 'depth') lists.oDepth = typed(after.oDepth.words, 'R32_FLOAT');
+  }
+  for (const binding of bindings.filter(({ written }) => written)) {
+    for (const slot of slotsOf(binding)) {
+      const { format, stride } = request.bind[slot];
+      const { subresources, words, counter } = after[slot];
+      if (binding.role === 'counter') lists[`${slot} counter`] = [{ value: counter, slack: -1 }];
+      else if (format) lists[slot] = subresources.flatMap((part) => typed(part, format));
+      else if (bindings.some((other) => other.slot === binding.slot && other !== binding)) lists[slot] = sortedElements(words, stride);
+      else lists[slot] = untyped(words);
+    }
+  }
+  return lists;
+}
+
+function agrees(expected, actual, relative, spread) {
+  if (Object.is(expected.value, actual.value)) return true;
+  const exact = expected.slack < 0 && actual.slack < 0;
+  const bound = exact ? 0 : (relative + Math.max(expected.slack, 0)) * Math.max(1, Math.abs(expected.value));
+  return Number.isFinite(expected.value) && Math.abs(actual.value - expected.value) <= bound + SPREAD_FACTOR * spread;
+}
+
+/** The values that differ. `jittered` are the executor's observations on slightly different inputs. */
+export function differences(expected, actual, relative, jittered = []) {
+  return Object.entries(expected).flatMap(([name, list]) =>
+    list.flatMap((item, index) => {
+      const others = jittered.map((lists) => lists[name][index]);
+      const spread = Math.max(0, ...others.map(({ value }) => Math.abs(value - item.value) || 0));
+      const found = actual[name][index];
+      const fine = agrees(item, found, relative, spread) || others.some((other) => agrees(other, found, relative, 0));
+      return fine ? [] : [{ place: `${name}[${index}]`, expected: item.value, actual: found.value }];
+    }),
+  );
+}

@@ -1,0 +1,235 @@
+// stages.mjs [DRIVER...] [--only NAME]: whole pipelines draw the figures of data/dxbc/diagram.hlsl.
+// Each picture is worked out here from Direct3D's rules, with no code of the translator or the executor.
+import assert from 'node:assert/strict';
+import { fixture, only, selected, Tally } from './checks.mjs';
+import { openDriver } from './driver.mjs';
+import { asFloats, floatBits } from './words.mjs';
+
+const SIZE = 32;
+const EMPTY = [99, 99, 99, 99];
+const EITHER = Symbol('on an edge, so drawn or not');
+const FRONT = 1;
+const BACK = 2;
+
+const shaders = (...names) => names.map((name) => fixture(`diagram${name}`));
+const points = (list) => ({ AT0: list.map(([x, y]) => [x, y]), TAG0: list.map(([, , tag = 0]) => [tag]) });
+const factors = (edges, inside = [0, 0]) => ({ b0: { data: [floatBits([...edges, ...inside])] } });
+const range = (count) => [...Array(count).keys()];
+const draw = (driver, request) => driver.run({ size: [SIZE, SIZE], clear: EMPTY, ...request });
+
+/** `valueAt` takes a pixel's centre and layer, and gives its four values, EITHER, or nothing if it stays empty. */
+function assertPicture({ after }, valueAt, facing) {
+  let drawn = 0;
+  after.o0.subresources.forEach((words, layer) => {
+    const floats = asFloats(words);
+    for (let pixel = 0; pixel < SIZE * SIZE; pixel++) {
+      const [x, y] = [pixel % SIZE, Math.floor(pixel / SIZE)];
+      const expected = valueAt(x + 0.5, y + 0.5, layer) || EMPTY;
+      if (expected === EITHER) continue;
+      const actual = floats.subarray(4 * pixel, 4 * pixel + 4);
+      const close = expected.every((value, i) => Math.abs(actual[i] - value) < 2e-3);
+      assert(close, `pixel ${x},${y} of layer ${layer} is ${actual}, not ${expected}`);
+      if (expected === EMPTY) continue;
+      drawn++;
+      if (facing) assert.equal(after.o1.subresources[layer][4 * pixel], facing, `pixel ${x},${y} faces the other way`);
+    }
+  });
+  assert(drawn > 0, 'the expected picture is empty');
+}
+
+/** Calls `valueAt` with a pixel's weights for the three corners, if it lies in the triangle. */
+function inTriangle([a, b, c], x, y, valueAt) {
+  const area = (p, q, [rx, ry]) => (q[0] - p[0]) * (ry - p[1]) - (q[1] - p[1]) * (rx - p[0]);
+  const weights = [area(b, c, [x, y]), area(c, a, [x, y]), area(a, b, [x, y])].map((part) => part / area(a, b, c));
+  const least = Math.min(...weights);
+  return Math.abs(least) < 1e-3 ? EITHER : least > 0 && valueAt(weights);
+}
+
+const mix = (weights, values) => weights.reduce((sum, weight, i) => sum + weight * values[i], 0);
+const inBox = ([left, top], [right, bottom], x, y) => x > left && x < right && y > top && y < bottom;
+const inSquare = ([left, top], x, y) => inBox([left, top], [left + 2, top + 2], x, y);
+
+/** The picture of single pixels, each given as [x, y, value]. */
+const dots = (list) => (x, y) => list.find(([dx, dy]) => Math.abs(dx - x) < 0.5 && Math.abs(dy - y) < 0.5)?.[2];
+
+// ---- Vertex and pixel ----
+
+const clockwise = [[1, 1], [13, 2], [3, 12]];
+
+async function instancing(driver, { first = 0, indices } = {}) {
+  const unused = range(first).map(() => [0, 0]);
+  const shifts = [[0, 0], [16, 3], [5, 17]];
+  const result = await draw(driver, {
+    shader: shaders('.vs_5_0', '.ps_5_0'),
+    vertices: { AT0: [...unused, ...clockwise] },
+    instances: { SHIFT0: [...unused, ...shifts] },
+    draw: { instances: 3, firstVertex: first, firstInstance: first },
+    indices,
+  });
+  // Neither ID includes the draw's base.
+  const valueAt = (x, y) =>
+    shifts
+      .map(([dx, dy], instance) =>
+        inTriangle(clockwise, x - dx, y - dy, (weights) => [x - dx, y - dy, mix(weights, [0, 1, 2]), instance]),
+      )
+      .find(Boolean);
+  assertPicture(result, valueAt, indices ? BACK : FRONT);
+}
+
+async function interpolation(driver) {
+  const corners = [[2, 1, 1], [30, 4, 2], [5, 31, 4]];
+  const shader = shaders('-clipped.vs_5_0', '-modes.ps_5_0');
+  const result = await draw(driver, { shader, vertices: { AT0: corners, TAG0: [[7], [8], [9]] } });
+  const valueAt = (x, y) => (weights) => {
+    const w = 1 / mix(weights, corners.map((corner) => 1 / corner[2]));
+    return [w * mix(weights, corners.map((corner) => corner[0] / corner[2])), x, 7, w];
+  };
+  assertPicture(result, (x, y) => y > 8 && inTriangle(corners, x, y, valueAt(x, y)));
+}
+
+// ---- Tessellation ----
+
+function drawPatches(driver, domain, variant, controlPoints, list, bind, more) {
+  const shader = shaders('-forward.vs_5_0', `-${domain}-${variant}.hs_5_0`, `-${domain}.ds_5_0`, '.ps_5_0');
+  const request = { shader, topology: 'patch-list', controlPoints, vertices: points(list), bind };
+  return draw(driver, { ...request, draw: { count: list.length }, ...more });
+}
+
+/** With u to the right and v down, the tessellator's clockwise is the screen's. */
+async function quads(driver, winding) {
+  const patches = [[[2, 3, 5], [14, 29, 1]], [[17, 1, 2], [31, 11, 4]]];
+  const cull = winding === 'cw' ? 'back' : 'front';
+  const result = await drawPatches(driver, 'quad', winding, 2, patches.flat(), factors([2, 3, 4, 5], [3, 6]), { cull });
+  const valueAt = (x, y) => {
+    const id = patches.findIndex(([a, b]) => inBox(a, b, x, y));
+    const [a, b] = patches[id] ?? [];
+    return a && [(x - a[0]) / (b[0] - a[0]), (y - a[1]) / (b[1] - a[1]), b[2] + 3 * a[2], id];
+  };
+  assertPicture(result, valueAt, winding === 'cw' ? FRONT : BACK);
+}
+
+/** Clockwise keeps the order of the corners that u, v and w weigh. */
+async function triangles(driver, winding) {
+  const corners = [[2, 1], [30, 6], [7, 29]];
+  const cull = winding === 'cw' ? 'back' : 'front';
+  const result = await drawPatches(driver, 'triangle', winding, 3, corners, factors([3, 5, 4, 0]), { cull });
+  const valueAt = (x, y) => inTriangle(corners, x, y, (weights) => [...weights, 53]);
+  assertPicture(result, valueAt, winding === 'cw' ? FRONT : BACK);
+}
+
+// Halves, thirds, quarters and sixths of this box fall on the centres of pixels.
+const box = [[2.5, 3.5, 1], [26.5, 27.5, 0]];
+const inDomain = (u, v, ...rest) => [2.5 + 24 * u, 3.5 + 24 * v, [u, v, ...rest]];
+const steps = (count) => range(count + 1).map((i) => i / count);
+
+async function quadFactors(driver) {
+  const result = await drawPatches(driver, 'quad', 'points', 2, box, factors([2, 3, 4, 6], [3, 4]));
+  const inside = steps(3).slice(1, -1).flatMap((u) => steps(4).slice(1, -1).map((v) => [u, v]));
+  const edges = [steps(2).map((v) => [0, v]), steps(3).map((u) => [u, 0]), steps(4).map((v) => [1, v]), steps(6).map((u) => [u, 1])];
+  assertPicture(result, dots([...edges.flat(), ...inside].map(([u, v]) => inDomain(u, v, 3, 0))));
+}
+
+async function triangleFactors(driver) {
+  const corners = [[26.5, 3.5], [2.5, 27.5], [2.5, 3.5]];
+  const result = await drawPatches(driver, 'triangle', 'points', 3, corners, factors([2, 3, 4, 0]));
+  const edges = [steps(2).map((v) => [0, v]), steps(3).map((u) => [u, 0]), steps(4).map((u) => [u, 1 - u])];
+  assertPicture(result, dots([...edges.flat(), [1 / 3, 1 / 3]].map(([u, v]) => inDomain(u, v, 1 - u - v, 32))));
+}
+
+/** The first factor counts the lines, of which none is at v = 1, and the second the segments of each. */
+async function isolineFactors(driver) {
+  const result = await drawPatches(driver, 'isoline', 'points', 2, box, factors([3, 4, 0, 0]));
+  assertPicture(result, dots(range(3).flatMap((line) => steps(4).map((u) => inDomain(u, line / 3, 3, 4)))));
+}
+
+async function isolines(driver) {
+  const result = await drawPatches(driver, 'isoline', 'lines', 2, [[2, 3.5], [26, 27.5]], factors([4, 5, 0, 0]));
+  const valueAt = (x, y) => {
+    if (![3.5, 9.5, 15.5, 21.5].includes(y) || x < 1 || x > 27) return undefined;
+    return x < 3 || x > 25 ? EITHER : [(x - 2) / 24, (y - 3.5) / 24, 4, 5];
+  };
+  assertPicture(result, valueAt);
+}
+
+/** A fractional factor is rounded up to the next odd or even number of segments. */
+async function partitioning(driver, kind, factor, segments) {
+  const { after } = await drawPatches(driver, 'isoline', kind, 2, box, factors([1, factor, 0, 0]));
+  const found = asFloats(after.o0.words).filter((value, i) => i % 4 === 0 && value !== EMPTY[0]);
+  assert.equal(found.length, segments + 1);
+  found.forEach((u, i) => assert(Math.abs(u + found.at(-1 - i) - 1) < 1e-3, `${found} is not symmetric`));
+}
+
+// ---- Geometry ----
+
+function drawPrimitives(driver, geometry, topology, list, more) {
+  const shader = shaders('-forward.vs_5_0', geometry, '.ps_5_0');
+  return draw(driver, { shader, topology, vertices: points(list), draw: { count: list.length }, ...more });
+}
+
+async function geometryInstances(driver) {
+  const list = [[3, 4, 10], [12, 20, 30]];
+  const result = await drawPrimitives(driver, '-instanced.gs_5_0', 'point-list', list, { size: [SIZE, SIZE, 3] });
+  const valueAt = (x, y, layer) => {
+    const instance = 2 - layer;
+    const primitive = list.findIndex((at) => inSquare(at, x - 3 * instance, y));
+    return primitive >= 0 && [list[primitive][2], instance, primitive, 0];
+  };
+  assertPicture(result, valueAt, FRONT);
+}
+
+/** `primitives` has the vertices that each one gets, in order. */
+async function adjacency(driver, topology, primitives) {
+  const list = range(Math.max(...primitives.flat()) + 1).map((i) => [i, 20 - i, i * i]);
+  const result = await drawPrimitives(driver, `-${topology.split('-')[0]}-adjacency.gs_4_0`, topology, list);
+  const valueAt = (x, y) => {
+    const vertex = list[primitives[Math.floor(y / 4)]?.[Math.floor(x / 4)]];
+    return vertex && inSquare([0, 0], x % 4, y % 4) && [...vertex, 0];
+  };
+  assertPicture(result, valueAt, FRONT);
+}
+
+async function overflow(driver) {
+  const result = await drawPrimitives(driver, '-overflow.gs_5_0', 'point-list', [[1.5, 1.5, 2], [1.5, 5.5, 7]]);
+  const row = (y, count) => range(count).map((i) => [1.5 + 2 * i, y, [i, i, i, i]]);
+  assertPicture(result, dots([...row(1.5, 2), ...row(5.5, 3)]));
+}
+
+async function streams(driver) {
+  const result = await drawPrimitives(driver, '-streams.gs_5_0', 'point-list', [[4.5, 6.5]]);
+  assertPicture(result, dots([[4.5, 6.5, [1, 1, 1, 1]], [6.5, 8.5, [2, 2, 2, 2]]]));
+}
+
+const everywhere = {
+  instancing,
+  'indices, counter-clockwise': (driver) => instancing(driver, { indices: [0, 2, 1] }),
+  'interpolation and clipping': interpolation,
+};
+const onVulkan = {
+  'first vertex and instance': (driver) => instancing(driver, { first: 2 }),
+  'base vertex': (driver) => instancing(driver, { first: 2, indices: [0, 2, 1] }),
+  'quads, clockwise': (driver) => quads(driver, 'cw'),
+  'quads, counter-clockwise': (driver) => quads(driver, 'ccw'),
+  'quad factors': quadFactors,
+  'triangles, clockwise': (driver) => triangles(driver, 'cw'),
+  'triangles, counter-clockwise': (driver) => triangles(driver, 'ccw'),
+  'triangle factors': triangleFactors,
+  isolines,
+  'isoline factors': isolineFactors,
+  'fractional odd': (driver) => partitioning(driver, 'odd', 3.8, 5),
+  'fractional even': (driver) => partitioning(driver, 'even', 2.9, 4),
+  'geometry instances and layers': geometryInstances,
+  'triangles with adjacency': (driver) => adjacency(driver, 'triangle-list-adjacency', [range(6), [6, 7, 8, 9, 10, 11]]),
+  'lines with adjacency': (driver) => adjacency(driver, 'line-list-adjacency', [range(4), [4, 5, 6, 7]]),
+  'line strip with adjacency': (driver) => adjacency(driver, 'line-strip-adjacency', [range(4), [1, 2, 3, 4], [2, 3, 4, 5]]),
+  'too many vertices': overflow,
+  streams,
+};
+
+for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
+  const driver = await openDriver(name);
+  const tally = new Tally(name);
+  const tests = Object.entries({ ...everywhere, ...(driver.target === 'spirv' && onVulkan) });
+  for (const [title, test] of only(tests, ([key]) => key) ?? tests) await tally.check(title, () => test(driver));
+  tally.report();
+  await driver.close();
+}

@@ -1,0 +1,108 @@
+// vectors.mjs [DRIVER...] [--only SHADER]: the conformance vectors give Direct3D's words through the emitted code.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sample, shared } from '../support/judges.mjs';
+import { only, selected, Tally } from './checks.mjs';
+import { openDriver, reflect, wideFormat } from './driver.mjs';
+import { bytesOf, contentsOf, convertTexels, encodeTexels, parseFormat, toList, toWords, wordsOf } from './words.mjs';
+
+const folder = shared('vectors');
+const read = (name) => readFileSync(join(folder, name), 'utf8');
+const pathOf = ({ shader }) => join(folder, 'shaders', `${shader}.dxbc`);
+
+function readCases() {
+  const rows = read('pixel.tsv').trimEnd().split('\n').slice(1);
+  const pixel = rows.map((row) => {
+    const [shader, cb0, expected, compare, note = ''] = row.split('\t');
+    return { shader, cb0, compare, note, target: { width: 1, height: 1 }, pixels: [[0, 0, expected]] };
+  });
+  const files = { pixel, resources: JSON.parse(read('resources.json')), compute: JSON.parse(read('compute.json')) };
+  return Object.entries(files).flatMap(([file, cases]) => {
+    const shaders = [...new Set(cases.map(({ shader }) => shader))];
+    const chosen = only(shaders) ?? sample(shaders, 8);
+    const numbered = cases.map((item, index) => ({ ...item, name: `${file} ${index + 1} (${item.shader})` }));
+    return chosen.flatMap((shader) => numbered.filter((item) => item.shader === shader));
+  });
+}
+
+/** Neither API has a format with alpha alone, so a host widens it. */
+function portable(resource) {
+  if (resource.format !== 'A8_UNORM') return resource;
+  const format = 'R8G8B8A8_UNORM';
+  return { ...resource, format, fill: undefined, data: contentsOf(resource).map((bytes) => convertTexels(bytes, 'A8_UNORM', format)) };
+}
+
+const clear = [0.25, 0.5, 0.75, 1];
+
+function requestFor(item, flags) {
+  const bind = Object.fromEntries(Object.entries(item.bind ?? {}).map(([slot, resource]) => [slot, portable(resource)]));
+  const request = { shader: pathOf(item), flags, dispatch: item.dispatch, bind: { ...bind, b0: { data: [item.cb0] } } };
+  if (!item.target) return request;
+  const { width, height, format } = item.target;
+  const [output] = reflect(request.shader, flags).signatures.outputs;
+  // A target must have the type of the output, which for four whole words changes no bit.
+  const target = format === undefined || format?.startsWith('R32G32B32A32') ? wideFormat(output.type) : format;
+  return { ...request, size: [width, height], targets: [target], clear: target?.endsWith('INT') ? [9, 9, 9, 9] : clear };
+}
+
+function wordMatches(actual, expected, compare) {
+  const [kind, bound] = compare.split(':');
+  const key = (word) => (word >>> 31 ? -1 : 1) * (word & 0x7fffffff);
+  if (kind === 'ulp') return Math.abs(key(actual) - key(expected)) <= bound;
+  if (kind === 'byte') return [0, 8, 16, 24].every((at) => Math.abs(((actual >> at) & 255) - ((expected >> at) & 255)) <= bound);
+  return actual === expected;
+}
+
+/** The first difference from Direct3D, as text. */
+function difference(item, request, { after }) {
+  const [format] = request.targets ?? [];
+  const checks = (item.pixels ?? []).map(([x, y, list]) => {
+    const { size } = parseFormat(format);
+    const start = (y * item.target.width + x) * size;
+    const expected = list === 'discard' ? wordsOf(encodeTexels([request.clear], format)) : toWords(list);
+    return [`pixel ${x},${y}`, wordsOf(bytesOf(after.o0.words).subarray(start, start + size)), expected];
+  });
+  for (const [slot, list] of Object.entries(item.after ?? {})) checks.push([slot, after[slot].words, toWords(list)]);
+  if (!checks.length) throw new Error('the case checks nothing');
+  const [place, actual, expected] =
+    checks.find(([, words, wanted]) => wanted.some((word, i) => !wordMatches(words[i], word, item.compare))) ?? [];
+  return place && `${place} is ${toList(actual)}, not ${toList(expected)}, with cb0 = ${item.cb0}`;
+}
+
+function hasNonFinite({ cb0, pixels = [] }) {
+  const lists = [cb0, ...pixels.map(([, , list]) => list)];
+  return lists.some((list) => toWords(list).some((word) => (word & 0x7f800000) === 0x7f800000));
+}
+
+/** Why a case may differ or fail on a driver. docs/drivers.md has the evidence for each. */
+function excuse(item, driver, exact, error) {
+  if (driver.target !== 'wgsl') return undefined;
+  if (error?.refused && item.note.includes('f64')) return 'WGSL has no doubles';
+  if (error?.lacks === 'sampler LOD bias') return 'WebGPU has no sampler LOD bias';
+  if (!error && !exact && !item.bind && hasNonFinite(item)) return 'NaN or infinity without --exact';
+  return undefined;
+}
+
+const cases = readCases();
+for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
+  const driver = await openDriver(name);
+  for (const flags of driver.target === 'wgsl' ? [['--exact'], []] : [[]]) {
+    const tally = new Tally([name, ...flags].join(' '));
+    for (const item of cases) {
+      let error, problem;
+      try {
+        const request = requestFor(item, flags);
+        problem = difference(item, request, await driver.run(request));
+      } catch (thrown) {
+        error = thrown;
+        problem = error.message;
+      }
+      const reason = problem && excuse(item, driver, flags.length > 0, error);
+      if (reason) tally.add(reason, `${item.name}: ${problem}`);
+      else if (problem) tally.fail(`${item.name}: ${problem}`);
+      else tally.add('passed');
+    }
+    tally.report();
+  }
+  await driver.close();
+}
