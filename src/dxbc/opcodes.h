@@ -26,17 +26,17 @@ enum dxbc_trait {
     X(ADD,                                 0, "add",                                "f",  "ff",     0, 0) \
     X(AND,                                 1, "and",                                "b",  "bb",     0, 0) \
     X(BREAK,                               2, "break",                              "",   "",       0, 0) \
-    X(BREAKC,                              3, "breakc",                             "",   "x",      0, TEST) \
+    X(BREAKC,                              3, "breakc",                             "",   "u",      0, TEST) \
     X(CALL,                                4, "call",                               "",   "r",      0, 0) \
-    X(CALLC,                               5, "callc",                              "",   "xr",     0, TEST) \
+    X(CALLC,                               5, "callc",                              "",   "ur",     0, TEST) \
     X(CASE,                                6, "case",                               "",   "i",      0, 0) \
     X(CONTINUE,                            7, "continue",                           "",   "",       0, 0) \
-    X(CONTINUEC,                           8, "continuec",                          "",   "x",      0, TEST) \
+    X(CONTINUEC,                           8, "continuec",                          "",   "u",      0, TEST) \
     X(CUT,                                 9, "cut",                                "",   "",       0, 0) \
     X(DEFAULT,                            10, "default",                            "",   "",       0, 0) \
     X(DERIV_RTX,                          11, "deriv_rtx",                          "f",  "f",      0, 0) \
     X(DERIV_RTY,                          12, "deriv_rty",                          "f",  "f",      0, 0) \
-    X(DISCARD,                            13, "discard",                            "",   "x",      0, TEST) \
+    X(DISCARD,                            13, "discard",                            "",   "u",      0, TEST) \
     X(DIV,                                14, "div",                                "f",  "ff",     0, 0) \
     X(DP2,                                15, "dp2",                                "f",  "ff",     0, 0) \
     X(DP3,                                16, "dp3",                                "f",  "ff",     0, 0) \
@@ -54,7 +54,7 @@ enum dxbc_trait {
     X(FTOU,                               28, "ftou",                               "u",  "f",      0, 0) \
     X(GE,                                 29, "ge",                                 "u",  "ff",     0, 0) \
     X(IADD,                               30, "iadd",                               "i",  "ii",     0, 0) \
-    X(IF,                                 31, "if",                                 "",   "x",      0, TEST | OPENS) \
+    X(IF,                                 31, "if",                                 "",   "u",      0, TEST | OPENS) \
     X(IEQ,                                32, "ieq",                                "u",  "ii",     0, 0) \
     X(IGE,                                33, "ige",                                "u",  "ii",     0, 0) \
     X(ILT,                                34, "ilt",                                "u",  "ii",     0, 0) \
@@ -86,7 +86,7 @@ enum dxbc_trait {
     X(OR,                                 60, "or",                                 "b",  "bb",     0, 0) \
     X(RESINFO,                            61, "resinfo",                            "x",  "ir",     0, 0) \
     X(RET,                                62, "ret",                                "",   "",       0, 0) \
-    X(RETC,                               63, "retc",                               "",   "x",      0, TEST) \
+    X(RETC,                               63, "retc",                               "",   "u",      0, TEST) \
     X(ROUND_NE,                           64, "round_ne",                           "f",  "f",      0, 0) \
     X(ROUND_NI,                           65, "round_ni",                           "f",  "f",      0, 0) \
     X(ROUND_PI,                           66, "round_pi",                           "f",  "f",      0, 0) \

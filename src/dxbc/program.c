@@ -1,5 +1,5 @@
 /* The decoder. Every read is checked against the end of its instruction, which is checked against the end of the
- * program. Nearly all operands are a register with constant indices or an immediate, and take the short path. */
+ * program. */
 #include "dxbc/program.h"
 
 #include "base/options.h"
@@ -114,8 +114,8 @@ static inline void check_index_count(const struct decoder *decoder, unsigned typ
 static const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
                                             struct dxbc_operand *operand, unsigned depth);
 
-__attribute__((always_inline)) static inline const uint8_t *
-read_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand, unsigned depth)
+static const uint8_t *read_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand,
+                                   unsigned depth)
 {
     uint32_t token = take_word(decoder, &at);
     unsigned type = token >> 12 & 0xff;
@@ -168,6 +168,38 @@ uint32_t dxbc_embedded_operand(struct work *work, const struct dxbc_program *pro
     struct dxbc_instruction place = *instruction;
     struct decoder decoder = {work, &place, place.words + place.word_count * 4, program->model >= DXBC_MODEL_5_1};
     return (uint32_t)((read_operand(&decoder, place.words + first * 4, operand, 0) - place.words) / 4);
+}
+
+/* Bits 12 to 31 of an operand token that has no modifier and only constant indices. */
+#define PLAIN(type, indices) (DXBC_OPERAND_##type | (indices) << 8)
+
+/* Nine operands in ten are an immediate, or a plain temporary, input, output or constant. These need none of
+ * read_operand()'s checks. */
+__attribute__((always_inline)) static inline const uint8_t *
+read_common_operand(const struct decoder *decoder, const uint8_t *at, const uint8_t *end, struct dxbc_operand *operand)
+{
+    if (UNLIKELY(end - at < 8))
+        return read_operand(decoder, at, operand, 0);
+    uint32_t token = load_u32(at);
+    uint32_t first = load_u32(at + 4);
+    uint32_t shape = token >> 12;
+    if (shape - PLAIN(TEMP, 1) <= PLAIN(OUTPUT, 1) - PLAIN(TEMP, 1)) {
+        *operand = (struct dxbc_operand){.type = (uint8_t)shape, .index_count = 1, .index = {first}};
+        read_lanes(decoder, token, operand);
+        return at + 8;
+    }
+    if (shape == PLAIN(IMMEDIATE32, 0)) {
+        *operand = (struct dxbc_operand){.type = DXBC_OPERAND_IMMEDIATE32};
+        read_lanes(decoder, token, operand);
+        return read_immediate(decoder, at + 4, operand);
+    }
+    if (shape == PLAIN(CONSTANT_BUFFER, 2) && end - at >= 12 && !decoder->range_indices) {
+        *operand = (struct dxbc_operand){
+            .type = DXBC_OPERAND_CONSTANT_BUFFER, .index_count = 2, .index = {first, load_u32(at + 8)}};
+        read_lanes(decoder, token, operand);
+        return at + 12;
+    }
+    return read_operand(decoder, at, operand, 0);
 }
 
 /* ---- Instructions ---- */
@@ -274,16 +306,16 @@ static inline void read_body(const struct decoder *decoder, const uint8_t *at, c
     unsigned destinations = info->destination_count;
     unsigned count = destinations + info->source_count;
     struct dxbc_operand *operands = WORK_NEW(decoder->work, struct dxbc_operand, count);
-    for (unsigned i = 0; i < count; i++) {
-        at = read_operand(decoder, at, &operands[i], 0);
-        if (UNLIKELY(dxbc_is_immediate(&operands[i]) & (i < destinations)))
-            FAIL(decoder, "an immediate cannot be a destination");
-    }
+    const uint8_t *end = decoder->end;
+    for (struct dxbc_operand *operand = operands; operand < operands + count; operand++)
+        at = read_common_operand(decoder, at, end, operand);
+    if (UNLIKELY(destinations && (dxbc_is_immediate(operands) || dxbc_is_immediate(&operands[destinations - 1]))))
+        FAIL(decoder, "an immediate cannot be a destination");
     instruction->operands = operands;
     instruction->destination_count = (uint8_t)destinations;
     instruction->operand_count = (uint8_t)count;
     instruction->words = is_fcall ? call_site : at;
-    instruction->word_count = is_fcall ? 1 : (uint32_t)((size_t)(decoder->end - at) / 4);
+    instruction->word_count = is_fcall ? 1 : (uint32_t)((size_t)(end - at) / 4);
 }
 
 static const uint8_t *find_program_end(struct work *work, const struct dxbc_container *container)

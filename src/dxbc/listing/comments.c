@@ -4,7 +4,7 @@
 #include "dxbc/rdef.h"
 
 /* The column at which a variable's offset starts. */
-#define OFFSET_COLUMN 39
+#define OFFSET_COLUMN 40
 
 /* ---- Buffers ---- */
 

@@ -30,9 +30,13 @@ static void print_float(struct text *text, uint32_t bits)
 void literal_print(struct text *text, uint32_t bits, char type)
 {
     uint32_t exponent = bits >> 23 & 0xff;
-    bool is_float = type == 'f' || (type == 'x' && exponent);
+    bool is_float = type == 'f' || (type == 'x' && (exponent || bits == 0x80000000));
     if (is_float && exponent != 0xff) {
         print_float(text, bits);
+    } else if (type == 'f' && bits << 1 == 0x7f800000U << 1) {
+        text_string(text, bits >> 31 ? "-1.#INF00" : "1.#INF00");
+    } else if (type == 'f' && bits << 1 == 0x7fc00000U << 1) {
+        text_string(text, bits >> 31 ? "-1.#IND00" : "1.#QNAN0");
     } else if (type != 'f' && bits + LARGEST_DECIMAL <= 2 * LARGEST_DECIMAL) {
         text_signed(text, (int32_t)bits);
     } else {

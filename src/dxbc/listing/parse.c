@@ -217,12 +217,10 @@ static uint32_t parse_precise(struct scanner *scanner)
     return mask << 19;
 }
 
-/* All between the name and the operands. Compilers differ in its order, so any will do. */
-static uint32_t parse_decorations(struct parser *parser, unsigned opcode)
+/* What any operation may have after its name, in any order. Adds to `controls`. */
+static uint32_t parse_decorations(struct parser *parser, uint32_t controls)
 {
     struct scanner *scanner = &parser->scanner;
-    const struct syntax_field *suffix = syntax_suffix(opcode);
-    uint32_t controls = parse_field(scanner, suffix);
     for (;;) {
         if (scan_accept(scanner, "(")) {
             if (controls & DXBC_EXTENDED)
@@ -231,11 +229,11 @@ static uint32_t parse_decorations(struct parser *parser, unsigned opcode)
             parser_put(parser, parse_extension(scanner));
         } else if (scan_accept(scanner, "[ precise")) {
             controls |= parse_precise(scanner);
+        } else if (scan_accept(scanner, "_sat")) {
+            controls |= 1U << 13;
         } else if (!scan_accept(scanner, "_aoffimmi") && !scan_accept(scanner, "_indexable")) {
             return controls;
         }
-        if (suffix->separator)
-            controls |= parse_field(scanner, suffix);
     }
 }
 
@@ -250,7 +248,9 @@ static uint32_t parse_operation(struct parser *parser, unsigned opcode)
         parser->tokens.items[call_site] = parse_bracketed(scanner, UINT32_MAX);
         return 0;
     }
-    uint32_t controls = parse_decorations(parser, opcode);
+    uint32_t controls = parse_decorations(parser, 0);
+    if (syntax_suffix(opcode))
+        controls = parse_decorations(parser, controls | parse_field(scanner, syntax_suffix(opcode)));
     for (unsigned i = 0; info->operands[i]; i++) {
         if (i && !scan_accept(scanner, ","))
             scan_fail(scanner, work_format(scanner->work, "a comma and operand %u of the %u that %s takes", i + 1,

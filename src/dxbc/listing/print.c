@@ -116,7 +116,6 @@ static void print_operand(const struct printer *printer, const struct dxbc_opera
         print_immediate(text, operand, type);
     else
         print_lanes(printer, operand);
-    text_string(text, bar);
 
     const char *precision = print_name(syntax_precisions, operand->precision);
     if (converted_to != NO_CONVERSION && converted_to != operand->precision)
@@ -129,6 +128,7 @@ static void print_operand(const struct printer *printer, const struct dxbc_opera
     if (!is_destination && !dxbc_is_immediate(operand) && operand->selection == DXBC_SELECT_MASK &&
         lane_count(operand->mask) % 3 == 1)
         text_string(text, " {mask}");
+    text_string(text, bar);
 }
 
 /* ---- Declarations ---- */
@@ -146,6 +146,9 @@ static void print_field(const struct printer *printer, const struct syntax_field
     } else if (!field->separator) {
         text_string(printer->text, print_name(field->names, value));
     } else {
+        /* Bits without a name belong to another field, or show when the text is assembled again. */
+        for (uint32_t bit = 0; bit < field->width; bit++)
+            value &= ~((uint32_t)(bit >= field->names.count || !field->names.items[bit]) << bit);
         while (value) {
             unsigned bit = field->highest_first ? highest_bit(value) : lowest_bit(value);
             value ^= 1U << bit;
@@ -228,6 +231,7 @@ static void print_declaration(struct printer *printer, const char *pattern)
         else if (ARRAY_LAST(printer->text->chars) != ' ')
             text_char(printer->text, ' ');
     }
+    printer->text->chars.count -= ARRAY_LAST(printer->text->chars) == ' ';
 }
 
 /* ---- Operations ---- */
@@ -253,13 +257,13 @@ static void print_decorations(const struct printer *printer)
 {
     struct text *text = printer->text;
     const struct dxbc_instruction *instruction = printer->instruction;
-    bool suffix_is_last = instruction->opcode == DXBC_OP_RESINFO || instruction->opcode == DXBC_OP_SAMPLEINFO;
-    if (!suffix_is_last)
-        print_field(printer, syntax_suffix(instruction->opcode));
+
     if (has_extension(instruction, DXBC_EXTENSION_TEXEL_OFFSET))
         text_string(text, "_aoffimmi");
     if (has_extension(instruction, DXBC_EXTENSION_DIMENSION))
         text_string(text, "_indexable");
+    if (dxbc_saturates(instruction) && instruction->opcode != DXBC_OP_SYNC)
+        text_string(text, "_sat");
     if (dxbc_precise_mask(instruction) == 15) {
         text_string(text, " [precise]");
     } else if (dxbc_precise_mask(instruction)) {
@@ -268,21 +272,50 @@ static void print_decorations(const struct printer *printer)
         text_string(text, ")]");
     }
     print_extensions(text, instruction);
-    if (suffix_is_last)
+    if (syntax_suffix(instruction->opcode))
         print_field(printer, syntax_suffix(instruction->opcode));
+}
+
+/* Whether Microsoft's disassembler shows a source as converted to the result's precision. Mostly it does so for those
+ * of the result's type. */
+static bool is_shown_converted(unsigned opcode, unsigned source)
+{
+    const struct dxbc_opcode_info *info = &dxbc_opcodes[opcode];
+    switch (opcode) {
+    case DXBC_OP_ISHL:
+    case DXBC_OP_ISHR:
+    case DXBC_OP_USHR:
+    case DXBC_OP_UBFE:
+    case DXBC_OP_IBFE:
+    case DXBC_OP_BFI:
+    case DXBC_OP_FIRSTBIT_SHI:
+    case DXBC_OP_DTOF:
+        return source == 0;
+    case DXBC_OP_MOVC:
+        return source != 0;
+    case DXBC_OP_ULT:
+    case DXBC_OP_UGE:
+    case DXBC_OP_SWAPC:
+    case DXBC_OP_CHECK_ACCESS_FULLY_MAPPED:
+        return false;
+    default:
+        return info->destination_count && !strchr(info->operands, 'r') &&
+               info->operands[info->destination_count + source] == info->operands[0];
+    }
 }
 
 static void print_operation(struct printer *printer)
 {
     const struct dxbc_instruction *instruction = printer->instruction;
     const char *types = dxbc_opcodes[instruction->opcode].operands;
+    bool is_store = syntax_is_store(instruction->opcode);
     print_decorations(printer);
     for (unsigned i = 0; i < instruction->operand_count; i++) {
-        /* A source of the result's type is converted to the result's precision. */
+
         bool is_destination = i < instruction->destination_count;
-        bool converts = !is_destination && instruction->destination_count && types[i] == types[0];
+        bool converts = !is_destination && is_shown_converted(instruction->opcode, i - instruction->destination_count);
         text_string(printer->text, i ? ", " : " ");
-        print_operand(printer, &instruction->operands[i], types[i], is_destination,
+        print_operand(printer, &instruction->operands[i], (char)(is_store ? 'x' : types[i]), is_destination,
                       converts ? instruction->operands[0].precision : NO_CONVERSION);
     }
     if (instruction->opcode == DXBC_OP_FCALL)

@@ -4,9 +4,9 @@ static const char *const patterns[DXBC_OP_COUNT] = {
     [DXBC_OP_DCL_RESOURCE] = "_%D%m %r%s",
     [DXBC_OP_DCL_RESOURCE_RAW] = " %o%s",
     [DXBC_OP_DCL_RESOURCE_STRUCTURED] = " %o, %w%s",
-    [DXBC_OP_DCL_UAV_TYPED] = "_%D%U %r%s",
-    [DXBC_OP_DCL_UAV_RAW] = "%U %o%s",
-    [DXBC_OP_DCL_UAV_STRUCTURED] = "%U %o, %w%s",
+    [DXBC_OP_DCL_UAV_TYPED] = "_%D%U%V %r%s",
+    [DXBC_OP_DCL_UAV_RAW] = "%U%V %o%s",
+    [DXBC_OP_DCL_UAV_STRUCTURED] = "%U%V %o, %w%s",
     [DXBC_OP_DCL_CONSTANT_BUFFER] = " %o%v, %A%s",
     [DXBC_OP_DCL_SAMPLER] = " %o, %M%s",
     [DXBC_OP_DCL_TGSM_RAW] = " %o, %w",
@@ -137,7 +137,8 @@ static const char *const partitionings[] = {"partitioning_undefined", "partition
                                             "partitioning_fractional_odd", "partitioning_fractional_even"};
 static const char *const topologies[] = {"undefined", "pointlist",    "linelist",
                                          "linestrip", "trianglelist", "trianglestrip"};
-static const char *const uav_flags[] = {"_glc", "_rov", [7] = "_opc"};
+static const char *const uav_flags[] = {"_glc", [7] = "_opc"};
+static const char *const uav_orders[] = {"", "_rov"};
 static const char *const interface_accesses[] = {"", "_dynamicindexed"};
 
 static const struct syntax_field fields[] = {
@@ -153,6 +154,7 @@ static const struct syntax_field fields[] = {
     ['R' - 'A'] = {11, 3, .names = NAMES(partitionings)},
     ['T' - 'A'] = {11, 6, .names = NAMES(topologies)},
     ['U' - 'A'] = {16, 8, NAMES(uav_flags), .separator = ""},
+    ['V' - 'A'] = {17, 1, .names = NAMES(uav_orders)},
     ['Y' - 'A'] = {11, 1, .names = NAMES(interface_accesses)},
 };
 
@@ -165,14 +167,12 @@ const struct syntax_field *syntax_suffix(unsigned opcode)
 {
     static const char *const tests[] = {"_z", "_nz"};
     static const char *const syncs[] = {"_t", "_g", "_ugroup", "_uglobal"};
-    static const char *const resinfos[] = {"_rcpFloat", "_uint", "_sat"};
-    static const char *const sampleinfos[] = {"_uint", NULL, "_sat"};
-    static const char *const others[] = {"_sat"};
+    static const char *const resinfos[] = {"", "_rcpfloat", "_uint"};
+    static const char *const sampleinfos[] = {"", "_uint"};
     static const struct syntax_field test = {18, 1, .names = NAMES(tests)};
     static const struct syntax_field sync = {11, 4, NAMES(syncs), "", .highest_first = true};
-    static const struct syntax_field resinfo = {11, 3, NAMES(resinfos), .separator = ""};
-    static const struct syntax_field sampleinfo = {11, 3, NAMES(sampleinfos), .separator = ""};
-    static const struct syntax_field other = {13, 1, NAMES(others), .separator = ""};
+    static const struct syntax_field resinfo = {11, 2, .names = NAMES(resinfos)};
+    static const struct syntax_field sampleinfo = {11, 2, .names = NAMES(sampleinfos)};
     switch (opcode) {
     case DXBC_OP_SYNC:
         return &sync;
@@ -181,7 +181,7 @@ const struct syntax_field *syntax_suffix(unsigned opcode)
     case DXBC_OP_SAMPLEINFO:
         return &sampleinfo;
     default:
-        return dxbc_opcodes[opcode].traits & DXBC_TRAIT_TEST ? &test : &other;
+        return dxbc_opcodes[opcode].traits & DXBC_TRAIT_TEST ? &test : NULL;
     }
 }
 
@@ -192,8 +192,7 @@ enum dxbc_selection syntax_bare_selection(unsigned opcode, unsigned type, bool i
     if (is_declared && dxbc_is_binding(type))
         return type == DXBC_OPERAND_CONSTANT_BUFFER || model >= DXBC_MODEL_5_1 ? DXBC_SELECT_SWIZZLE
                                                                                : DXBC_SELECT_NOTHING;
-    bool is_store =
-        opcode == DXBC_OP_STORE_RAW || opcode == DXBC_OP_STORE_STRUCTURED || opcode == DXBC_OP_STORE_UAV_TYPED;
+
     switch (type) {
     case DXBC_OPERAND_OUTPUT_DEPTH:
     case DXBC_OPERAND_OUTPUT_DEPTH_GREATER_EQUAL:
@@ -220,7 +219,7 @@ enum dxbc_selection syntax_bare_selection(unsigned opcode, unsigned type, bool i
         return DXBC_SELECT_NOTHING;
     case DXBC_OPERAND_UAV:
     case DXBC_OPERAND_SHARED_MEMORY:
-        if (is_destination && !is_store)
+        if (is_destination && !syntax_is_store(opcode))
             return DXBC_SELECT_NOTHING;
         break;
     default:

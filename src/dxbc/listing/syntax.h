@@ -19,17 +19,22 @@ const char *syntax_pattern(unsigned opcode);
 struct syntax_field {
     uint8_t shift, width;
     struct names names;
-    const char *separator; /* if not NULL, the names are those of single bits, and this stands between them */
+    const char *separator; /* if not NULL, the names are of single bits, and this stands between them */
     bool highest_first;
 };
 
 const struct syntax_field *syntax_field(char letter);
 
-/* The field that ends the name of an instruction that is not a declaration, such as _sat or _nz. */
+/* The field that ends the name of an instruction that is not a declaration, such as _nz; or NULL. */
 const struct syntax_field *syntax_suffix(unsigned opcode);
 
 extern const struct names syntax_stages, syntax_dimensions, syntax_return_types, syntax_system_values;
 extern const struct names syntax_precisions, syntax_messages, syntax_features;
+
+static inline bool syntax_is_store(unsigned opcode)
+{
+    return opcode == DXBC_OP_STORE_RAW || opcode == DXBC_OP_STORE_STRUCTURED || opcode == DXBC_OP_STORE_UAV_TYPED;
+}
 
 /* How an operand is stored when the listing shows no lanes for it. */
 enum dxbc_selection syntax_bare_selection(unsigned opcode, unsigned type, bool is_destination, enum dxbc_model model);
