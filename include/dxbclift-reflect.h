@@ -56,7 +56,10 @@ typedef struct dxl_reflection {
 
 /* Translates the shader for SPIR-V or WGSL, and describes the result. The reflection and all that it leads to belong
  * to the context: they last until its next call, and no longer than the shader. The notes are the context's.
- * On failure `*reflection` is NULL. */
+ * On failure `*reflection` is NULL.
+ *
+ * DXL_TARGET_IR describes the shader as it was lifted, which is what the executor runs. There is then no code, note,
+ * location variable, requirement or limit, and sets and binding numbers mean nothing. */
 DXL_API dxl_status dxl_reflect(dxl_context *ctx, const dxl_shader *shader, dxl_target target,
                                const dxl_options *options, const dxl_reflection **reflection);
 

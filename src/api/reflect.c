@@ -14,14 +14,16 @@ struct request {
 static void reflect_target(struct work *work, void *argument)
 {
     struct request *request = argument;
-    if (request->target != DXL_TARGET_SPIRV && request->target != DXL_TARGET_WGSL)
-        work_fail(work, DXL_ERROR_ARGUMENT, "only SPIR-V and WGSL have a reflection");
+    if (request->target != DXL_TARGET_SPIRV && request->target != DXL_TARGET_WGSL && request->target != DXL_TARGET_IR)
+        work_fail(work, DXL_ERROR_ARGUMENT, "only SPIR-V, WGSL and the IR have a reflection");
     if (!request->shader)
         work_fail(work, DXL_ERROR_ARGUMENT, "the shader, or the place for the result, is a null pointer");
     if (!request->source)
         request->source = api_reflect_source(work, request->shader);
-    dxl_bytes code;
-    const struct ir_program *program = api_emit(work, request->shader, request->target, request->options, &code);
+    dxl_bytes code = {0};
+    const struct ir_program *program = request->shader->program;
+    if (request->target != DXL_TARGET_IR)
+        program = api_emit(work, request->shader, request->target, request->options, &code);
     struct reflection *reflection = reflect_program(work, program, request->target);
     reflection->shader.code = code;
     reflection->source = request->source;

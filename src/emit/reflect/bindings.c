@@ -10,7 +10,7 @@ static dxl_descriptor descriptor_of(const struct ir_resource *resource, dxl_targ
     if (resource->reg_class == DXL_CLASS_SAMPLER)
         return DXL_DESCRIPTOR_SAMPLER;
     bool is_uav = resource->reg_class == DXL_CLASS_UAV;
-    if (resource->shape == DXL_SHAPE_TYPED_BUFFER && target == DXL_TARGET_SPIRV)
+    if (resource->shape == DXL_SHAPE_TYPED_BUFFER && target != DXL_TARGET_WGSL)
         return is_uav ? DXL_DESCRIPTOR_STORAGE_TEXEL_BUFFER : DXL_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
     if (ir_shapes[resource->shape].buffer)
         return DXL_DESCRIPTOR_STORAGE_BUFFER;

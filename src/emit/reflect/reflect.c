@@ -54,7 +54,7 @@ static void add_varyings(struct work *work, const struct ir_interface *interface
         const struct ir_varying *varying = &interface->varyings.items[i];
         dxl_varying described = varying_of(varying);
         *ARRAY_PUSH(work, reflection->varyings) = described;
-        bool declared = varying->output || varying->used || varying->forced;
+        bool declared = varying->used || varying->forced || (varying->output && interface->stage != DXL_STAGE_PIXEL);
         if (reflection->shader.target == DXL_TARGET_SPIRV && varying->system == IR_SYSTEM_NONE && declared)
             *ARRAY_PUSH(work, reflection->locations) = described;
         bool by_sample = described.sampling == DXL_SAMPLING_SAMPLE || varying->system == IR_SYSTEM_SAMPLE_INDEX;
@@ -148,6 +148,7 @@ struct reflection *reflect_program(struct work *work, const struct ir_program *p
     }
     add_requirements(work, interface, reflection);
     reflect_bindings(work, program, reflection);
-    reflect_limits(work, reflection);
+    if (target != DXL_TARGET_IR)
+        reflect_limits(work, reflection);
     return reflection;
 }
