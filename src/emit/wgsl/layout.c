@@ -25,7 +25,7 @@ static struct wgsl_binding sampler_binding(const struct ir_resource *sampler)
 {
     struct wgsl_binding binding = {.entry = WGSL_SAMPLER, .type = "comparison"};
     if (sampler->access & IR_ACCESS_SAMPLE) {
-        binding.second_type = sampler->access & IR_ACCESS_COMPARE ? binding.type : NULL;
+        binding.second_type = wgsl_is_used_both_ways(sampler) ? binding.type : NULL;
         binding.type = sampler->unfilterable ? "non-filtering" : "filtering";
     }
     return binding;

@@ -32,6 +32,11 @@ static inline bool wgsl_is_writable(const struct ir_interface *interface, const 
     return interface->stage != DXL_STAGE_VERTEX && (resource->access & (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC));
 }
 
+static inline bool wgsl_is_used_both_ways(const struct ir_resource *sampler)
+{
+    return (sampler->access & IR_ACCESS_SAMPLE) && (sampler->access & IR_ACCESS_COMPARE);
+}
+
 /* ---- Varyings ---- */
 
 #define WGSL_MOST_LOCATIONS 32

@@ -1,4 +1,22 @@
 libcore_la_SOURCES += \
-	src/emit/wgsl/format.c src/emit/wgsl/format.h \
-	src/emit/wgsl/layout.c src/emit/wgsl/layout.h \
-	src/emit/wgsl/wgsl.h
+	src/emit/wgsl/expression.c \
+	src/emit/wgsl/flow.c \
+	src/emit/wgsl/format.c \
+	src/emit/wgsl/format.h \
+	src/emit/wgsl/helpers.c \
+	src/emit/wgsl/layout.c \
+	src/emit/wgsl/layout.h \
+	src/emit/wgsl/literal.c \
+	src/emit/wgsl/memory.c \
+	src/emit/wgsl/names.c \
+	src/emit/wgsl/plan.c \
+	src/emit/wgsl/refuse.c \
+	src/emit/wgsl/resources.c \
+	src/emit/wgsl/statement.c \
+	src/emit/wgsl/texel.c \
+	src/emit/wgsl/texture.c \
+	src/emit/wgsl/varyings.c \
+	src/emit/wgsl/wgsl.c \
+	src/emit/wgsl/wgsl.h \
+	src/emit/wgsl/writer.c \
+	src/emit/wgsl/writer.h

@@ -1,0 +1,61 @@
+/* Constants. Floats and signed integers are abstract literals, which take their type from their context or else
+ * become f32 and i32 anyway. */
+#include "base/number.h"
+#include "emit/wgsl/writer.h"
+
+static void put_unsigned(struct wgsl_writer *w, uint32_t word)
+{
+    bool is_mask = word >= 0xff && !(word & (word + 1)) && highest_bit(word) % 8 == 7;
+    if (is_mask || word > 0xffffff || (word > 0xffff && word % 1000)) {
+        wgsl_put(w, "0x");
+        text_hex(&w->text, word, 1);
+    } else {
+        text_unsigned(&w->text, word);
+    }
+}
+
+/* WGSL has no literal for an infinity or a NaN, and may flush a denormal one. */
+static void put_float(struct wgsl_writer *w, uint32_t word)
+{
+    uint32_t exponent = word >> 23 & 0xff;
+    if (exponent ? exponent != 0xff : !(word << 1)) {
+        text_float(&w->text, word);
+        return;
+    }
+    wgsl_call_helper(w, WGSL_FROM_BITS, 1);
+    put_unsigned(w, word);
+    wgsl_put(w, "u)");
+}
+
+static void put_word(struct wgsl_writer *w, uint32_t word, enum ir_kind kind)
+{
+    if (kind == IR_F32)
+        put_float(w, word);
+    else if (kind == IR_U32)
+        put_unsigned(w, word);
+    else if (kind == IR_I32)
+        text_signed(&w->text, (int32_t)word);
+    else
+        wgsl_put(w, word ? "true" : "false");
+}
+
+void wgsl_literal(struct wgsl_writer *w, const uint32_t *words, unsigned width, enum ir_kind kind)
+{
+    if (width == 1) {
+        put_word(w, words[0], kind);
+        if (kind == IR_U32)
+            wgsl_put(w, "u");
+        return;
+    }
+    bool is_splat = true;
+    for (unsigned i = 1; i < width; i++)
+        is_splat &= words[i] == words[0];
+    wgsl_put(w, wgsl_type(kind, width));
+    wgsl_put(w, "(");
+    put_word(w, words[0], kind);
+    for (unsigned i = 1; i < width && !is_splat; i++) {
+        wgsl_put(w, ", ");
+        put_word(w, words[i], kind);
+    }
+    wgsl_put(w, ")");
+}

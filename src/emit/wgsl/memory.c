@@ -1,0 +1,375 @@
+/* Loads, stores and atomics on constant, raw and structured buffers and on arrays.
+ *
+ * The lifter keeps accesses to arrays in range. A buffer is reached through helper functions that check its range, so
+ * that loads give 0 outside it and writes are dropped. Local arrays and tables hold vectors; all else holds words,
+ * since a store to part of a vector may race with one to another part. */
+#include "emit/wgsl/writer.h"
+
+/* A compare-exchange may fail for no reason, and in a helper invocation it may do so for ever. */
+#define MOST_IDLE_TRIES 256U
+
+static const struct {
+    const char *ending;
+    const char *function; /* on atomic<u32>, if WGSL has one */
+} atomics[IR_ATOMIC_COUNT] = {
+    [IR_ATOMIC_ADD] = {"add", "atomicAdd"},
+    [IR_ATOMIC_AND] = {"and", "atomicAnd"},
+    [IR_ATOMIC_OR] = {"or", "atomicOr"},
+    [IR_ATOMIC_XOR] = {"xor", "atomicXor"},
+    [IR_ATOMIC_IMIN] = {"imin", NULL},
+    [IR_ATOMIC_IMAX] = {"imax", NULL},
+    [IR_ATOMIC_UMIN] = {"umin", "atomicMin"},
+    [IR_ATOMIC_UMAX] = {"umax", "atomicMax"},
+    [IR_ATOMIC_EXCHANGE] = {"exchange", "atomicExchange"},
+    [IR_ATOMIC_COMPARE_EXCHANGE] = {"compare_exchange", NULL},
+};
+
+void wgsl_call_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor)
+{
+    memory->accessors |= 1U << accessor;
+    wgsl_put_name(w, memory->name);
+    if (accessor >= WGSL_ATOMICS)
+        wgsl_print(w, "_%s(", atomics[accessor - WGSL_ATOMICS].ending);
+    else if (accessor >= WGSL_LEVEL)
+        wgsl_put(w, accessor == WGSL_LEVEL ? "_level(" : "_lod(");
+    else
+        wgsl_print(w, "_%s%s(", accessor >= WGSL_STORER ? "store" : "load", wgsl_width_suffix(accessor % 4 + 1));
+}
+
+/* ---- In `main` ---- */
+
+/* Prints an index into `count` items. A constant one is past them only where the access does not happen. */
+static void put_subscript(struct wgsl_writer *w, ir_ref index, uint32_t count)
+{
+    wgsl_put(w, "[");
+    if (!index)
+        wgsl_put(w, "0");
+    else if (ir_is_constant(w->program, index))
+        text_unsigned(&w->text, min_u32(ir_constant_word(w->program, index, 0), count - 1));
+    else
+        wgsl_operand(w, index, w->values[ir_value(index)].kind == IR_I32 ? IR_I32 : IR_U32, WGSL_LOOSE);
+    wgsl_put(w, "]");
+}
+
+/* Prints the word of a shared array, or the element of any other, that an access starts at. */
+static void put_array_place(struct wgsl_writer *w, const struct wgsl_memory *memory, const struct ir_insn *insn)
+{
+    wgsl_put_name(w, memory->name);
+    if (memory->indexing & WGSL_BY_ELEMENT)
+        put_subscript(w, insn->arg[1], memory->array->length);
+    if (memory->indexing & WGSL_BY_WORD)
+        put_subscript(w, insn->arg[2], memory->array->stride);
+}
+
+/* Prints the call of an accessor up to its last index. */
+static void start_access(struct wgsl_writer *w, struct wgsl_memory *memory, const struct ir_insn *insn,
+                         unsigned accessor)
+{
+    wgsl_call_accessor(w, memory, accessor);
+    wgsl_operand(w, insn->arg[memory->indexing == WGSL_BY_WORD ? 2 : 1], IR_U32, WGSL_LOOSE);
+    if (memory->indexing == WGSL_BY_BOTH)
+        wgsl_argument(w, insn->arg[2], IR_U32);
+}
+
+static bool holds_vectors(const struct wgsl_memory *memory)
+{
+    return memory->array && memory->array->storage != IR_STORAGE_SHARED;
+}
+
+static void put_lanes(struct wgsl_writer *w, const struct ir_array *array, uint32_t first, unsigned width)
+{
+    wgsl_swizzle(w, ir_ref_of(0, IR_XYZW >> 2 * first, width), array->stride);
+}
+
+static void put_vector_load(struct wgsl_writer *w, struct wgsl_memory *memory, const struct ir_insn *insn)
+{
+    /* Through a function, an element at a constant index is no constant expression. */
+    bool is_table = memory->array->storage == IR_STORAGE_TABLE;
+    if (is_table && (wgsl_is_split(memory->array) || ir_is_constant(w->program, insn->arg[1]))) {
+        start_access(w, memory, insn, WGSL_LOADER);
+        wgsl_put(w, ")");
+    } else {
+        put_array_place(w, memory, insn);
+    }
+    put_lanes(w, memory->array, ir_constant_word(w->program, insn->arg[2], 0), insn->lanes);
+}
+
+static void put_load(struct wgsl_writer *w, struct wgsl_memory *memory, const struct ir_insn *insn, unsigned width)
+{
+    if (memory->resource || width > 1) {
+        start_access(w, memory, insn, WGSL_LOADER + width - 1);
+        wgsl_put(w, ")");
+    } else if (memory->atomic) {
+        wgsl_put(w, "atomicLoad(&");
+        put_array_place(w, memory, insn);
+        wgsl_put(w, ")");
+    } else {
+        put_array_place(w, memory, insn);
+    }
+}
+
+static void put_register(struct wgsl_writer *w, struct wgsl_memory *buffer, ir_ref index)
+{
+    if (!ir_is_constant(w->program, index)) {
+        wgsl_call_accessor(w, buffer, WGSL_LOADER);
+        wgsl_operand(w, index, IR_U32, WGSL_LOOSE);
+        wgsl_put(w, ")");
+        return;
+    }
+    wgsl_put_name(w, buffer->name);
+    if (buffer->members)
+        wgsl_put(w, ".c");
+    else
+        wgsl_put(w, "[");
+    text_unsigned(&w->text, ir_constant_word(w->program, index, 0));
+    if (!buffer->members)
+        wgsl_put(w, "]");
+}
+
+static void put_atomic(struct wgsl_writer *w, struct wgsl_memory *memory, const struct ir_insn *insn)
+{
+    if (!memory->atomic) {
+        /* All that a vertex shader can do. A typed buffer's loader gives a texel. */
+        bool is_signed = memory->format && wgsl_format_kind(memory->format) != IR_U32;
+        wgsl_put(w, is_signed ? "bitcast<u32>(" : "(");
+        put_load(w, memory, insn, 1);
+        wgsl_put(w, memory->format ? ".x)" : ")");
+        return;
+    }
+    if (memory->array && atomics[insn->imm].function) {
+        wgsl_print(w, "%s(&", atomics[insn->imm].function);
+        put_array_place(w, memory, insn);
+    } else {
+        start_access(w, memory, insn, WGSL_ATOMICS + insn->imm);
+    }
+    if (insn->imm == IR_ATOMIC_COMPARE_EXCHANGE)
+        wgsl_argument(w, insn->arg[4], IR_U32);
+    wgsl_argument(w, insn->arg[3], IR_U32);
+    wgsl_put(w, ")");
+}
+
+static void put_counter(struct wgsl_writer *w, const struct wgsl_memory *memory, ir_ref step)
+{
+    if (w->program->interface.stage == DXL_STAGE_VERTEX) {
+        wgsl_print(w, "%s_counter", memory->name.chars);
+    } else if (ir_is_constant(w->program, step) && ir_constant_word(w->program, step, 0) == UINT32_MAX) {
+        wgsl_print(w, "atomicSub(&%s_counter, 1u)", memory->name.chars);
+    } else {
+        wgsl_print(w, "atomicAdd(&%s_counter", memory->name.chars);
+        wgsl_argument(w, step, IR_U32);
+        wgsl_put(w, ")");
+    }
+}
+
+void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    struct wgsl_memory *memory = wgsl_memory_of(w, insn->arg[0]);
+    if (insn->op == IR_LOAD_CONSTANT)
+        put_register(w, memory, insn->arg[1]);
+    else if (insn->op == IR_ATOMIC)
+        put_atomic(w, memory, insn);
+    else if (insn->op == IR_COUNTER)
+        put_counter(w, memory, insn->arg[1]);
+    else if (holds_vectors(memory))
+        put_vector_load(w, memory, insn);
+    else
+        put_load(w, memory, insn, insn->lanes);
+}
+
+/* WGSL assigns a whole vector or one lane of it. */
+static void write_vector_store(struct wgsl_writer *w, const struct wgsl_memory *memory, const struct ir_insn *insn)
+{
+    unsigned width = ir_width(insn->arg[3]);
+    unsigned step = width == memory->array->stride ? width : 1;
+    for (unsigned lane = 0; lane < width; lane += step) {
+        wgsl_indent(w);
+        put_array_place(w, memory, insn);
+        put_lanes(w, memory->array, ir_constant_word(w->program, insn->arg[2], 0) + lane, step);
+        wgsl_put(w, " = ");
+        wgsl_operand(w, ir_slice(insn->arg[3], lane, step), memory->kind, WGSL_LOOSE);
+        wgsl_put(w, ";\n");
+    }
+}
+
+void wgsl_write_store(struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    struct wgsl_memory *memory = wgsl_memory_of(w, insn->arg[0]);
+    if (holds_vectors(memory)) {
+        write_vector_store(w, memory, insn);
+        return;
+    }
+    unsigned width = ir_width(insn->arg[3]);
+    bool is_helper = memory->resource || width > 1;
+    wgsl_indent(w);
+    if (is_helper) {
+        start_access(w, memory, insn, WGSL_STORER + width - 1);
+    } else {
+        wgsl_put(w, memory->atomic ? "atomicStore(&" : "");
+        put_array_place(w, memory, insn);
+    }
+    wgsl_put(w, is_helper || memory->atomic ? ", " : " = ");
+    wgsl_operand(w, insn->arg[3], memory->kind, WGSL_LOOSE);
+    wgsl_put(w, is_helper || memory->atomic ? ");\n" : ";\n");
+}
+
+/* ---- Accessors: each is printed from its first parameter to its last statement ---- */
+
+static void put_parameters(struct wgsl_writer *w, const struct wgsl_memory *memory)
+{
+    static const char *const parameters[] = {
+        [WGSL_BY_WORD] = "word: u32", [WGSL_BY_ELEMENT] = "element: u32", [WGSL_BY_BOTH] = "element: u32, word: u32"};
+    wgsl_put(w, parameters[memory->indexing]);
+}
+
+static void put_guard(struct wgsl_writer *w, const struct wgsl_memory *memory, const char *result)
+{
+    if (!memory->resource)
+        return;
+    wgsl_print(w, "    if %s >= arrayLength(&%s) { return", memory->indexing == WGSL_BY_WORD ? "word" : "element",
+               memory->name.chars);
+    if (result)
+        wgsl_print(w, " %s()", result);
+    wgsl_put(w, "; }\n");
+}
+
+static void put_word_index(struct wgsl_writer *w, unsigned offset)
+{
+    wgsl_put(w, "word");
+    if (offset)
+        wgsl_print(w, " + %uu", offset);
+}
+
+/* Prints `before`, the word at `offset` from the accessor's address, and `after`. */
+static void put_word(struct wgsl_writer *w, const struct wgsl_memory *memory, const char *before, unsigned offset,
+                     const char *after)
+{
+    wgsl_put(w, before);
+    wgsl_put_name(w, memory->name);
+    if (memory->indexing & WGSL_BY_ELEMENT)
+        wgsl_put(w, "[element]");
+    if (memory->indexing & WGSL_BY_WORD) {
+        wgsl_put(w, "[");
+        put_word_index(w, offset);
+        wgsl_put(w, "]");
+    }
+    wgsl_put(w, after);
+}
+
+/* The range of a raw buffer is checked for each word. */
+static bool goes_word_by_word(const struct wgsl_memory *memory, unsigned width)
+{
+    return memory->resource && memory->indexing == WGSL_BY_WORD && width > 1;
+}
+
+static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned width)
+{
+    const char *type = wgsl_type(memory->kind, width);
+    wgsl_print(w, ") -> %s {\n", type);
+    if (!goes_word_by_word(memory, width))
+        put_guard(w, memory, type);
+    wgsl_put(w, "    return ");
+    if (width > 1)
+        wgsl_print(w, "%s(", type);
+    for (unsigned i = 0; i < width; i++) {
+        if (i)
+            wgsl_put(w, width == 4 || memory->atomic ? ",\n        " : ", ");
+        if (goes_word_by_word(memory, width)) {
+            wgsl_call_accessor(w, memory, WGSL_LOADER);
+            put_word_index(w, i);
+            wgsl_put(w, ")");
+        } else {
+            put_word(w, memory, memory->atomic ? "atomicLoad(&" : "", i, memory->atomic ? ")" : "");
+        }
+    }
+    wgsl_put(w, width > 1 ? ");\n" : ";\n");
+}
+
+static void define_storer(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned width)
+{
+    bool by_word = goes_word_by_word(memory, width);
+    wgsl_print(w, ", value: %s) {\n", wgsl_type(memory->kind, width));
+    if (!by_word)
+        put_guard(w, memory, NULL);
+    for (unsigned i = 0; i < width; i++) {
+        wgsl_put(w, "    ");
+        if (by_word) {
+            wgsl_call_accessor(w, memory, WGSL_STORER);
+            put_word_index(w, i);
+            wgsl_put(w, ", value");
+        } else {
+            put_word(w, memory, memory->atomic ? "atomicStore(&" : "", i, memory->atomic ? ", value" : " = value");
+        }
+        wgsl_swizzle(w, ir_ref_of(0, i, 1), width);
+        wgsl_put(w, by_word || memory->atomic ? ");\n" : ";\n");
+    }
+}
+
+static void define_compare_exchange(struct wgsl_writer *w, const struct wgsl_memory *memory)
+{
+    wgsl_print(w, "    for (var tries = 0u; tries < %uu; tries++) {\n", MOST_IDLE_TRIES);
+    put_word(w, memory, "        let result = atomicCompareExchangeWeak(&", 0, ", comparand, value);\n");
+    wgsl_put(w, "        if result.exchanged || result.old_value != comparand { return result.old_value; }\n"
+                "    }\n"
+                "    return comparand;\n");
+}
+
+static void define_signed_extreme(struct wgsl_writer *w, const struct wgsl_memory *memory, char improves)
+{
+    put_word(w, memory, "    var old = atomicLoad(&", 0, ");\n");
+    wgsl_print(w, "    for (var tries = 0u; tries < %uu && (i32(value) %c i32(old));) {\n", MOST_IDLE_TRIES, improves);
+    put_word(w, memory, "        let result = atomicCompareExchangeWeak(&", 0, ", old, value);\n");
+    wgsl_put(w, "        if result.exchanged { break; }\n"
+                "        tries += u32(result.old_value == old);\n"
+                "        old = result.old_value;\n"
+                "    }\n"
+                "    return old;\n");
+}
+
+static void define_atomic(struct wgsl_writer *w, const struct wgsl_memory *memory, enum ir_atomic atomic)
+{
+    wgsl_put(w, atomic == IR_ATOMIC_COMPARE_EXCHANGE ? ", comparand: u32" : "");
+    wgsl_put(w, ", value: u32) -> u32 {\n");
+    put_guard(w, memory, "u32");
+    if (atomics[atomic].function) {
+        wgsl_print(w, "    return %s", atomics[atomic].function);
+        put_word(w, memory, "(&", 0, ", value);\n");
+    } else if (atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
+        define_compare_exchange(w, memory);
+    } else {
+        define_signed_extreme(w, memory, atomic == IR_ATOMIC_IMIN ? '<' : '>');
+    }
+}
+
+static void define_register_loader(struct wgsl_writer *w, const struct wgsl_memory *buffer)
+{
+    const char *type = wgsl_type(buffer->kind, 4);
+    uint32_t size = buffer->resource->size;
+    wgsl_print(w, "i: u32) -> %s {\n    return select(%s(), %s[min(i, %uu)], i < %uu);\n", type, type,
+               buffer->name.chars, size - 1, size);
+}
+
+static void define_table_loader(struct wgsl_writer *w, const struct wgsl_memory *table)
+{
+    wgsl_print(w, "i: u32) -> %s {\n    return %s", wgsl_type(table->kind, table->array->stride), table->name.chars);
+    if (wgsl_is_split(table->array))
+        wgsl_print(w, "[i / %uu][i %% %uu];\n", WGSL_TABLE_PART, WGSL_TABLE_PART);
+    else
+        wgsl_put(w, "[i];\n");
+}
+
+void wgsl_define_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor)
+{
+    if (memory->resource && memory->resource->reg_class == DXL_CLASS_CBV) {
+        define_register_loader(w, memory);
+    } else if (holds_vectors(memory)) {
+        define_table_loader(w, memory);
+    } else {
+        put_parameters(w, memory);
+        if (accessor >= WGSL_ATOMICS)
+            define_atomic(w, memory, accessor - WGSL_ATOMICS);
+        else if (accessor >= WGSL_STORER)
+            define_storer(w, memory, accessor - WGSL_STORER + 1);
+        else
+            define_loader(w, memory, accessor - WGSL_LOADER + 1);
+    }
+}

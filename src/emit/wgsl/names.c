@@ -1,0 +1,263 @@
+/* Turns untrusted names into identifiers.
+ *
+ * Only ASCII letters, digits and single underscores are kept. A resource whose name could then be mistaken for one of
+ * WGSL's, one of ours or another resource's has its register appended, as in `filter_t3`. That cannot clash in turn,
+ * since a name that ends like a register is itself one of those that get the suffix. */
+#include "emit/wgsl/writer.h"
+
+#define LONGEST_NAME 48
+#define LONGEST_SUFFIXES 28 /* a register and an index, each of ten digits, with their letters and the NUL */
+
+/* WGSL's keywords and reserved words, by their first letter. */
+static const char *const keywords['z' - 'a' + 1] = {
+    "abstract active alias alignas alignof as asm asm_fragment async attribute auto await ",
+    "become binding_array break ",
+    "case cast catch class co_await co_return co_yield coherent column_major common compile compile_fragment concept "
+    "const const_assert const_cast consteval constexpr constinit continue continuing crate ",
+    "debugger decltype default delete demote demote_to_helper diagnostic discard do dynamic_cast ",
+    "else enable enum explicit export extends extern external ",
+    "fallthrough false filter final finally fn for friend from fxgroup ",
+    "get goto groupshared ",
+    "highp ",
+    "if impl implements import inline instanceof interface ",
+    "",
+    "",
+    "layout let loop lowp ",
+    "macro macro_rules match mediump meta mod module move mut mutable ",
+    "namespace new nil noexcept noinline nointerpolation non_coherent noncoherent noperspective null nullptr ",
+    "of operator override ",
+    "package packoffset partition pass patch pixelfragment precise precision premerge priv protected pub public ",
+    "",
+    "readonly ref regardless register reinterpret_cast require requires resource restrict return ",
+    "self set shared sizeof smooth snorm static static_assert static_cast std struct subroutine super switch ",
+    "target template this thread_local throw trait true try type typedef typeid typename typeof ",
+    "union unless unorm unsafe unsized use using ",
+    "var varying virtual volatile ",
+    "wgsl where while with writeonly ",
+    "",
+    "yield ",
+    "",
+};
+
+/* The other names that a module may use, each up to its first digit: WGSL's, then ours. */
+static const char taken[] =
+    " NULL Self abs all any array arrayLength atomic atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange"
+    " atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor bgra bitcast bool ceil clamp cos "
+    "countOneBits dot"
+    " dpdxCoarse dpdxFine dpdyCoarse dpdyFine exp extractBits firstLeadingBit firstTrailingBit floor fma fract function"
+    " insertBits inverseSqrt log max min private read read_write reverseBits rgb rgba round sampler sampler_comparison"
+    " saturate select sin sqrt storage storageBarrier textureBarrier textureDimensions textureGather"
+    " textureGatherCompare textureLoad textureNumLayers textureNumLevels textureNumSamples textureSample"
+    " textureSampleBias textureSampleCompare textureSampleCompareLevel textureSampleGrad textureSampleLevel"
+    " textureStore trunc uniform vec workgroup workgroupBarrier workgroupUniformLoad write"
+    " Input Output at_offset at_sample comparand element from_bits ftoi ftou group_id icb imul_hi is_nan jump main mip"
+    " next old opaque out position result sample_count sample_offset shift size thread_id thread_in_group thread_index"
+    " tries umul_hi value vote word ";
+
+/* What we append to a resource's name. */
+static const char endings[] = "add and compare counter exchange imax imin level load lod or store type umax umin xor ";
+
+/* The members that stand for system values. */
+static const char system_members[] =
+    "clip_distances coverage depth front_facing instance_id primitive_id sample_index vertex_id ";
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_letter(char c)
+{
+    return (c | 32) >= 'a' && (c | 32) <= 'z';
+}
+
+/* Each word of the list is followed by a space. */
+static bool is_listed(const char *list, const char *word, size_t size)
+{
+    while (*list) {
+        size_t same = 0;
+        while (same < size && list[same] == word[same])
+            same++;
+        if (same == size && list[same] == ' ')
+            return true;
+        for (list += same; *list++ != ' ';)
+            continue;
+    }
+    return false;
+}
+
+static bool is_keyword(const char *name, size_t size)
+{
+    return name[0] >= 'a' && name[0] <= 'z' && is_listed(keywords[name[0] - 'a'], name, size);
+}
+
+/* Appends what is safe of `name` to the `size` characters in `out`, and returns the new size. The whole starts with a
+ * letter, and has no underscore beside another or at its end. */
+static uint32_t append_safely(char *out, uint32_t size, const char *name)
+{
+    bool gap = true;
+    for (; *name && size < LONGEST_NAME - 1; name++) {
+        if (!is_letter(*name) && !(size && is_digit(*name))) {
+            gap = true;
+            continue;
+        }
+        if (gap && size)
+            out[size++] = '_';
+        out[size++] = *name;
+        gap = false;
+    }
+    return size;
+}
+
+static uint32_t append_number(char *out, uint32_t size, uint32_t number)
+{
+    if (number >= 10)
+        size = append_number(out, size, number / 10);
+    out[size] = (char)('0' + number % 10);
+    return size + 1;
+}
+
+/* ---- Resources and arrays ---- */
+
+static uint32_t stem_size(const char *name, uint32_t size)
+{
+    uint32_t stem = 0;
+    while (stem < size && !is_digit(name[stem]))
+        stem++;
+    return stem;
+}
+
+static bool could_clash(const char *name, uint32_t size)
+{
+    uint32_t last = size;
+    while (last && name[last - 1] != '_')
+        last--;
+    uint32_t ending = stem_size(name + last, size - last);
+    bool like_register = ending && ending <= 2 && last + ending < size;
+    if (like_register || (last && is_listed(endings, name + last, ending)))
+        return true;
+
+    uint32_t stem = stem_size(name, size);
+    char word[LONGEST_NAME + 3] = " ";
+    memcpy(word + 1, name, stem);
+    word[stem + 1] = ' ';
+    return stem <= 2 || is_keyword(name, size) || strstr(taken, word) || strstr(word, " texture_") ||
+           strstr(word, " exact_");
+}
+
+/* The names given so far, in an open-addressed table. */
+struct name_set {
+    const char **slots;
+    uint32_t mask;
+};
+
+/* Ends the name, and adds it unless it is there already. */
+static bool claim(const struct name_set *set, char *name, uint32_t size)
+{
+    name[size] = '\0';
+    uint32_t hash = 0;
+    for (uint32_t i = 0; i < size; i++)
+        hash = (hash + (uint8_t)name[i]) * 0x9e3779b1U;
+    for (hash ^= hash >> 16; set->slots[hash & set->mask]; hash++) {
+        if (!strcmp(set->slots[hash & set->mask], name))
+            return false;
+    }
+    set->slots[hash & set->mask] = name;
+    return true;
+}
+
+static uint32_t append_register(char *out, uint32_t size, const struct wgsl_memory *memory)
+{
+    static const char *const class_prefixes[] = {"cb", "s", "t", "u"};
+    static const char *const storage_prefixes[] = {"x", "icb", "g"};
+    if (memory->resource) {
+        size = append_safely(out + size, 0, class_prefixes[memory->resource->reg_class]) + size;
+        return append_number(out, size, memory->resource->id);
+    }
+    size = append_safely(out, size, storage_prefixes[memory->array->storage]);
+    return memory->array->storage == IR_STORAGE_TABLE ? size : append_number(out, size, memory->array->id);
+}
+
+static struct wgsl_name name_memory(struct wgsl_writer *w, const struct name_set *set, uint32_t index)
+{
+    const struct wgsl_memory *memory = &w->memories[index];
+    char *name = WORK_NEW(w->work, char, LONGEST_NAME + LONGEST_SUFFIXES);
+    uint32_t size = memory->resource && memory->resource->name ? append_safely(name, 0, memory->resource->name) : 0;
+    if (size && !could_clash(name, size) && claim(set, name, size))
+        return (struct wgsl_name){name, size};
+
+    if (size)
+        name[size++] = '_';
+    size = append_register(name, size, memory);
+    if (!claim(set, name, size)) {
+        name[size++] = '_';
+        name[size++] = 'n';
+        size = append_number(name, size, index);
+        name[size] = '\0';
+    }
+    return (struct wgsl_name){name, size};
+}
+
+void wgsl_name_memories(struct wgsl_writer *w)
+{
+    uint32_t capacity = 4U << highest_bit(w->memory_count | 1);
+    struct name_set set = {WORK_ZEROED(w->work, const char *, capacity), capacity - 1};
+    for (uint32_t i = 0; i < w->memory_count; i++) {
+        if (w->memories[i].resource || w->memories[i].array)
+            w->memories[i].name = name_memory(w, &set, i);
+    }
+}
+
+/* ---- Members ---- */
+
+static uint32_t append_semantic(char *out, uint32_t size, const struct ir_varying *varying)
+{
+    const char *semantic = varying->semantic;
+    if ((semantic[0] | 32) == 's' && (semantic[1] | 32) == 'v' && semantic[2] == '_')
+        semantic += 3;
+    uint32_t end = append_safely(out, size, semantic);
+    if (end == size)
+        end = append_safely(out, size, "unnamed");
+    for (; size < end; size++)
+        out[size] = (char)(is_letter(out[size]) ? out[size] | 32 : out[size]);
+    return varying->semantic_index && end < LONGEST_NAME ? append_number(out, end, varying->semantic_index) : end;
+}
+
+static bool is_among(struct wgsl_name name, const struct wgsl_name *others, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (others[i].size == name.size && !memcmp(others[i].chars, name.chars, name.size))
+            return true;
+    }
+    return false;
+}
+
+struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const struct ir_varying *varying,
+                                  bool shared, const struct wgsl_name *others, unsigned count)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    uint32_t start = (uint32_t)strlen(path);
+    char *chars = WORK_NEW(w->work, char, start + LONGEST_NAME + LONGEST_SUFFIXES);
+    memcpy(chars, path, start + 1);
+    char *name = chars + start;
+
+    uint32_t size = shared ? 0 : append_semantic(name, 0, varying);
+    for (uint32_t i = 0; shared && i < interface->varyings.count; i++) {
+        const struct ir_varying *other = &interface->varyings.items[i];
+        if (other->output == varying->output && wgsl_location_of(other) == wgsl_location_of(varying))
+            size = append_semantic(name, size, other);
+    }
+
+    /* A vertex attribute is the only member that may be called `position`. */
+    bool is_attribute = interface->stage == DXL_STAGE_VERTEX && !varying->output;
+    if (is_keyword(name, size) || is_listed(system_members, name, size) ||
+        (!is_attribute && is_listed("position ", name, size)))
+        name[size++] = '0';
+    uint32_t plain_size = size;
+    for (uint32_t number = 2; is_among((struct wgsl_name){chars, start + size}, others, count); number++) {
+        name[plain_size] = '_';
+        size = append_number(name, plain_size + 1, number);
+    }
+    name[size] = '\0';
+    return (struct wgsl_name){chars, start + size};
+}

@@ -1,0 +1,408 @@
+/* Decides how each value is printed, where variables are declared, and which nodes print nothing.
+ *
+ * A run is a stretch of the tree with no effect, copy or change of control in it. A value with one use in its own run
+ * may be printed in place, since nothing that it reads can have changed on the way. Any other value is a `let` if its
+ * uses lie in its scope, and else a `var`. */
+#include "emit/wgsl/writer.h"
+
+#define NO_OWNER UINT32_MAX
+#define NAMED 2 /* uses */
+
+/* ---- Uses ---- */
+
+struct walk {
+    uint32_t node, run;
+    uint32_t owner, end;
+};
+
+static void touch(struct wgsl_value *value, uint32_t node)
+{
+    /* Node 0 is the entry's code, so nothing that matters is lost by taking 0 for "not yet". */
+    if (!value->first)
+        value->first = node;
+    value->last = node;
+}
+
+/* Meanwhile `mark` is the run in which a value was computed. */
+static void use(const struct wgsl_writer *w, const struct walk *walk, ir_ref ref)
+{
+    struct wgsl_value *value = &w->values[ir_value(ref)];
+    bool whole = ref == ir_whole(w->program, ir_value(ref)) || ir_insn_of(w->program, ref)->lanes == 1;
+    value->uses = !value->uses && value->mark == walk->run && whole ? 1 : NAMED;
+    touch(value, walk->node);
+}
+
+static void name_operand(const struct wgsl_writer *w, ir_ref ref)
+{
+    w->values[ir_value(ref)].uses = NAMED;
+}
+
+/* Operands that are printed more than once need a name. */
+static void name_repeated_operands(const struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    if (insn->op == IR_STORE) {
+        const struct ir_array *array = ir_array_of(w->program, insn->arg[0]);
+        unsigned width = ir_width(insn->arg[3]);
+        if (array && array->storage == IR_STORAGE_LOCAL && width > 1 && width < array->stride) {
+            name_operand(w, insn->arg[1]);
+            name_operand(w, insn->arg[3]);
+        }
+    } else if (insn->op == IR_OUTPUT) {
+        if (w->program->interface.varyings.items[insn->imm].system == IR_SYSTEM_CLIP_DISTANCE)
+            name_operand(w, insn->arg[0]);
+    } else if (insn->op >= IR_WRITE && insn->op <= IR_GATHER && wgsl_repeats_coordinates(w, insn)) {
+        name_operand(w, insn->arg[insn->op == IR_WRITE ? 1 : 2]);
+    }
+}
+
+static void count_block(const struct wgsl_writer *w, struct walk *walk, const struct ir_block *block)
+{
+    for (uint32_t i = block->first; i < block->end; i++) {
+        const struct ir_insn *insn = &w->program->insns.items[i];
+        if (insn->op <= IR_PHI)
+            continue;
+        const struct ir_op_info *info = &ir_ops[insn->op];
+        for (unsigned k = 0; k < info->operand_count; k++) {
+            if (insn->arg[k])
+                use(w, walk, insn->arg[k]);
+        }
+        if (insn->op >= IR_OUTPUT) {
+            name_repeated_operands(w, insn);
+            /* Nothing reads an output back. */
+            walk->run += (info->traits & IR_EFFECT) && insn->op != IR_OUTPUT;
+        }
+        w->values[i].mark = walk->run;
+    }
+}
+
+static void count_edge(const struct wgsl_writer *w, const struct walk *walk, const struct tree_node *edge)
+{
+    const struct ir_program *program = w->program;
+    WGSL_FOR_PHIS(phi, program, &program->blocks.items[edge->block])
+    {
+        use(w, walk, ir_phi_sources(program, &program->insns.items[phi])[edge->value]);
+        touch(&w->values[phi], walk->node);
+        w->values[phi].variable = phi;
+    }
+}
+
+static void follow_scopes(const struct wgsl_writer *w, struct walk *walk, const struct tree_node *node)
+{
+    switch (node->kind) {
+    case TREE_IF:
+    case TREE_LOOP:
+    case TREE_SWITCH:
+        walk->owner = walk->node;
+        walk->end = node->next;
+        break;
+    case TREE_ELSE:
+    case TREE_CASE:
+    case TREE_DEFAULT:
+        walk->end = node->next;
+        break;
+    case TREE_END_IF:
+    case TREE_END_LOOP:
+    case TREE_END_SWITCH:
+        walk->end = w->steps[walk->owner].end;
+        walk->owner = w->steps[walk->owner].owner;
+        break;
+    default:
+        break;
+    }
+}
+
+static ir_ref condition_of(const struct tree_node *node)
+{
+    bool tests_value = node->kind == TREE_SWITCH || (node->kind == TREE_IF && node->test <= TREE_FALSE);
+    return tests_value ? node->condition : IR_NONE;
+}
+
+static void mark_exit(const struct wgsl_writer *w, uint32_t owner, bool returns)
+{
+    for (; owner != NO_OWNER; owner = w->steps[owner].owner) {
+        w->steps[owner].exits = true;
+        if (!returns && w->tree->nodes.items[owner].kind != TREE_IF)
+            break;
+    }
+}
+
+static void count_uses(const struct wgsl_writer *w)
+{
+    struct walk walk = {.run = 1, .owner = NO_OWNER, .end = w->tree->nodes.count};
+    for (; walk.node < w->tree->nodes.count; walk.node++) {
+        const struct tree_node *node = &w->tree->nodes.items[walk.node];
+        w->steps[walk.node] = (struct wgsl_step){.owner = walk.owner, .end = walk.end};
+        if (node->kind == TREE_CODE) {
+            count_block(w, &walk, &w->program->blocks.items[node->block]);
+            continue;
+        }
+        if (node->kind == TREE_EDGE)
+            count_edge(w, &walk, node);
+        else if (node->kind == TREE_BREAK || node->kind == TREE_RETURN)
+            mark_exit(w, walk.owner, node->kind == TREE_RETURN);
+        else if (condition_of(node))
+            use(w, &walk, node->condition);
+        follow_scopes(w, &walk, node);
+        walk.run++;
+    }
+}
+
+/* ---- Phis that share a variable ---- */
+
+static void mark_operands(const struct wgsl_writer *w, const struct ir_block *block, uint32_t mark)
+{
+    for (uint32_t i = block->first; i < block->end; i++) {
+        const struct ir_insn *insn = &w->program->insns.items[i];
+        for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++)
+            w->values[ir_value(insn->arg[k])].mark = mark;
+    }
+}
+
+/* Where a block that merges arms leads straight into an edge, a phi that is only passed on there can be gathered in
+ * the variable that it is passed to, unless the old value of that one is still read. So `if c { sum += x; }` needs no
+ * second variable, and a chain of else-ifs only one. */
+static void share_across(const struct wgsl_writer *w, uint32_t node, const struct ir_block *merge)
+{
+    const struct ir_program *program = w->program;
+    const struct tree_node *edge = &w->tree->nodes.items[node];
+    const struct ir_block *target = &program->blocks.items[edge->block];
+    uint32_t still_read = ~node; /* unlike any run */
+    mark_operands(w, merge, still_read);
+    WGSL_FOR_PHIS(phi, program, target)
+    w->values[ir_value(ir_phi_sources(program, &program->insns.items[phi])[edge->value])].mark = still_read;
+
+    WGSL_FOR_PHIS(phi, program, target)
+    {
+        const struct ir_insn *insn = &program->insns.items[phi];
+        ir_ref ref = ir_phi_sources(program, insn)[edge->value];
+        uint32_t from = ir_value(ref);
+        struct wgsl_value *source = &w->values[from];
+        struct wgsl_value *variable = &w->values[w->values[phi].variable];
+        if (from >= merge->first && from < merge->end && source->variable == from && source->last == node &&
+            ref == ir_whole(program, from) && program->insns.items[from].kind == insn->kind &&
+            variable->mark != still_read) {
+            source->variable = w->values[phi].variable;
+            variable->first = min_u32(variable->first, source->first);
+        }
+    }
+}
+
+static void share_variables(const struct wgsl_writer *w)
+{
+    const struct tree_node *nodes = w->tree->nodes.items;
+    for (uint32_t node = w->tree->nodes.count - 1; node >= 2; node--) {
+        if (nodes[node].kind != TREE_EDGE || nodes[node - 1].kind != TREE_CODE || nodes[node - 2].kind == TREE_LOOP)
+            continue;
+        const struct ir_block *merge = &w->program->blocks.items[nodes[node - 1].block];
+        if (wgsl_next_phi(w->program, merge, merge->first))
+            share_across(w, node, merge);
+    }
+}
+
+ir_ref wgsl_copy_source(const struct wgsl_writer *w, uint32_t phi, uint32_t slot)
+{
+    ir_ref source = ir_phi_sources(w->program, &w->program->insns.items[phi])[slot];
+    bool in_place = w->values[ir_value(source)].variable == w->values[phi].variable &&
+                    source == ir_whole(w->program, ir_value(source));
+    return in_place ? IR_NONE : source;
+}
+
+/* ---- Forms ---- */
+
+/* Declares a variable as late as will do. Unless the tree is direct, a value may travel around any loop. */
+static void place_variable(const struct wgsl_writer *w, uint32_t index)
+{
+    struct wgsl_value *value = &w->values[index];
+    uint32_t node = w->tree->direct ? value->first : 0;
+    while (w->steps[node].end <= value->last)
+        node = w->steps[node].owner;
+    value->variable = index;
+    value->next = w->steps[node].variables;
+    w->steps[node].variables = index;
+}
+
+static unsigned operand_length(const struct wgsl_writer *w, ir_ref ref)
+{
+    const struct wgsl_value *value = &w->values[ir_value(ref)];
+    const struct ir_insn *insn = ir_insn_of(w->program, ref);
+    if (insn->op == IR_CONST)
+        return 7 * insn->lanes;
+    return (value->form == WGSL_IN_PLACE ? value->length : 4) + (insn->lanes > 1 ? ir_width(ref) + 1 : 0);
+}
+
+/* Names the longest operands until the rest fit on a line, and returns the length of the whole. */
+static unsigned fit_operands(const struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    /* A constructor may take a line for each operand. */
+    bool is_tall = insn->op == IR_CONSTRUCT || insn->op == IR_OUTPUT;
+    for (;;) {
+        unsigned length = insn->op >= IR_FETCH ? 20 : 3;
+        struct wgsl_value *longest = NULL;
+        for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++) {
+            if (!insn->arg[k])
+                continue;
+            struct wgsl_value *value = &w->values[ir_value(insn->arg[k])];
+            length += operand_length(w, insn->arg[k]) + 2;
+            if (value->form == WGSL_IN_PLACE && value->uses == 1 && (!longest || value->length > longest->length))
+                longest = value;
+        }
+        if (length <= WGSL_LINE_LENGTH || !longest || (is_tall && longest->length <= WGSL_LINE_LENGTH) ||
+            insn->op == IR_OUTPUT)
+            return length;
+        longest->form = WGSL_LET;
+    }
+}
+
+static enum ir_kind printed_kind(const struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    const struct wgsl_memory *memory = NULL;
+    switch (insn->op) {
+    case IR_INPUT:
+        return w->ports[insn->imm].kind;
+    case IR_ATOMIC:
+        return IR_U32;
+    case IR_LOAD_CONSTANT:
+        memory = wgsl_memory_of(w, insn->arg[0]);
+        return memory->members ? memory->members[ir_constant_word(w->program, insn->arg[1], 0)] : memory->kind;
+    case IR_LOAD:
+        return wgsl_memory_of(w, insn->arg[0])->kind;
+    case IR_FETCH:
+        return wgsl_texel_kind(wgsl_memory_of(w, insn->arg[0]));
+    default:
+        return insn->kind;
+    }
+}
+
+/* The length of a value that is as good as a name wherever it is used, or 0 if it is not one. */
+static unsigned leaf_length(const struct wgsl_writer *w, const struct ir_insn *insn, uint32_t index)
+{
+    if (insn->op == IR_INPUT)
+        return w->ports[insn->imm].name.size;
+    if (insn->op == IR_RESOURCE || insn->op == IR_ARRAY)
+        return wgsl_memory_of(w, ir_ref_of(index, 0, 1))->name.size;
+    if (insn->op == IR_LOAD_CONSTANT && ir_is_constant(w->program, insn->arg[1]))
+        return wgsl_memory_of(w, insn->arg[0])->name.size + 3;
+    return 0;
+}
+
+/* Derivatives must not move under a `&&` or a guard. Other samples have a line of their own to be found by. */
+static bool keeps_its_line(const struct ir_insn *insn)
+{
+    return (ir_ops[insn->op].traits & (IR_EFFECT | IR_CONVERGENT)) ||
+           (insn->op >= IR_AT_CENTROID && insn->op <= IR_AT_OFFSET) || (insn->op >= IR_SAMPLE && insn->op <= IR_GATHER);
+}
+
+static void choose_form(const struct wgsl_writer *w, uint32_t index, uint32_t node)
+{
+    const struct ir_insn *insn = &w->program->insns.items[index];
+    struct wgsl_value *value = &w->values[index];
+    value->kind = insn->kind;
+    if (insn->op == IR_PHI) {
+        value->form = WGSL_VARIABLE;
+        if (value->variable == index)
+            place_variable(w, index);
+        return;
+    }
+    if (insn->op >= IR_INPUT) {
+        value->kind = (uint8_t)printed_kind(w, insn);
+        value->length = (uint16_t)leaf_length(w, insn, index);
+        if (value->length) {
+            value->uses = NAMED;
+            return;
+        }
+    }
+
+    value->length = (uint16_t)fit_operands(w, insn);
+    if (!value->uses) {
+        value->form = ir_ops[insn->op].traits & IR_EFFECT ? WGSL_STATEMENT : WGSL_IN_PLACE;
+    } else if (value->first < node || value->last >= w->steps[node].end) {
+        value->form = WGSL_VARIABLE;
+        value->first = min_u32(value->first, node);
+        value->last = max_u32(value->last, node);
+        place_variable(w, index);
+    } else if (value->uses == NAMED || keeps_its_line(insn)) {
+        value->form = WGSL_LET;
+    }
+}
+
+static void choose_forms(const struct wgsl_writer *w)
+{
+    for (uint32_t node = 0; node < w->tree->nodes.count; node++) {
+        if (w->tree->nodes.items[node].kind != TREE_CODE)
+            continue;
+        const struct ir_block *block = &w->program->blocks.items[w->tree->nodes.items[node].block];
+        for (uint32_t i = block->first; i < block->end; i++) {
+            if (w->program->insns.items[i].op > IR_CONST)
+                choose_form(w, i, node);
+        }
+    }
+}
+
+/* ---- Nodes that print nothing ---- */
+
+static bool is_silent_block(const struct wgsl_writer *w, const struct ir_block *block)
+{
+    for (uint32_t i = block->first; i < block->end; i++) {
+        if (w->values[i].form != WGSL_IN_PLACE && w->program->insns.items[i].op != IR_PHI)
+            return false;
+    }
+    return true;
+}
+
+static bool is_silent_edge(const struct wgsl_writer *w, const struct tree_node *edge)
+{
+    WGSL_FOR_PHIS(phi, w->program, &w->program->blocks.items[edge->block])
+    {
+        if (wgsl_copy_source(w, phi, edge->value))
+            return false;
+    }
+    return true;
+}
+
+/* A jump is silent if control would get to the same place without it. */
+static bool is_silent(const struct wgsl_writer *w, uint32_t index)
+{
+    const struct tree_node *node = &w->tree->nodes.items[index];
+    uint32_t reached = w->steps[index + 1].reached;
+    unsigned next = reached < w->tree->nodes.count ? w->tree->nodes.items[reached].kind : TREE_RETURN;
+    switch (node->kind) {
+    case TREE_CODE:
+        return is_silent_block(w, &w->program->blocks.items[node->block]);
+    case TREE_EDGE:
+        return is_silent_edge(w, node);
+    case TREE_CONTINUE:
+        return next == TREE_END_LOOP;
+    case TREE_BREAK:
+        return next == TREE_CASE || next == TREE_DEFAULT || next == TREE_END_SWITCH;
+    case TREE_RETURN:
+        return next == TREE_RETURN && !w->has_outputs;
+    default:
+        return false;
+    }
+}
+
+static void find_silent_nodes(const struct wgsl_writer *w)
+{
+    uint32_t count = w->tree->nodes.count;
+    w->steps[count] = (struct wgsl_step){.visible = count, .reached = count};
+    for (uint32_t i = count; i--;) {
+        const struct tree_node *node = &w->tree->nodes.items[i];
+        struct wgsl_step *step = &w->steps[i];
+        bool silent = !step->variables && is_silent(w, i);
+        step->visible = silent ? step[1].visible : i;
+        step->reached = silent || node->kind == TREE_END_IF ? step[1].reached : i;
+        if (node->kind == TREE_ELSE)
+            step->reached = w->steps[node->next].reached;
+    }
+}
+
+void wgsl_plan(struct wgsl_writer *w)
+{
+    w->values = WORK_ZEROED(w->work, struct wgsl_value, w->program->insns.count);
+    w->steps = WORK_NEW(w->work, struct wgsl_step, w->tree->nodes.count + 1);
+    count_uses(w);
+    if (w->tree->direct && w->tree->depth)
+        share_variables(w);
+    choose_forms(w);
+    find_silent_nodes(w);
+}

@@ -1,0 +1,254 @@
+/* The statements of a block, the copies of an edge, and the declarations of variables. */
+#include "emit/wgsl/writer.h"
+
+/* Prints "var v7", with the next free number. */
+static void introduce(struct wgsl_writer *w, uint32_t value)
+{
+    w->values[value].number = ++w->numbers;
+    wgsl_put(w, "var ");
+    wgsl_value_name(w, value);
+}
+
+/* ---- Blocks ---- */
+
+static void write_call(struct wgsl_writer *w, const char *function)
+{
+    wgsl_indent(w);
+    wgsl_print(w, "%s();\n", function);
+}
+
+/* Each of WGSL's barriers waits for the group, and fences one kind of memory within it. */
+static void write_barrier(struct wgsl_writer *w, unsigned barrier)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    if (interface->stage != DXL_STAGE_COMPUTE) {
+        work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no fence outside compute shaders: it is left out");
+        return;
+    }
+    bool buffers = false, textures = false;
+    uint32_t fenced = barrier & (IR_BARRIER_UAV_GROUP | IR_BARRIER_UAV_DEVICE) ? interface->resources.count : 0;
+    for (uint32_t i = 0; i < fenced; i++) {
+        const struct ir_resource *resource = &interface->resources.items[i];
+        if (!(resource->access & (IR_ACCESS_WRITE | IR_ACCESS_COUNTER)))
+            continue;
+        buffers |= ir_shapes[resource->shape].buffer;
+        textures |= !ir_shapes[resource->shape].buffer && (resource->access & IR_ACCESS_READ);
+        if (resource->coherent && (barrier & IR_BARRIER_UAV_DEVICE))
+            work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no fence across the device: it covers the group only");
+    }
+    if (buffers)
+        write_call(w, "storageBarrier");
+    if (textures)
+        write_call(w, "textureBarrier");
+    if ((barrier & IR_BARRIER_SHARED) || (!buffers && !textures))
+        write_call(w, "workgroupBarrier");
+}
+
+static void write_computation(struct wgsl_writer *w, uint32_t value, bool declares)
+{
+    wgsl_indent(w);
+    if (declares) {
+        w->values[value].number = ++w->numbers;
+        wgsl_put(w, "let ");
+    }
+    if (w->values[value].form != WGSL_STATEMENT) {
+        wgsl_value_name(w, value);
+        wgsl_put(w, " = ");
+    }
+    wgsl_compute(w, value, WGSL_LOOSE);
+    wgsl_put(w, ";\n");
+}
+
+/* An effect on memory, which may have a condition as its last operand. */
+static void write_access(struct wgsl_writer *w, uint32_t value)
+{
+    const struct ir_insn *insn = &w->program->insns.items[value];
+    enum wgsl_form form = w->values[value].form;
+    if (w->program->interface.stage == DXL_STAGE_VERTEX && ir_resource_of(w->program, insn->arg[0])) {
+        work_note(
+            w->work, DXL_NOTE_APPROXIMATION,
+            "a WGSL vertex shader cannot write to a UAV: stores are left out, and atomics and counters only read");
+        if (form == WGSL_STATEMENT)
+            return;
+    }
+
+    ir_ref when = insn->arg[ir_ops[insn->op].operand_count - 1];
+    if (when && form != WGSL_STATEMENT) {
+        wgsl_indent(w);
+        if (form == WGSL_LET)
+            introduce(w, value);
+        else
+            wgsl_value_name(w, value);
+        wgsl_put(w, " = 0u;\n");
+    }
+    if (when) {
+        wgsl_indent(w);
+        wgsl_put(w, "if ");
+        wgsl_condition(w, when, false, WGSL_LOOSE);
+        wgsl_put(w, " {\n");
+        w->depth++;
+    }
+    if (insn->op == IR_STORE)
+        wgsl_write_store(w, insn);
+    else
+        write_computation(w, value, form == WGSL_LET && !when);
+    if (when) {
+        w->depth--;
+        wgsl_indent(w);
+        wgsl_put(w, "}\n");
+    }
+}
+
+static void write_discard(struct wgsl_writer *w, ir_ref when)
+{
+    wgsl_indent(w);
+    if (when) {
+        wgsl_put(w, "if ");
+        wgsl_condition(w, when, false, WGSL_LOOSE);
+    }
+    wgsl_put(w, when ? " { discard; }\n" : "discard;\n");
+}
+
+void wgsl_write_block(struct wgsl_writer *w, const struct ir_block *block)
+{
+    for (uint32_t i = block->first; i < block->end; i++) {
+        const struct ir_insn *insn = &w->program->insns.items[i];
+        if (w->values[i].form == WGSL_IN_PLACE || insn->op == IR_PHI)
+            continue;
+        if (!(ir_ops[insn->op].traits & IR_EFFECT))
+            write_computation(w, i, w->values[i].form == WGSL_LET);
+        else if (insn->op == IR_OUTPUT)
+            wgsl_write_output(w, insn);
+        else if (insn->op == IR_DISCARD)
+            write_discard(w, insn->arg[0]);
+        else if (insn->op == IR_BARRIER)
+            write_barrier(w, insn->imm);
+        else
+            write_access(w, i);
+    }
+}
+
+/* ---- Variables ---- */
+
+void wgsl_declare_variables(struct wgsl_writer *w, uint32_t node)
+{
+    /* The list runs from the last to the first. */
+    uint32_t first = 0;
+    for (uint32_t value = w->steps[node].variables; value;) {
+        uint32_t next = w->values[value].next;
+        w->values[value].next = first;
+        first = value;
+        value = next;
+    }
+    bool is_edge = w->tree->nodes.items[node].kind == TREE_EDGE;
+    for (uint32_t value = first; value; value = w->values[value].next) {
+        if (is_edge && w->values[value].first == node)
+            continue;
+        wgsl_indent(w);
+        introduce(w, value);
+        wgsl_print(w, ": %s;\n", wgsl_type(w->values[value].kind, w->program->insns.items[value].lanes));
+    }
+}
+
+/* ---- Edges ----
+ *
+ * The copies of an edge happen at once. So a variable is assigned only when no other copy is left that reads it; its
+ * `mark` counts those, and its `next` is the copy that assigns it. What remains are cycles, which go through lets. */
+
+struct copy {
+    uint32_t variable;
+    ir_ref source; /* IR_NONE once it is done */
+};
+
+struct copies {
+    struct copy *items;
+    uint32_t *ready; /* a queue of those that nothing waits for */
+    uint32_t count, ready_count;
+};
+
+/* Adds `change` to the count of each variable but `own` that `ref` reads and another copy assigns. */
+static void count_reads(struct wgsl_writer *w, struct copies *copies, ir_ref ref, uint32_t own, int change)
+{
+    const struct wgsl_value *value = &w->values[ir_value(ref)];
+    const struct ir_insn *insn = ir_insn_of(w->program, ref);
+    if (value->form == WGSL_IN_PLACE) {
+        for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++)
+            count_reads(w, copies, insn->arg[k], own, change);
+    } else if (value->form == WGSL_VARIABLE && value->variable != own) {
+        struct wgsl_value *read = &w->values[value->variable];
+        if (read->next >= copies->count || copies->items[read->next].variable != value->variable)
+            return;
+        read->mark += (uint32_t)change;
+        if (!read->mark)
+            copies->ready[copies->ready_count++] = read->next;
+    }
+}
+
+static void start_assignment(struct wgsl_writer *w, uint32_t variable)
+{
+    wgsl_indent(w);
+    if (w->values[variable].number)
+        wgsl_value_name(w, variable);
+    else
+        introduce(w, variable);
+}
+
+static void write_cycles(struct wgsl_writer *w, const struct copies *copies)
+{
+    uint32_t number = w->numbers;
+    for (uint32_t i = 0; i < copies->count; i++) {
+        const struct copy *copy = &copies->items[i];
+        if (!copy->source)
+            continue;
+        wgsl_indent(w);
+        wgsl_print(w, "let v%u = ", ++w->numbers);
+        wgsl_operand(w, copy->source, w->values[copy->variable].kind, WGSL_LOOSE);
+        wgsl_put(w, ";\n");
+    }
+    for (uint32_t i = 0; i < copies->count; i++) {
+        if (!copies->items[i].source)
+            continue;
+        start_assignment(w, copies->items[i].variable);
+        wgsl_print(w, " = v%u;\n", ++number);
+    }
+}
+
+static struct copies gather_copies(struct wgsl_writer *w, const struct tree_node *edge)
+{
+    const struct ir_block *block = &w->program->blocks.items[edge->block];
+    uint32_t most = 0;
+    WGSL_FOR_PHIS(phi, w->program, block)
+    most++;
+    struct copies copies = {WORK_NEW(w->work, struct copy, most), WORK_NEW(w->work, uint32_t, most), 0, 0};
+    WGSL_FOR_PHIS(phi, w->program, block)
+    {
+        struct copy copy = {w->values[phi].variable, wgsl_copy_source(w, phi, edge->value)};
+        if (!copy.source)
+            continue;
+        w->values[copy.variable].mark = 0;
+        w->values[copy.variable].next = copies.count;
+        copies.items[copies.count++] = copy;
+    }
+    return copies;
+}
+
+void wgsl_write_edge(struct wgsl_writer *w, const struct tree_node *edge)
+{
+    struct copies copies = gather_copies(w, edge);
+    for (uint32_t i = 0; i < copies.count; i++)
+        count_reads(w, &copies, copies.items[i].source, copies.items[i].variable, 1);
+    for (uint32_t i = 0; i < copies.count; i++) {
+        if (!w->values[copies.items[i].variable].mark)
+            copies.ready[copies.ready_count++] = i;
+    }
+    for (uint32_t i = 0; i < copies.ready_count; i++) {
+        struct copy *copy = &copies.items[copies.ready[i]];
+        start_assignment(w, copy->variable);
+        wgsl_update(w, copy->variable, copy->source);
+        wgsl_put(w, ";\n");
+        count_reads(w, &copies, copy->source, copy->variable, -1);
+        copy->source = IR_NONE;
+    }
+    if (copies.ready_count < copies.count)
+        write_cycles(w, &copies);
+}

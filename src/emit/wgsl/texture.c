@@ -1,0 +1,354 @@
+/* Fetches, samples and queries.
+ *
+ * A 1D texture is a 2D one of height 1. A depth texture gives one number, takes a whole level, and has neither bias nor
+ * gradients; there, and for a least level, the level is worked out from the gradients. */
+#include "emit/wgsl/writer.h"
+
+#define LEAST_OFFSET (-8)
+#define GREATEST_OFFSET 7
+
+static const struct ir_shape *shape_of(const struct wgsl_memory *texture)
+{
+    return &ir_shapes[texture->resource->shape];
+}
+
+/* Prints the first lanes of `ref` as a position, gradient or offset; `row` is the second axis of a 1D texture. */
+static void put_axes(struct wgsl_writer *w, const struct ir_shape *shape, ir_ref ref, enum ir_kind kind,
+                     const char *row)
+{
+    if (shape->axes == 1)
+        wgsl_print(w, "%s(", wgsl_type(kind, 2));
+    wgsl_operand(w, ir_slice(ref, 0, shape->axes), kind, WGSL_LOOSE);
+    if (shape->axes == 1)
+        wgsl_print(w, ", %s)", row);
+}
+
+/* Prints a float as the nearest integer. */
+static void put_rounded(struct wgsl_writer *w, ir_ref ref)
+{
+    float value = ir_is_constant(w->program, ref) ? bits_to_float(ir_constant_word(w->program, ref, 0)) : -1;
+    if (value >= 0 && value < 65536 && value == (float)(uint32_t)value) {
+        text_unsigned(&w->text, (uint32_t)value);
+        return;
+    }
+    wgsl_put(w, "i32(round(");
+    wgsl_operand(w, ref, IR_F32, WGSL_LOOSE);
+    wgsl_put(w, "))");
+}
+
+static void put_stand_in(struct wgsl_writer *w, const char *type, unsigned value)
+{
+    wgsl_print(w, "%s(", type);
+    wgsl_call_helper(w, WGSL_OPAQUE, 1);
+    wgsl_print(w, "%uu))", value);
+}
+
+/* ---- Samples ---- */
+
+static ir_ref least_level_of(const struct ir_insn *insn)
+{
+    return insn->op == IR_SAMPLE || insn->op == IR_SAMPLE_GRAD ? insn->arg[5] : IR_NONE;
+}
+
+static bool estimates_level(const struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    bool varies_level = insn->op == IR_SAMPLE_GRAD || (insn->op == IR_SAMPLE && insn->arg[3]);
+    return !wgsl_reference_of(insn) && (least_level_of(insn) || (varies_level && texture->resource->depth));
+}
+
+bool wgsl_repeats_coordinates(const struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    const struct wgsl_memory *texture = wgsl_memory_of(w, insn->arg[0]);
+    return shape_of(texture)->arrayed || (insn->op != IR_WRITE && estimates_level(texture, insn));
+}
+
+static void put_gradient(struct wgsl_writer *w, const struct ir_shape *shape, const struct ir_insn *insn, unsigned axis)
+{
+    wgsl_put(w, ", ");
+    if (insn->op == IR_SAMPLE_GRAD) {
+        put_axes(w, shape, insn->arg[3 + axis], IR_F32, "0.0");
+        return;
+    }
+    wgsl_put(w, axis ? "dpdyCoarse(" : "dpdxCoarse(");
+    put_axes(w, shape, insn->arg[2], IR_F32, "0.0");
+    wgsl_put(w, ")");
+}
+
+static void put_estimated_level(struct wgsl_writer *w, struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    work_note(w->work, DXL_NOTE_APPROXIMATION,
+              "WGSL has no least level, nor bias or gradients for depths: the level is estimated without anisotropy");
+    ir_ref least = least_level_of(insn);
+    wgsl_put(w, texture->resource->depth ? ", i32(round(" : ", ");
+    wgsl_put(w, least ? "max(" : "");
+    wgsl_call_accessor(w, texture, WGSL_LEVEL);
+    put_axes(w, shape_of(texture), insn->arg[2], IR_F32, "0.5");
+    put_gradient(w, shape_of(texture), insn, 0);
+    put_gradient(w, shape_of(texture), insn, 1);
+    wgsl_put(w, ")");
+    if (insn->op == IR_SAMPLE && insn->arg[3]) {
+        wgsl_put(w, " + ");
+        wgsl_operand(w, insn->arg[3], IR_F32, WGSL_PRODUCT);
+    }
+    if (least) {
+        wgsl_argument(w, least, IR_F32);
+        wgsl_put(w, ")");
+    }
+    wgsl_put(w, texture->resource->depth ? "))" : "");
+}
+
+/* Prints what comes between the coordinates and the offset. */
+static void put_level_or_reference(struct wgsl_writer *w, struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    if (wgsl_reference_of(insn)) {
+        wgsl_argument(w, wgsl_reference_of(insn), IR_F32);
+        if (insn->op == IR_SAMPLE && (insn->arg[3] || insn->arg[5]))
+            work_note(w->work, DXL_NOTE_APPROXIMATION,
+                      "WGSL cannot bias or clamp the level of a comparison: it is not");
+    } else if (estimates_level(texture, insn)) {
+        put_estimated_level(w, texture, insn);
+    } else if (insn->op == IR_SAMPLE_GRAD) {
+        put_gradient(w, shape_of(texture), insn, 0);
+        put_gradient(w, shape_of(texture), insn, 1);
+    } else if (insn->op == IR_SAMPLE_LEVEL && texture->resource->depth) {
+        wgsl_put(w, ", ");
+        put_rounded(w, insn->arg[3]);
+    } else if (insn->op != IR_GATHER && insn->arg[3]) {
+        wgsl_argument(w, insn->arg[3], IR_F32);
+    }
+}
+
+static const char *sample_function(const struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    if (insn->op == IR_GATHER)
+        return wgsl_reference_of(insn) ? "textureGatherCompare(" : "textureGather(";
+    if (wgsl_reference_of(insn))
+        return insn->op == IR_SAMPLE ? "textureSampleCompare(" : "textureSampleCompareLevel(";
+    if (insn->op == IR_SAMPLE_LEVEL || estimates_level(texture, insn))
+        return "textureSampleLevel(";
+    if (insn->op == IR_SAMPLE_GRAD)
+        return "textureSampleGrad(";
+    return insn->arg[3] ? "textureSampleBias(" : "textureSample(";
+}
+
+/* Finds the offset that WGSL can take as an argument. Returns false if a gather's own is not such a one. */
+static bool find_offset(const struct wgsl_writer *w, const struct ir_insn *insn, unsigned axes, uint32_t offset[3])
+{
+    ir_ref own = insn->op == IR_GATHER ? insn->arg[3] : IR_NONE;
+    if (own && !ir_is_constant(w->program, own))
+        return false;
+    for (unsigned axis = 0; axis < axes; axis++) {
+        int32_t texels = own ? (int32_t)ir_constant_word(w->program, own, axis) : ir_texel_offset(insn, axis);
+        if (texels < LEAST_OFFSET || texels > GREATEST_OFFSET)
+            return false;
+        offset[axis] = (uint32_t)texels;
+    }
+    return true;
+}
+
+static void put_shifted_position(struct wgsl_writer *w, const struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    work_note(
+        w->work, DXL_NOTE_APPROXIMATION,
+        "WGSL has no such offset for a gather: it is added to the coordinates, which may round at a texel's edge");
+    wgsl_put(w, "vec2f(");
+    put_axes(w, shape_of(texture), insn->arg[3], IR_I32, "0");
+    wgsl_print(w, ") / vec2f(textureDimensions(%s)) + (", texture->name.chars);
+    put_axes(w, shape_of(texture), insn->arg[2], IR_F32, "0.5");
+    wgsl_put(w, ")");
+}
+
+static void put_sample_call(struct wgsl_writer *w, struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    const struct wgsl_memory *sampler = wgsl_memory_of(w, insn->arg[1]);
+    const struct ir_shape *shape = shape_of(texture);
+    wgsl_put(w, sample_function(texture, insn));
+    if (insn->op == IR_GATHER && !texture->resource->depth)
+        wgsl_print(w, "%u, ", ir_gather_channel(insn));
+    wgsl_put_name(w, texture->name);
+    wgsl_put(w, ", ");
+    wgsl_put_name(w, sampler->name);
+    if (wgsl_reference_of(insn) && wgsl_is_used_both_ways(sampler->resource))
+        wgsl_put(w, "_compare");
+    wgsl_put(w, ", ");
+
+    uint32_t offset[3] = {0};
+    bool has_offset = shape->cube || find_offset(w, insn, shape->axes, offset);
+    if (has_offset)
+        put_axes(w, shape, insn->arg[2], IR_F32, "0.5");
+    else
+        put_shifted_position(w, texture, insn);
+    if (shape->arrayed) {
+        wgsl_put(w, ", ");
+        put_rounded(w, ir_slice(insn->arg[2], shape->axes, 1));
+    }
+    put_level_or_reference(w, texture, insn);
+    if (has_offset && (offset[0] | offset[1] | offset[2])) {
+        wgsl_put(w, ", ");
+        wgsl_literal(w, offset, max_u32(shape->axes, 2), IR_I32);
+    }
+    wgsl_put(w, ")");
+}
+
+static void put_sample(struct wgsl_writer *w, struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    if (!texture->resource->depth || wgsl_reference_of(insn) || (insn->op == IR_GATHER && !ir_gather_channel(insn))) {
+        put_sample_call(w, texture, insn);
+    } else if (insn->op == IR_GATHER) {
+        wgsl_put(w, "vec4f(");
+        put_stand_in(w, "f32", ir_gather_channel(insn) == 3);
+        wgsl_put(w, ")");
+    } else {
+        wgsl_put(w, "vec4f(");
+        put_sample_call(w, texture, insn);
+        wgsl_put(w, ", 0.0, 0.0, 1.0)");
+    }
+}
+
+/* ---- Texels and sizes ---- */
+
+static void put_fetch(struct wgsl_writer *w, struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    wgsl_call_accessor(w, texture, WGSL_LOADER);
+    wgsl_operand(w, insn->arg[1], IR_U32, WGSL_LOOSE);
+    if (insn->arg[2])
+        wgsl_argument(w, insn->arg[2], IR_U32);
+    wgsl_put(w, ")");
+}
+
+static void put_write(struct wgsl_writer *w, struct wgsl_memory *texture, const struct ir_insn *insn)
+{
+    const struct ir_shape *shape = shape_of(texture);
+    if (shape->buffer) {
+        wgsl_call_accessor(w, texture, WGSL_STORER);
+        wgsl_operand(w, insn->arg[1], IR_U32, WGSL_LOOSE);
+    } else {
+        wgsl_print(w, "textureStore(%s, ", texture->name.chars);
+        put_axes(w, shape, insn->arg[1], IR_U32, "0");
+    }
+    if (shape->arrayed)
+        wgsl_argument(w, ir_slice(insn->arg[1], shape->axes, 1), IR_U32);
+    wgsl_argument(w, insn->arg[2], wgsl_texel_kind(texture));
+    wgsl_put(w, ")");
+}
+
+/* Prints the size at the level `mip`, or at one that is called `mip_name`, if there is either. */
+static void put_size(struct wgsl_writer *w, const struct wgsl_memory *texture, ir_ref mip, const char *mip_name)
+{
+    const struct ir_shape *shape = shape_of(texture);
+    if (shape->arrayed)
+        wgsl_print(w, "%s(", wgsl_type(IR_U32, shape->sizes));
+    wgsl_print(w, "textureDimensions(%s", texture->name.chars);
+    if (mip_name)
+        wgsl_print(w, ", %s", mip_name);
+    else if (mip && !(ir_is_constant(w->program, mip) && !ir_constant_word(w->program, mip, 0)))
+        wgsl_argument(w, mip, IR_U32);
+    wgsl_put(w, shape->axes == 1 ? ").x" : ")");
+    if (shape->arrayed)
+        wgsl_print(w, ", textureNumLayers(%s))", texture->name.chars);
+}
+
+static void put_query(struct wgsl_writer *w, const struct wgsl_memory *memory, const struct ir_insn *insn)
+{
+    const struct ir_shape *shape = shape_of(memory);
+    if (insn->op == IR_LEVELS && ir_has_mips(memory->resource))
+        wgsl_print(w, "textureNumLevels(%s)", memory->name.chars);
+    else if (insn->op == IR_SAMPLES && shape->multisampled)
+        wgsl_print(w, "textureNumSamples(%s)", memory->name.chars);
+    else if (insn->op != IR_SIZE)
+        put_stand_in(w, "u32", 1);
+    else if (!shape->buffer)
+        put_size(w, memory, insn->arg[1], NULL);
+    else if (memory->format)
+        wgsl_texel_count(w, memory);
+    else
+        wgsl_print(w, "arrayLength(&%s)", memory->name.chars);
+}
+
+void wgsl_texture_operation(struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    if (insn->op == IR_RESIDENT) {
+        /* WebGPU has no tiled resources. */
+        put_stand_in(w, "bool", 1);
+        return;
+    }
+    struct wgsl_memory *texture = wgsl_memory_of(w, insn->arg[0]);
+    if (insn->op == IR_FETCH) {
+        put_fetch(w, texture, insn);
+    } else if (insn->op == IR_WRITE) {
+        put_write(w, texture, insn);
+    } else if (insn->op <= IR_GATHER) {
+        put_sample(w, texture, insn);
+    } else if (insn->op == IR_QUERY_LOD) {
+        work_note(w->work, DXL_NOTE_APPROXIMATION,
+                  "WGSL cannot query the level of detail: it is estimated without the sampler's state");
+        wgsl_call_accessor(w, texture, WGSL_LOD);
+        put_axes(w, shape_of(texture), insn->arg[2], IR_F32, "0.5");
+        wgsl_put(w, ")");
+    } else {
+        put_query(w, texture, insn);
+    }
+}
+
+/* ---- Accessors ---- */
+
+static void define_loader(struct wgsl_writer *w, const struct wgsl_memory *texture)
+{
+    static const char *const addresses[2][3] = {{"vec2u(at, 0)", "at", "at"}, {"vec2u(at.x, 0), at.y", "at.xy, at.z"}};
+    const struct ir_shape *shape = shape_of(texture);
+    const char *name = texture->name.chars;
+    bool has_mips = ir_has_mips(texture->resource);
+    wgsl_print(w, "at: %s", wgsl_type(IR_U32, shape->coordinates));
+    if (has_mips || shape->multisampled)
+        wgsl_put(w, has_mips ? ", mip: u32" : ", i: u32");
+    wgsl_print(w, ") -> %s {\n    if ", wgsl_type(wgsl_texel_kind(texture), 4));
+    if (has_mips || shape->multisampled)
+        wgsl_print(w, has_mips ? "mip >= textureNumLevels(%s) || " : "i >= textureNumSamples(%s) || ", name);
+    wgsl_put(w, shape->coordinates > 1 ? "any(at >= " : "at >= ");
+    put_size(w, texture, IR_NONE, has_mips ? "mip" : NULL);
+    wgsl_put(w, shape->coordinates > 1 ? ") {\n        return " : " {\n        return ");
+    wgsl_missing_texel(w, texture);
+    wgsl_print(w, ";\n    }\n    return %stextureLoad(%s, %s", texture->resource->depth ? "vec4f(" : "", name,
+               addresses[shape->arrayed][shape->axes - 1]);
+    if (has_mips || shape->multisampled)
+        wgsl_put(w, has_mips ? ", mip" : ", i");
+    wgsl_put(w, texture->resource->depth ? "), 0.0, 0.0, 1.0);\n" : ");\n");
+}
+
+static void define_level(struct wgsl_writer *w, const struct wgsl_memory *texture, const char *type)
+{
+    wgsl_print(w, "at: %s, dx: %s, dy: %s) -> f32 {\n", type, type, type);
+    if (shape_of(texture)->cube)
+        wgsl_print(w,
+                   "    let m = max(abs(at.x), max(abs(at.y), abs(at.z)));\n"
+                   "    let n = select(vec3f(), at / (m * m), abs(at) == vec3f(m));\n"
+                   "    let size = 0.5 * f32(textureDimensions(%s).x) / m;\n"
+                   "    let x = (dx - at * dot(dx, n)) * size;\n"
+                   "    let y = (dy - at * dot(dy, n)) * size;\n",
+                   texture->name.chars);
+    else
+        wgsl_print(w, "    let size = %s(textureDimensions(%s));\n    let x = dx * size;\n    let y = dy * size;\n",
+                   type, texture->name.chars);
+    wgsl_put(w, "    return 0.5 * log2(max(max(dot(x, x), dot(y, y)), 1e-37));\n");
+}
+
+static void define_lod(struct wgsl_writer *w, struct wgsl_memory *texture, const char *type)
+{
+    wgsl_print(w, "at: %s) -> vec2f {\n    let mip = ", type);
+    wgsl_call_accessor(w, texture, WGSL_LEVEL);
+    wgsl_print(w,
+               "at, dpdxCoarse(at), dpdyCoarse(at));\n"
+               "    return vec2f(clamp(mip, 0.0, f32(textureNumLevels(%s) - 1u)), mip);\n",
+               texture->name.chars);
+}
+
+void wgsl_define_texture_accessor(struct wgsl_writer *w, struct wgsl_memory *texture, unsigned accessor)
+{
+    const char *position = wgsl_type(IR_F32, max_u32(shape_of(texture)->axes, 2));
+    if (accessor == WGSL_LOADER)
+        define_loader(w, texture);
+    else if (accessor == WGSL_LEVEL)
+        define_level(w, texture, position);
+    else
+        define_lod(w, texture, position);
+}

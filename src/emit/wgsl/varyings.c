@@ -1,0 +1,359 @@
+/* The entry point's inputs and outputs.
+ *
+ * Vertex and pixel shaders take a struct `in` and return a struct `out`. A compute shader takes each built-in as a
+ * parameter of its own, since one that varies would make a whole struct vary for WGSL's uniformity analysis. */
+#include "emit/wgsl/writer.h"
+
+#define MOST_CLIP_DISTANCES 8
+
+enum side { VERTEX_IN = 1, VERTEX_OUT = 2, PIXEL_IN = 4, PIXEL_OUT = 8, COMPUTE_IN = 16 };
+
+struct builtin {
+    const char *attribute;
+    const char *input, *output; /* the paths by which the code names it */
+    uint8_t sides;
+};
+
+#define MEMBER(name) "in." name, "out." name
+
+static const struct builtin builtins[IR_SYSTEM_COUNT] = {
+    [IR_SYSTEM_POSITION] = {"position", MEMBER("position"), VERTEX_OUT | PIXEL_IN},
+    [IR_SYSTEM_VERTEX_ID] = {"vertex_index", MEMBER("vertex_id"), VERTEX_IN},
+    [IR_SYSTEM_INSTANCE_ID] = {"instance_index", MEMBER("instance_id"), VERTEX_IN},
+    [IR_SYSTEM_PRIMITIVE_ID] = {"primitive_index", MEMBER("primitive_id"), PIXEL_IN},
+    [IR_SYSTEM_FRONT_FACE] = {"front_facing", MEMBER("front_facing"), PIXEL_IN},
+    [IR_SYSTEM_SAMPLE_INDEX] = {"sample_index", MEMBER("sample_index"), PIXEL_IN},
+    [IR_SYSTEM_COVERAGE] = {"sample_mask", MEMBER("coverage"), PIXEL_IN | PIXEL_OUT},
+    [IR_SYSTEM_DEPTH] = {"frag_depth", MEMBER("depth"), PIXEL_OUT},
+    [IR_SYSTEM_THREAD_ID] = {"global_invocation_id", "thread_id", NULL, COMPUTE_IN},
+    [IR_SYSTEM_GROUP_ID] = {"workgroup_id", "group_id", NULL, COMPUTE_IN},
+    [IR_SYSTEM_THREAD_IN_GROUP] = {"local_invocation_id", "thread_in_group", NULL, COMPUTE_IN},
+    [IR_SYSTEM_THREAD_INDEX] = {"local_invocation_index", "thread_index", NULL, COMPUTE_IN},
+};
+
+static enum side side_of(const struct ir_interface *interface, bool output)
+{
+    if (interface->stage == DXL_STAGE_COMPUTE)
+        return COMPUTE_IN;
+    return (interface->stage == DXL_STAGE_VERTEX ? VERTEX_IN : PIXEL_IN) << output;
+}
+
+static struct wgsl_name name_of(const char *chars)
+{
+    return (struct wgsl_name){chars, (uint32_t)strlen(chars)};
+}
+
+static struct ir_varying *find_system(const struct wgsl_writer *w, enum ir_system system, bool output)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        if (interface->varyings.items[i].system == system && interface->varyings.items[i].output == output)
+            return &interface->varyings.items[i];
+    }
+    return NULL;
+}
+
+void wgsl_survey_interpolation(struct wgsl_writer *w)
+{
+    bool at_sample = false;
+    for (uint32_t i = 1; w->program->interface.stage == DXL_STAGE_PIXEL && i < w->program->insns.count; i++) {
+        unsigned op = w->program->insns.items[i].op;
+        w->interpolates |= op == IR_AT_SAMPLE || op == IR_AT_OFFSET;
+        at_sample |= op == IR_AT_SAMPLE;
+    }
+    if (!at_sample)
+        return;
+    struct ir_varying *count = find_system(w, IR_SYSTEM_SAMPLE_COUNT, false);
+    if (!count) {
+        count = ARRAY_PUSH(w->work, w->program->interface.varyings);
+        *count = (struct ir_varying){
+            .semantic = "", .reg = IR_NO_REGISTER, .lanes = 1, .kind = IR_U32, .system = IR_SYSTEM_SAMPLE_COUNT};
+    }
+    count->used = 1;
+}
+
+void wgsl_enable_varyings(struct wgsl_writer *w)
+{
+    struct ir_interface *interface = &w->program->interface;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *varying = &interface->varyings.items[i];
+        if (varying->used && varying->output && varying->system == IR_SYSTEM_CLIP_DISTANCE)
+            w->clip_distances = (uint8_t)max_u32(w->clip_distances, varying->element + varying->lanes);
+        if (varying->used && varying->system == IR_SYSTEM_PRIMITIVE_ID && interface->stage == DXL_STAGE_PIXEL) {
+            wgsl_put(w, "enable primitive_index;\n");
+            ir_require(w->work, interface, "primitive-index");
+        }
+    }
+    assert(w->clip_distances <= MOST_CLIP_DISTANCES);
+    if (w->clip_distances) {
+        wgsl_put(w, "enable clip_distances;\n");
+        ir_require(w->work, interface, "clip-distances");
+    }
+}
+
+/* ---- Declarations ---- */
+
+static void put_interpolation(struct wgsl_writer *w, const struct wgsl_location *location)
+{
+    unsigned mode = location->interpolation;
+    if (!mode)
+        return;
+    if (location->kind == IR_F32 && w->program->interface.stage == DXL_STAGE_PIXEL)
+        work_note(w->work, DXL_NOTE_ASSUMPTION,
+                  "an input has its own interpolation mode, which WebGPU wants on the vertex shader's output too");
+    if (mode & IR_FLAT) {
+        wgsl_put(w, "@interpolate(flat) ");
+        return;
+    }
+    wgsl_put(w, mode & IR_NO_PERSPECTIVE ? "@interpolate(linear" : "@interpolate(perspective");
+    if (mode & (IR_CENTROID | IR_PER_SAMPLE))
+        wgsl_put(w, mode & IR_PER_SAMPLE ? ", sample" : ", centroid");
+    wgsl_put(w, ") ");
+}
+
+static void note_system(struct wgsl_writer *w, const struct ir_varying *varying)
+{
+    if (varying->system == IR_SYSTEM_VERTEX_ID)
+        work_note(w->work, DXL_NOTE_ASSUMPTION, "WGSL's vertex ID includes the draw's base vertex, taken to be 0");
+    else if (varying->system == IR_SYSTEM_INSTANCE_ID)
+        work_note(w->work, DXL_NOTE_ASSUMPTION, "WGSL's instance ID includes the draw's first instance, taken to be 0");
+}
+
+/* Gives a system value that WGSL has no built-in for its stand-in, if it is an input. */
+static void stand_in(struct wgsl_writer *w, const struct ir_varying *varying, struct wgsl_port *port)
+{
+    if (varying->system == IR_SYSTEM_SAMPLE_COUNT) {
+        port->name = name_of("opaque(sample_count)");
+    } else if (varying->output) {
+        work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no output %s: it is left out", varying->semantic);
+        return;
+    } else {
+        work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no input %s: it reads 0", varying->semantic);
+        port->name = name_of(work_format(w->work, "%s(opaque(0u))", wgsl_type(varying->kind, varying->lanes)));
+    }
+    w->helpers[WGSL_OPAQUE] |= 1U << 1;
+}
+
+/* Sets the port of a system value. If that is built in, prints it as a member or parameter after `before`. */
+static bool declare_system(struct wgsl_writer *w, uint32_t index, const char *before)
+{
+    const struct ir_varying *varying = &w->program->interface.varyings.items[index];
+    const struct builtin *builtin = &builtins[varying->system];
+    enum side side = side_of(&w->program->interface, varying->output);
+    struct wgsl_port *port = &w->ports[index];
+    *port = (struct wgsl_port){.kind = varying->kind, .lanes = varying->lanes};
+    if (!(builtin->sides & side)) {
+        if (varying->system != IR_SYSTEM_CLIP_DISTANCE || !varying->output)
+            stand_in(w, varying, port);
+        return false;
+    }
+    note_system(w, varying);
+    port->name = name_of(varying->output ? builtin->output : builtin->input);
+    const char *dot = strchr(port->name.chars, '.');
+    wgsl_print(w, "%s@builtin(%s) %s%s: %s", before, builtin->attribute, side == VERTEX_OUT ? "@invariant " : "",
+               dot ? dot + 1 : port->name.chars, wgsl_type(port->kind, port->lanes));
+    return true;
+}
+
+struct members {
+    struct wgsl_location locations[WGSL_MOST_LOCATIONS];
+    uint32_t declared, written; /* masks of locations */
+    struct wgsl_name names[WGSL_MOST_LOCATIONS];
+    uint8_t name_of[WGSL_MOST_LOCATIONS]; /* of each written location, in `names` */
+    uint8_t name_count;
+};
+
+static void declare_located(struct wgsl_writer *w, uint32_t index, struct members *members)
+{
+    const struct ir_varying *varying = &w->program->interface.varyings.items[index];
+    uint32_t at = wgsl_location_of(varying);
+    const struct wgsl_location *location = &members->locations[at];
+    if (!(members->written >> at & 1)) {
+        const char *path = varying->output ? "out." : "in.";
+        struct wgsl_name name =
+            wgsl_name_member(w, path, varying, location->varyings > 1, members->names, members->name_count);
+        members->written |= 1U << at;
+        members->name_of[at] = members->name_count;
+        members->names[members->name_count++] = name;
+        wgsl_print(w, "    @location(%u) ", at);
+        put_interpolation(w, location);
+        wgsl_print(w, "%s: %s,\n", name.chars + strlen(path), wgsl_type(location->kind, location->lanes));
+    }
+    w->ports[index] = (struct wgsl_port){members->names[members->name_of[at]], location->kind, location->lanes,
+                                         varying->first_lane, location->varyings > 1};
+}
+
+static void complete_vertex_output(struct wgsl_writer *w)
+{
+    const struct ir_varying *position = find_system(w, IR_SYSTEM_POSITION, true);
+    if (!position || !position->used) {
+        work_note(w->work, DXL_NOTE_APPROXIMATION, "the vertex shader writes no position, which WGSL needs: it is 0");
+        wgsl_put(w, "    @builtin(position) position: vec4f,\n");
+    }
+    if (w->clip_distances)
+        wgsl_print(w, "    @builtin(clip_distances) clip_distances: array<f32, %u>,\n", w->clip_distances);
+}
+
+/* Returns false, having written nothing, if the struct would be empty. */
+static bool declare_struct(struct wgsl_writer *w, bool output)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    struct members members;
+    members.declared = wgsl_locations(interface, output, members.locations);
+    members.written = 0;
+    members.name_count = 0;
+
+    uint32_t start = w->text.chars.count;
+    wgsl_put(w, output ? "struct Output {\n" : "struct Input {\n");
+    uint32_t empty = w->text.chars.count;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *varying = &interface->varyings.items[i];
+        uint32_t at = wgsl_location_of(varying);
+        if (varying->output != output)
+            continue;
+        if (at < WGSL_MOST_LOCATIONS && (members.declared >> at & 1))
+            declare_located(w, i, &members);
+        else if ((varying->used || varying->forced) && declare_system(w, i, "    "))
+            wgsl_put(w, ",\n");
+    }
+    if (side_of(interface, output) == VERTEX_OUT)
+        complete_vertex_output(w);
+    if (w->text.chars.count == empty) {
+        w->text.chars.count = start;
+        return false;
+    }
+    wgsl_put(w, "}\n\n");
+    return true;
+}
+
+static void open_compute_main(struct wgsl_writer *w)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    const uint32_t *size = interface->group_size;
+    wgsl_print(w, "@compute @workgroup_size(%u, %u, %u)\nfn main(", size[0], size[1], size[2]);
+    const char *before = "";
+    bool lacks_index = w->broadcasts;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        if (interface->varyings.items[i].used && declare_system(w, i, before)) {
+            lacks_index &= interface->varyings.items[i].system != IR_SYSTEM_THREAD_INDEX;
+            before = ",\n        ";
+        }
+    }
+    if (lacks_index)
+        wgsl_print(w, "%s@builtin(local_invocation_index) thread_index: u32", before);
+    wgsl_put(w, ") {\n");
+}
+
+/* Direct3D's position has the clip w, and WGSL's its reciprocal. */
+static void repair_position(struct wgsl_writer *w)
+{
+    const struct ir_varying *position = find_system(w, IR_SYSTEM_POSITION, false);
+    if (!position || !(position->used & 8))
+        return;
+    wgsl_put(w, "    let position = vec4f(in.position.xyz, 1.0 / in.position.w);\n");
+    w->ports[position - w->program->interface.varyings.items].name = name_of("position");
+}
+
+void wgsl_open_main(struct wgsl_writer *w)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    w->ports = WORK_ZEROED(w->work, struct wgsl_port, interface->varyings.count);
+    w->depth = 1;
+    const struct ir_varying *count = find_system(w, IR_SYSTEM_SAMPLE_COUNT, false);
+    if (count && count->used)
+        wgsl_print(w, "@id(%u) override sample_count = %uu;\n\n", WGSL_SAMPLE_COUNT_ID, w->options->sample_count);
+    if (interface->stage == DXL_STAGE_COMPUTE) {
+        open_compute_main(w);
+        return;
+    }
+
+    bool is_pixel = interface->stage == DXL_STAGE_PIXEL;
+    bool has_inputs = declare_struct(w, false);
+    w->has_outputs = declare_struct(w, true);
+    wgsl_put(w, is_pixel ? "@fragment\nfn main(" : "@vertex\nfn main(");
+    wgsl_put(w, has_inputs ? "in: Input)" : ")");
+    wgsl_put(w, w->has_outputs ? " -> Output {\n    var out: Output;\n" : " {\n");
+    if (is_pixel)
+        repair_position(w);
+    if (is_pixel && interface->early_depth)
+        work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL cannot force the depth and stencil tests to run early");
+}
+
+/* ---- Code ---- */
+
+/* Prints what fills lanes of a location beside a varying: what they hold, or zeros if nothing else is there. */
+static void put_other_lanes(struct wgsl_writer *w, const struct wgsl_port *port, unsigned first, unsigned end)
+{
+    if (port->shared) {
+        wgsl_put_name(w, port->name);
+        wgsl_swizzle(w, ir_ref_of(0, IR_XYZW >> 2 * first, end - first), port->lanes);
+        return;
+    }
+    for (unsigned lane = first; lane < end; lane++) {
+        wgsl_put(w, lane > first ? ", " : "");
+        wgsl_put(w, port->kind == IR_F32 ? "0.0" : "0");
+    }
+}
+
+static void write_port(struct wgsl_writer *w, const struct wgsl_port *port, ir_ref value)
+{
+    unsigned width = ir_width(value);
+    unsigned end = port->first + width;
+    bool is_part = width > 1 && width < port->lanes;
+    wgsl_indent(w);
+    wgsl_put_name(w, port->name);
+    if (width == 1)
+        wgsl_swizzle(w, ir_ref_of(0, port->first, 1), port->lanes);
+    wgsl_put(w, " = ");
+    if (is_part)
+        wgsl_print(w, "%s(", wgsl_type(port->kind, port->lanes));
+    if (is_part && port->first) {
+        put_other_lanes(w, port, 0, port->first);
+        wgsl_put(w, ", ");
+    }
+    if (is_part)
+        wgsl_lanes(w, value, port->kind);
+    else
+        wgsl_operand(w, value, port->kind, WGSL_LOOSE);
+    if (is_part && end < port->lanes) {
+        wgsl_put(w, ", ");
+        put_other_lanes(w, port, end, port->lanes);
+    }
+    wgsl_put(w, is_part ? ");\n" : ";\n");
+}
+
+void wgsl_write_output(struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    const struct ir_varying *varying = &w->program->interface.varyings.items[insn->imm];
+    if (w->ports[insn->imm].name.size)
+        write_port(w, &w->ports[insn->imm], insn->arg[0]);
+    for (unsigned lane = 0; varying->system == IR_SYSTEM_CLIP_DISTANCE && lane < varying->lanes; lane++) {
+        wgsl_indent(w);
+        wgsl_print(w, "out.clip_distances[%u] = ", varying->element + lane);
+        wgsl_operand(w, ir_slice(insn->arg[0], lane, 1), IR_F32, WGSL_LOOSE);
+        wgsl_put(w, ";\n");
+    }
+}
+
+void wgsl_interpolate(struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    const struct wgsl_port *port = &w->ports[insn->imm];
+    if (insn->op == IR_AT_CENTROID) {
+        work_note(w->work, DXL_NOTE_APPROXIMATION,
+                  "WGSL cannot evaluate an input at the centroid: it is read as it is");
+    } else {
+        work_note(w->work, DXL_NOTE_APPROXIMATION,
+                  "WGSL cannot evaluate an input at a sample or an offset: it is extrapolated from its derivatives");
+        wgsl_call_helper(w, insn->op == IR_AT_SAMPLE ? WGSL_AT_SAMPLE : WGSL_AT_OFFSET, insn->lanes);
+    }
+    if (port->kind != IR_F32)
+        wgsl_print(w, "bitcast<%s>(", wgsl_type(IR_F32, insn->lanes));
+    wgsl_put_name(w, port->name);
+    wgsl_swizzle(w, ir_ref_of(0, IR_XYZW >> 2 * port->first, insn->lanes), port->lanes);
+    if (port->kind != IR_F32)
+        wgsl_put(w, ")");
+    if (insn->op != IR_AT_CENTROID) {
+        wgsl_argument(w, insn->arg[0], ir_operand_kind(w->program, insn, 0));
+        wgsl_put(w, ")");
+    }
+}

@@ -1,0 +1,64 @@
+/* The parts of a module, in order. */
+#include "emit/wgsl/writer.h"
+
+#define EXPECTED_CHARACTERS(insns) (2048 + 32 * (size_t)(insns))
+
+/* Finds what has to be known before the first line. */
+static void survey(struct wgsl_writer *w)
+{
+    for (uint32_t i = 0; i < w->tree->nodes.count; i++)
+        w->broadcasts |= w->tree->nodes.items[i].broadcast;
+    wgsl_survey_interpolation(w);
+}
+
+static void write_directives(struct wgsl_writer *w)
+{
+    wgsl_enable_varyings(w);
+    if (w->tree->depth && ((w->program->traits & IR_CONVERGENT) || w->interpolates))
+        wgsl_put(w, "diagnostic(off, derivative_uniformity);\n");
+    wgsl_end_paragraph(w);
+}
+
+static void define_accessors(struct wgsl_writer *w, struct wgsl_memory *memory)
+{
+    /* An accessor calls only lower ones of the same memory. */
+    for (uint32_t defined = 0; memory->accessors & ~defined;) {
+        unsigned accessor = highest_bit(memory->accessors & ~defined);
+        defined |= 1U << accessor;
+        unsigned shape = memory->resource ? memory->resource->shape : DXL_SHAPE_NONE;
+        wgsl_put(w, "\nfn ");
+        wgsl_call_accessor(w, memory, accessor);
+        if (shape != DXL_SHAPE_NONE && !ir_shapes[shape].buffer)
+            wgsl_define_texture_accessor(w, memory, accessor);
+        else if (shape == DXL_SHAPE_TYPED_BUFFER && accessor < WGSL_ATOMICS)
+            wgsl_define_texel_accessor(w, memory, accessor);
+        else
+            wgsl_define_accessor(w, memory, accessor);
+        wgsl_put(w, "}\n");
+    }
+}
+
+dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct tree *tree, const dxl_options *options)
+{
+    wgsl_refuse(work, program);
+    struct wgsl_writer w = {
+        .text = text_new(work, EXPECTED_CHARACTERS(program->insns.count)),
+        .work = work,
+        .program = program,
+        .tree = tree,
+        .options = options,
+    };
+    survey(&w);
+    write_directives(&w);
+    wgsl_declare_memories(&w);
+    wgsl_open_main(&w);
+    wgsl_plan(&w);
+    wgsl_declare_locals(&w);
+    wgsl_write_body(&w);
+    wgsl_put(&w, "}\n");
+
+    for (uint32_t i = 0; i < w.memory_count; i++)
+        define_accessors(&w, &w.memories[i]);
+    wgsl_define_helpers(&w);
+    return text_finish(&w.text);
+}

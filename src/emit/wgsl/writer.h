@@ -1,0 +1,327 @@
+/* What the files of the WGSL emitter share.
+ *
+ * wgsl_emit() settles the interface, plans where each value is printed, and then writes the module once from top to
+ * bottom. Helper functions come last, since printing `main` finds out which are needed.
+ *
+ * No expression but a literal may be constant in WGSL's sense, or its overflow would fail the module. The builder
+ * has folded arithmetic on constants; anything else that prints as a constant goes through WGSL_OPAQUE. */
+#ifndef EMIT_WGSL_WRITER_H
+#define EMIT_WGSL_WRITER_H
+
+#include "base/text.h"
+#include "emit/wgsl/format.h"
+#include "emit/wgsl/layout.h"
+#include "emit/wgsl/wgsl.h"
+
+/* An identifier, or a member with its path. `chars` ends in a NUL. */
+struct wgsl_name {
+    const char *chars;
+    uint32_t size;
+};
+
+enum wgsl_form {
+    WGSL_IN_PLACE, /* printed wherever it is used: it has one use, or is as short as a name */
+    WGSL_LET,
+    WGSL_VARIABLE, /* a phi, or a value that outlives its scope */
+    WGSL_STATEMENT /* an effect whose result nothing uses */
+};
+
+struct wgsl_value {
+    uint32_t number;      /* in its name, from when it is declared */
+    uint32_t variable;    /* the value whose variable it lives in: itself, unless phis share one */
+    uint32_t first, last; /* the nodes between which it is used, or given a value if it is a phi */
+    uint32_t mark;        /* scratch for one pass at a time */
+    uint32_t next;        /* among the variables that are declared at one node */
+    uint16_t length;      /* a guess at the characters that it takes in place */
+    uint8_t uses;         /* 0, 1, or 2 for whatever needs a name */
+    uint8_t form;
+    uint8_t kind; /* as printed: a load has that of its memory */
+};
+
+/* What the plan knows of a node of the tree. */
+struct wgsl_step {
+    uint32_t owner;     /* the IF, LOOP or SWITCH around it */
+    uint32_t end;       /* the node that ends its scope */
+    uint32_t variables; /* the first of those that are declared before it, or 0 */
+    uint32_t visible;   /* the first node from it on that prints anything */
+    uint32_t reached;   /* the same, but as control runs: out of the arms of ifs */
+    bool exits;         /* a loop that a break or return leaves */
+};
+
+/* Where a varying lives: lanes from `first` on of a member, parameter or stand-in. */
+struct wgsl_port {
+    struct wgsl_name name; /* empty for an output that is dropped */
+    uint8_t kind, lanes, first;
+    bool shared; /* with other varyings */
+};
+
+/* Which of its indices an array or buffer is declared with. */
+enum wgsl_indexing { WGSL_BY_WORD = 1, WGSL_BY_ELEMENT = 2, WGSL_BY_BOTH = 3 };
+
+/* The helper functions of one resource or array, as bit numbers. */
+enum wgsl_accessor {
+    WGSL_LOADER = 0,  /* plus the words less one. For texels and registers there is only the first */
+    WGSL_STORER = 4,  /* likewise */
+    WGSL_LEVEL = 8,   /* the mip level for two gradients */
+    WGSL_LOD = 9,     /* IR_QUERY_LOD */
+    WGSL_ATOMICS = 10 /* plus an enum ir_atomic */
+};
+
+/* A resource or an array. */
+struct wgsl_memory {
+    struct wgsl_name name;
+    struct ir_resource *resource; /* one of these two is NULL */
+    const struct ir_array *array;
+    const struct wgsl_format *format; /* of a typed buffer or a storage texture */
+    uint8_t *members;                 /* of a constant buffer that is a struct: each register's kind, or IR_VOID */
+    uint32_t accessors;
+    uint8_t kind; /* of its words or texels, as declared */
+    uint8_t indexing;
+    bool atomic;
+};
+
+/* Helper functions that exist once for each width. One may call only those after it. */
+enum wgsl_helper {
+    WGSL_NO_HELPER,
+    WGSL_AT_SAMPLE,
+    WGSL_AT_OFFSET,
+    WGSL_IMUL_HI,
+    WGSL_UMUL_HI,
+    WGSL_FTOI,
+    WGSL_FTOU,
+    WGSL_F32TOF16,
+    WGSL_F16TOF32,
+    WGSL_EXACT_SATURATE,
+    WGSL_EXACT_MIN,
+    WGSL_EXACT_MAX,
+    WGSL_EXACT_EQ,
+    WGSL_EXACT_NE,
+    WGSL_EXACT_LT,
+    WGSL_EXACT_GE,
+    WGSL_EXACT_FRACT,
+    WGSL_EXACT_SIN,
+    WGSL_EXACT_COS,
+    WGSL_EXACT_SQRT,
+    WGSL_EXACT_RSQ,
+    WGSL_EXACT_LOG2,
+    WGSL_IS_NAN,
+    WGSL_SAMPLE_OFFSET, /* these three are scalar */
+    WGSL_FROM_BITS,
+    WGSL_OPAQUE,
+    WGSL_HELPER_COUNT
+};
+
+struct wgsl_writer {
+    struct text text;
+    struct work *work;
+    struct ir_program *program;
+    const struct tree *tree;
+    const dxl_options *options;
+
+    struct wgsl_value *values;
+    struct wgsl_step *steps;      /* one more than the tree has nodes */
+    struct wgsl_port *ports;      /* for each varying */
+    struct wgsl_memory *memories; /* the resources, then the arrays */
+    uint32_t memory_count;
+
+    bool broadcasts, interpolates;
+    bool has_outputs;
+    uint8_t clip_distances; /* that a vertex shader writes */
+
+    uint32_t depth;                     /* of indentation */
+    uint32_t numbers;                   /* given to values so far */
+    uint8_t helpers[WGSL_HELPER_COUNT]; /* a mask of widths, from bit 1 */
+};
+
+/* ---- writer.c: plain text ---- */
+
+static inline void wgsl_put(struct wgsl_writer *w, const char *string)
+{
+    text_string(&w->text, string);
+}
+
+static inline void wgsl_put_name(struct wgsl_writer *w, struct wgsl_name name)
+{
+    text_bytes(&w->text, name.chars, name.size);
+}
+
+/* Knows only %s, %u, %c and %%, and is much quicker than printf. */
+void wgsl_print(struct wgsl_writer *w, const char *format, ...) PRINTF_LIKE(2);
+
+/* Indents a new line. */
+void wgsl_indent(struct wgsl_writer *w);
+
+/* Leaves one empty line after what has been written, if anything has. */
+void wgsl_end_paragraph(struct wgsl_writer *w);
+
+/* "f32", "vec3u" and so on. */
+const char *wgsl_type(enum ir_kind kind, unsigned lanes);
+
+/* "", "2", "3" or "4": WGSL has no overloading, so a helper's name ends in its width. */
+static inline const char *wgsl_width_suffix(unsigned lanes)
+{
+    static const char suffixes[][2] = {"", "", "2", "3", "4"};
+    return suffixes[lanes];
+}
+
+/* ---- refuse.c ---- */
+
+/* Fails if the program holds anything that the other files cannot print. */
+void wgsl_refuse(struct work *work, struct ir_program *program);
+
+/* ---- names.c ---- */
+
+/* Names every resource and array that is used. */
+void wgsl_name_memories(struct wgsl_writer *w);
+
+/* Returns `path` followed by a member's name, made from the semantics of all varyings in the location of `varying`.
+ * The name differs from the `count` others, which have the same path, and from the members for system values. */
+struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const struct ir_varying *varying,
+                                  bool shared, const struct wgsl_name *others, unsigned count);
+
+/* ---- plan.c ---- */
+
+#define WGSL_LINE_LENGTH 92 /* that an expression should keep to */
+
+/* Fills in `values` and `steps`. Ports and memories must be settled. */
+void wgsl_plan(struct wgsl_writer *w);
+
+/* The phis of a block follow each other: start with `value` at its first instruction, and go on until this is 0. */
+static inline uint32_t wgsl_next_phi(const struct ir_program *program, const struct ir_block *block, uint32_t value)
+{
+    for (; value < block->end; value++) {
+        unsigned op = program->insns.items[value].op;
+        if (op != IR_NOP && op != IR_CONST)
+            return op == IR_PHI ? value : 0;
+    }
+    return 0;
+}
+
+#define WGSL_FOR_PHIS(phi, program, block)                                  \
+    for (uint32_t phi = wgsl_next_phi(program, block, (block)->first); phi; \
+         phi = wgsl_next_phi(program, block, phi + 1))
+
+/* What an EDGE gives a phi, or IR_NONE if the phi's variable already holds that. */
+ir_ref wgsl_copy_source(const struct wgsl_writer *w, uint32_t phi, uint32_t slot);
+
+/* ---- expression.c ---- */
+
+/* How tightly an expression binds. Shifts, and bitwise and logical operators, mix with nothing: they are LOOSE. */
+enum wgsl_level { WGSL_LOOSE, WGSL_RELATION, WGSL_SUM, WGSL_PRODUCT, WGSL_UNARY, WGSL_PRIMARY };
+
+/* Prints an operand as `kind`, in parentheses if it binds less tightly than `level`. */
+void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level);
+
+/* Prints ", " and an operand. */
+void wgsl_argument(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind);
+
+/* Prints an operand among the arguments of a vector's constructor, where a constructor of its own is left out. */
+void wgsl_lanes(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind);
+
+/* Prints a boolean, or its opposite. */
+void wgsl_condition(struct wgsl_writer *w, ir_ref ref, bool negate, enum wgsl_level level);
+
+/* Prints what an instruction computes, in the kind that the plan gave it. */
+void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level);
+
+/* Prints " = operand", or " += operand" and the like if `ref` is computed in place from `variable`. */
+void wgsl_update(struct wgsl_writer *w, uint32_t variable, ir_ref ref);
+
+void wgsl_value_name(struct wgsl_writer *w, uint32_t value);
+
+/* Prints the lanes that `ref` names as ".xz", or nothing if they are all of `lanes` in order. */
+void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes);
+
+/* ---- literal.c ---- */
+
+void wgsl_literal(struct wgsl_writer *w, const uint32_t *words, unsigned width, enum ir_kind kind);
+
+/* ---- flow.c and statement.c ---- */
+
+void wgsl_write_body(struct wgsl_writer *w);
+void wgsl_write_block(struct wgsl_writer *w, const struct ir_block *block);
+void wgsl_write_edge(struct wgsl_writer *w, const struct tree_node *edge);
+
+/* Declares the variables that the plan put before a node, but for those that the node's copies will declare. */
+void wgsl_declare_variables(struct wgsl_writer *w, uint32_t node);
+
+/* ---- varyings.c ---- */
+
+/* Sets `interpolates`, and adds the sample count to the inputs if IR_AT_SAMPLE needs it. */
+void wgsl_survey_interpolation(struct wgsl_writer *w);
+
+/* Writes the `enable` directives that the varyings need. */
+void wgsl_enable_varyings(struct wgsl_writer *w);
+
+/* Fills in `ports`, and writes the override, the structs, and `main` up to its first statement. */
+void wgsl_open_main(struct wgsl_writer *w);
+void wgsl_write_output(struct wgsl_writer *w, const struct ir_insn *insn);
+
+/* IR_AT_CENTROID, IR_AT_SAMPLE and IR_AT_OFFSET. */
+void wgsl_interpolate(struct wgsl_writer *w, const struct ir_insn *insn);
+
+/* ---- resources.c ---- */
+
+/* Fills in `memories`, and writes the declarations of all but local arrays. */
+void wgsl_declare_memories(struct wgsl_writer *w);
+void wgsl_declare_locals(struct wgsl_writer *w);
+
+static inline struct wgsl_memory *wgsl_memory_of(const struct wgsl_writer *w, ir_ref handle)
+{
+    const struct ir_insn *insn = ir_insn_of(w->program, handle);
+    return &w->memories[insn->imm + (insn->op == IR_ARRAY ? w->program->interface.resources.count : 0)];
+}
+
+/* An array's constructor takes at most 2047 elements, so a longer table is an array of such parts. */
+#define WGSL_TABLE_PART 1024U
+
+static inline bool wgsl_is_split(const struct ir_array *table)
+{
+    return table->length >= 2 * WGSL_TABLE_PART;
+}
+
+/* ---- memory.c: constant, raw and structured buffers, and arrays ---- */
+
+/* IR_LOAD_CONSTANT, IR_LOAD, IR_ATOMIC and IR_COUNTER. */
+void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn);
+void wgsl_write_store(struct wgsl_writer *w, const struct ir_insn *insn);
+void wgsl_define_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor);
+
+/* Prints the name of a helper of `memory` and its opening parenthesis, and sees that it will be defined. */
+void wgsl_call_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor);
+
+/* ---- texel.c: typed buffers ---- */
+
+void wgsl_texel_count(struct wgsl_writer *w, const struct wgsl_memory *buffer);
+void wgsl_define_texel_accessor(struct wgsl_writer *w, struct wgsl_memory *buffer, unsigned accessor);
+
+/* Prints what lies outside a texture or typed buffer: 0, but an alpha of 1 if its format is known to have none. */
+void wgsl_missing_texel(struct wgsl_writer *w, const struct wgsl_memory *memory);
+
+/* ---- texture.c ---- */
+
+/* What a sample or gather compares with, or IR_NONE. */
+static inline ir_ref wgsl_reference_of(const struct ir_insn *insn)
+{
+    return insn->op == IR_SAMPLE_GRAD ? IR_NONE : insn->arg[4];
+}
+
+static inline enum ir_kind wgsl_texel_kind(const struct wgsl_memory *memory)
+{
+    return memory->format ? wgsl_format_kind(memory->format) : memory->kind;
+}
+
+/* The operations from IR_FETCH on. */
+void wgsl_texture_operation(struct wgsl_writer *w, const struct ir_insn *insn);
+void wgsl_define_texture_accessor(struct wgsl_writer *w, struct wgsl_memory *texture, unsigned accessor);
+
+/* Whether the operation prints its coordinates more than once, or in parts. */
+bool wgsl_repeats_coordinates(const struct wgsl_writer *w, const struct ir_insn *insn);
+
+/* ---- helpers.c ---- */
+
+/* Prints a helper's name and opening parenthesis, and sees that it will be defined. */
+void wgsl_call_helper(struct wgsl_writer *w, enum wgsl_helper helper, unsigned lanes);
+void wgsl_define_helpers(struct wgsl_writer *w);
+
+#endif
