@@ -43,6 +43,8 @@ static const char *jump_text(const struct wgsl_writer *w, enum tree_kind kind)
 
 static void put_own_test(struct wgsl_writer *w, const struct tree_node *node, bool negate)
 {
+    static const char relations[][2][3] = {
+        [TREE_JUMP_IS] = {"==", "!="}, [TREE_JUMP_IS_NOT] = {"!=", "=="}, [TREE_JUMP_ABOVE] = {">", "<="}};
     if (node->kind == TREE_SWITCH && node->condition)
         wgsl_operand(w, node->condition, IR_U32, WGSL_LOOSE);
     else if (node->kind == TREE_SWITCH)
@@ -50,7 +52,7 @@ static void put_own_test(struct wgsl_writer *w, const struct tree_node *node, bo
     else if (node->test <= TREE_FALSE)
         wgsl_condition(w, node->condition, negate != (node->test == TREE_FALSE), WGSL_LOOSE);
     else
-        wgsl_print(w, "jump %s %uu", negate != (node->test == TREE_JUMP_IS) ? "==" : "!=", node->value);
+        wgsl_print(w, "jump %s %uu", relations[node->test][negate], node->value);
 }
 
 /* Indents, and prints the keyword and the test. One invocation first stores a test that has to be broadcast. */

@@ -88,26 +88,13 @@ static void count_edge(const struct wgsl_writer *w, const struct walk *walk, con
 
 static void follow_scopes(const struct wgsl_writer *w, struct walk *walk, const struct tree_node *node)
 {
-    switch (node->kind) {
-    case TREE_IF:
-    case TREE_LOOP:
-    case TREE_SWITCH:
+    if (tree_opens(node->kind))
         walk->owner = walk->node;
+    if (tree_opens(node->kind) || tree_divides(node->kind)) {
         walk->end = node->next;
-        break;
-    case TREE_ELSE:
-    case TREE_CASE:
-    case TREE_DEFAULT:
-        walk->end = node->next;
-        break;
-    case TREE_END_IF:
-    case TREE_END_LOOP:
-    case TREE_END_SWITCH:
+    } else if (tree_closes(node->kind)) {
         walk->end = w->steps[walk->owner].end;
         walk->owner = w->steps[walk->owner].owner;
-        break;
-    default:
-        break;
     }
 }
 
