@@ -132,9 +132,26 @@ static bool has_only_constants(const struct ir_program *program, const struct ir
     return true;
 }
 
+/* If every operand repeats one lane, so does the result: gives that lane's instruction, else false. */
+static bool narrow(const struct ir_insn *insn, struct ir_insn *scalar)
+{
+    for (unsigned i = 0; i < 3 && insn->arg[i]; i++) {
+        if (!ir_is_splat(insn->arg[i]))
+            return false;
+    }
+    *scalar = *insn;
+    scalar->lanes = 1;
+    for (unsigned i = 0; i < 3 && insn->arg[i]; i++)
+        scalar->arg[i] = ir_slice(insn->arg[i], 0, 1);
+    return true;
+}
+
 ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn)
 {
     unsigned traits = ir_ops[insn->op].traits;
+    struct ir_insn scalar;
+    if (traits & IR_LANEWISE && insn->lanes > 1 && narrow(insn, &scalar))
+        return ir_splat(ir_build(b, &scalar), insn->lanes);
     if (!(traits & IR_PURE))
         return ir_append(b, insn);
     if (!(traits & IR_FOLDS))

@@ -53,6 +53,11 @@ static inline ir_ref ir_splat(ir_ref ref, unsigned width)
     return ir_ref_of(ir_value(ref), (ref & 3) * 0x55, width);
 }
 
+static inline bool ir_is_splat(ir_ref ref)
+{
+    return ref == ir_splat(ref, ir_width(ref));
+}
+
 /* `ref` with its positions picked as the lanes of `picks` say, and so as wide as that. */
 static inline ir_ref ir_swizzle(ir_ref ref, ir_ref picks)
 {

@@ -1,0 +1,24 @@
+libcore_la_SOURCES += \
+	src/lift/arithmetic.c \
+	src/lift/arrays.c \
+	src/lift/calls.c \
+	src/lift/declarations.c \
+	src/lift/derivatives.c \
+	src/lift/doubles.c \
+	src/lift/flow.c \
+	src/lift/flow.h \
+	src/lift/io.c \
+	src/lift/join.c \
+	src/lift/lift.c \
+	src/lift/lift.h \
+	src/lift/lifter.h \
+	src/lift/linkage.c \
+	src/lift/memory.c \
+	src/lift/operands.c \
+	src/lift/queries.c \
+	src/lift/reads.c \
+	src/lift/resources.c \
+	src/lift/scan.c \
+	src/lift/stages.c \
+	src/lift/textures.c \
+	src/lift/varyings.c

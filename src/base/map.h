@@ -1,0 +1,40 @@
+/* A hash table from 64-bit keys to 32-bit values, in the work's arena. All zeros is empty. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include "base/work.h"
+
+#define MAP_ABSENT UINT32_MAX
+
+struct map_entry {
+    uint64_t key;
+    uint32_t value;
+    bool filled;
+};
+
+struct map {
+    struct map_entry *entries;
+    uint32_t count, capacity;
+};
+
+/* The entry that holds `key`, or the empty one where it belongs. The map has a capacity. */
+static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
+{
+    uint32_t slot = (uint32_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    for (;; slot++) {
+        struct map_entry *entry = &map->entries[slot & (map->capacity - 1)];
+        if (!entry->filled || entry->key == key)
+            return entry;
+    }
+}
+
+static inline uint32_t map_get(const struct map *map, uint64_t key)
+{
+    const struct map_entry *entry = map->count ? map_probe(map, key) : NULL;
+    return entry && entry->filled ? entry->value : MAP_ABSENT;
+}
+
+/* Returns false, and keeps the old value, if the key is already there. */
+bool map_add(struct work *work, struct map *map, uint64_t key, uint32_t value);
+
+#endif

@@ -1,0 +1,215 @@
+/* Arithmetic, comparisons, bit operations and conversions on 32-bit lanes. */
+#include "lift/lifter.h"
+
+static unsigned result_mask(const struct dxbc_instruction *insn)
+{
+    return insn->operands[0].mask;
+}
+
+/* Reads every source for the lanes of `mask`, in the kind that the first operand of `op` has. */
+static void read_sources(struct lifter *l, const struct dxbc_instruction *insn, enum ir_op op, unsigned mask,
+                         ir_ref sources[4])
+{
+    bool floats = ir_ops[op].operands[0] == 'f';
+    for (unsigned i = 0; i < (unsigned)insn->operand_count - insn->destination_count; i++)
+        sources[i] = (floats ? lift_float : lift_integer)(l, dxbc_source(insn, i), mask);
+}
+
+/* An instruction that is one operation of the IR. */
+void lift_lanewise(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref in[4] = {0};
+    read_sources(l, insn, op, result_mask(insn), in);
+    lift_result(l, insn, ir_ternary(&l->b, op, in[0], in[1], in[2]));
+}
+
+/* `op` is the number of lanes. */
+void lift_dot(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref in[4] = {0};
+    read_sources(l, insn, IR_DOT, lift_first_lanes(op), in);
+    lift_result(l, insn, ir_binary(&l->b, IR_DOT, in[0], in[1]));
+}
+
+void lift_reciprocal(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref x = lift_float(l, dxbc_source(insn, 0), result_mask(insn));
+    lift_result(l, insn, ir_binary(&l->b, op, ir_constant(&l->b, float_to_bits(1), ir_width(x)), x));
+}
+
+static ir_ref logic_source(struct lifter *l, const struct dxbc_instruction *insn, unsigned number)
+{
+    const struct dxbc_operand *source = dxbc_source(insn, number);
+    return (source->modifier ? lift_integer : lift_raw)(l, source, result_mask(insn));
+}
+
+/* Masks stay booleans through and, or, xor and not. One that meets other bits chooses between them. */
+static ir_ref logic(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+{
+    if (op == IR_NOT)
+        return ir_unary(b, ir_is_bool(b->program, x) ? IR_LNOT : IR_NOT, x);
+    ir_ref boolean = ir_is_bool(b->program, x) ? x : y;
+    ir_ref other = boolean == x ? y : x;
+    if (!ir_is_bool(b->program, boolean))
+        return ir_binary(b, op, x, y);
+    if (ir_fits_bool(b->program, other))
+        return ir_binary(b, op == IR_AND ? IR_LAND : op == IR_OR ? IR_LOR : IR_LXOR, x, y);
+    if (op == IR_AND)
+        return ir_select(b, boolean, other, ir_constant(b, 0, ir_width(x)));
+    return ir_binary(b, op, ir_mask(b, boolean), other);
+}
+
+void lift_logic(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref x = logic_source(l, insn, 0);
+    ir_ref y = op == IR_NOT ? IR_NONE : logic_source(l, insn, 1);
+    lift_result(l, insn, logic(&l->b, op, x, y));
+}
+
+/* Direct3D takes a shift count modulo 32. */
+void lift_shift(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref in[4] = {0};
+    read_sources(l, insn, op, result_mask(insn), in);
+    lift_result(l, insn, ir_binary(&l->b, op, in[0], ir_with(&l->b, IR_AND, in[1], 31)));
+}
+
+void lift_multiply_add(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref in[4] = {0};
+    read_sources(l, insn, op, result_mask(insn), in);
+    lift_result(l, insn, ir_binary(&l->b, IR_IADD, ir_binary(&l->b, op, in[0], in[1]), in[2]));
+}
+
+/* Division by zero gives ~0 as both quotient and remainder. */
+static ir_ref divide(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+{
+    ir_ref result = ir_binary(b, op, x, ir_with(b, IR_UMAX, y, 1));
+    ir_ref by_zero = ir_with(b, IR_IEQ, y, 0);
+    return ir_select(b, by_zero, ir_constant(b, ~0U, ir_width(x)), result);
+}
+
+static ir_ref one_if(struct ir_builder *b, ir_ref condition)
+{
+    ir_ref one = ir_constant(b, 1, ir_width(condition));
+    return ir_select(b, condition, one, ir_constant(b, 0, ir_width(condition)));
+}
+
+/* `op` gives the first result, and so tells which instruction it is. */
+static ir_ref second_result(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+{
+    switch (op) {
+    case IR_SIN:
+        return ir_unary(b, IR_COS, x);
+    case IR_UDIV:
+        return divide(b, IR_UREM, x, y);
+    case IR_IADD:
+        return one_if(b, ir_binary(b, IR_ULT, ir_binary(b, IR_IADD, x, y), x));
+    case IR_ISUB:
+        return one_if(b, ir_binary(b, IR_ULT, x, y));
+    default:
+        return ir_binary(b, IR_IMUL, x, y);
+    }
+}
+
+/* sincos, udiv, uaddc, usubb, imul and umul. Each destination has its own mask, or is null. */
+void lift_two_results(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref results[2] = {0};
+    for (unsigned i = 0; i < 2; i++) {
+        ir_ref in[4] = {0};
+        if (!insn->operands[i].mask)
+            continue;
+        read_sources(l, insn, op, insn->operands[i].mask, in);
+        if (i)
+            results[i] = second_result(&l->b, op, in[0], in[1]);
+        else
+            results[i] = (op == IR_UDIV ? divide : ir_binary)(&l->b, op, in[0], in[1]);
+        results[i] = lift_saturated(l, insn, results[i]);
+    }
+    lift_write_both(l, insn, results[0], results[1]);
+}
+
+static ir_ref choose(struct lifter *l, const struct dxbc_instruction *insn, unsigned mask, unsigned if_true,
+                     unsigned if_false)
+{
+    if (!mask)
+        return IR_NONE;
+    ir_ref condition = lift_test(l, dxbc_source(insn, 0), mask);
+    ir_ref x = lift_moved(l, dxbc_source(insn, if_true), mask);
+    ir_ref y = lift_moved(l, dxbc_source(insn, if_false), mask);
+    return ir_select(&l->b, condition, x, y);
+}
+
+void lift_select(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    lift_result(l, insn, choose(l, insn, result_mask(insn), 1, 2));
+}
+
+void lift_swap(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    ir_ref first = choose(l, insn, insn->operands[0].mask, 2, 1);
+    ir_ref second = choose(l, insn, insn->operands[1].mask, 1, 2);
+    lift_write_both(l, insn, first, second);
+}
+
+/* Width and offset count modulo 32, and a field stops at the top of the word. */
+static ir_ref bit_field(struct ir_builder *b, enum ir_op op, const ir_ref in[4], unsigned first, unsigned count)
+{
+    ir_ref offset = ir_with(b, IR_AND, ir_slice(in[1], first, 1), 31);
+    ir_ref room = ir_binary(b, IR_ISUB, ir_constant(b, 32, 1), offset);
+    ir_ref width = ir_binary(b, IR_UMIN, ir_with(b, IR_AND, ir_slice(in[0], first, 1), 31), room);
+    if (op == IR_BFI)
+        return ir_compute(b, op, ir_slice(in[3], first, count), ir_slice(in[2], first, count), offset, width);
+    return ir_ternary(b, op, ir_slice(in[2], first, count), offset, width);
+}
+
+void lift_bit_field(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref in[4] = {0};
+    read_sources(l, insn, op, result_mask(insn), in);
+    unsigned count = ir_width(in[0]);
+    if (ir_is_splat(in[0]) && ir_is_splat(in[1])) {
+        lift_result(l, insn, bit_field(&l->b, op, in, 0, count));
+        return;
+    }
+    ir_ref lanes[4] = {0};
+    for (unsigned i = 0; i < count; i++)
+        lanes[i] = bit_field(&l->b, op, in, i, 1);
+    lift_result(l, insn, ir_join(&l->b, lanes, count));
+}
+
+/* Direct3D counts from the top. */
+void lift_first_bit(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    struct ir_builder *b = &l->b;
+    ir_ref from_bottom = ir_unary(b, op, lift_integer(l, dxbc_source(insn, 0), result_mask(insn)));
+    ir_ref from_top = ir_with(b, IR_XOR, from_bottom, 31);
+    lift_result(l, insn, ir_select(b, ir_with(b, IR_IEQ, from_bottom, ~0U), from_bottom, from_top));
+}
+
+/* Adds up the distances between four pairs of bytes, but for those where the reference is 0. The sum may wrap. */
+void lift_msad(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    struct ir_builder *b = &l->b;
+    ir_ref in[4] = {0};
+    read_sources(l, insn, op, result_mask(insn), in);
+    ir_ref sum = in[2];
+    for (uint32_t shift = 0; shift < 32; shift += 8) {
+        ir_ref reference = ir_with(b, IR_AND, ir_with(b, IR_USHR, in[0], shift), 0xff);
+        ir_ref source = ir_with(b, IR_AND, ir_with(b, IR_USHR, in[1], shift), 0xff);
+        ir_ref larger = ir_binary(b, IR_UMAX, reference, source);
+        ir_ref distance = ir_binary(b, IR_ISUB, larger, ir_binary(b, IR_UMIN, reference, source));
+        sum = ir_binary(b, op, sum, ir_select(b, ir_test(b, reference), distance, reference));
+    }
+    lift_result(l, insn, sum);
+}
+
+/* The status of a tiled access is opaque to the shader, so ours is the answer itself. */
+void lift_mapped(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    lift_result(l, insn, lift_test(l, dxbc_source(insn, 0), result_mask(insn)));
+}

@@ -1,0 +1,251 @@
+/* One walk over the program for its declarations, labels and phases, wherever they stand. */
+#include "lift/lifter.h"
+
+#define MOST_CONTROL_POINTS 32U
+#define MOST_INSTANCES 32U
+#define MOST_PHASE_INSTANCES 128U
+#define MOST_EMITS 1024U
+#define MOST_THREADS 1024U
+#define MOST_INTERFACE_SLOTS 253U
+#define MOST_RANGES 1024U
+#define WIDE_UAV_LOADS 0x800 /* in SFI0 */
+
+static uint32_t in_range(struct lifter *l, uint32_t value, uint32_t least, uint32_t most)
+{
+    if (value < least || value > most)
+        LIFT_MALFORMED(l, "%u is not between %u and %u", value, least, most);
+    return value;
+}
+
+static uint32_t index_of(const struct lifter *l, const struct dxbc_instruction *insn)
+{
+    return (uint32_t)(insn - l->code.instructions);
+}
+
+static uint8_t primitive_vertices(struct lifter *l, uint32_t primitive)
+{
+    if (primitive == DXBC_PRIMITIVE_LINE_ADJACENCY || primitive == DXBC_PRIMITIVE_TRIANGLE_ADJACENCY)
+        return primitive == DXBC_PRIMITIVE_LINE_ADJACENCY ? 4 : 6;
+    if (primitive >= DXBC_PRIMITIVE_PATCH_1)
+        return in_range(l, primitive, DXBC_PRIMITIVE_PATCH_1, DXBC_PRIMITIVE_PATCH_32) - DXBC_PRIMITIVE_PATCH_1 + 1;
+    return in_range(l, primitive, DXBC_PRIMITIVE_POINT, DXBC_PRIMITIVE_TRIANGLE);
+}
+
+static void declare_group(struct lifter *l, const struct dxbc_instruction *insn)
+{
+    uint32_t threads = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        l->interface->group_size[i] = in_range(l, dxbc_word(insn, i), 1, MOST_THREADS);
+        threads = in_range(l, threads * dxbc_word(insn, i), 1, MOST_THREADS);
+    }
+}
+
+/* The declarations that state one number about the stage. */
+static void declare_property(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    struct ir_interface *interface = l->interface;
+    switch (insn->opcode) {
+    case DXBC_OP_DCL_GLOBAL_FLAGS:
+        l->refactoring_allowed = dxbc_global_flags(insn) & DXBC_GLOBAL_REFACTORING_ALLOWED;
+        interface->early_depth =
+            dxbc_global_flags(insn) & DXBC_GLOBAL_EARLY_DEPTH_STENCIL && l->code.stage == DXL_STAGE_PIXEL;
+        break;
+    case DXBC_OP_DCL_THREAD_GROUP:
+        declare_group(l, insn);
+        break;
+    case DXBC_OP_DCL_GS_INPUT_PRIMITIVE:
+        interface->input_vertices = primitive_vertices(l, dxbc_input_primitive(insn));
+        break;
+    case DXBC_OP_DCL_GS_OUTPUT_PRIMITIVE_TOPOLOGY: /* points are 1, lines 2 and 3, triangles 4 and 5 */
+        interface->primitive_vertices =
+            in_range(l, dxbc_output_topology(insn), 1, DXBC_TOPOLOGY_TRIANGLE_STRIP) / 2 + 1;
+        break;
+    case DXBC_OP_DCL_MAX_OUTPUT_VERTEX_COUNT:
+        interface->output_vertices = max_u32(in_range(l, dxbc_word(insn, 0), 0, MOST_EMITS), 1);
+        break;
+    case DXBC_OP_DCL_GS_INSTANCE_COUNT:
+        interface->instances = in_range(l, dxbc_word(insn, 0), 1, MOST_INSTANCES);
+        break;
+    case DXBC_OP_DCL_STREAM:
+        l->stream = in_range(l, insn->operands[0].index[0], 0, LIFT_STREAMS - 1);
+        interface->streams |= 1U << l->stream;
+        break;
+    case DXBC_OP_DCL_INPUT_CONTROL_POINT_COUNT:
+        interface->input_vertices = max_u32(in_range(l, dxbc_control_point_count(insn), 0, MOST_CONTROL_POINTS), 1);
+        break;
+    case DXBC_OP_DCL_OUTPUT_CONTROL_POINT_COUNT:
+        l->control_points = in_range(l, dxbc_control_point_count(insn), 0, MOST_CONTROL_POINTS);
+        interface->output_vertices = max_u32(l->control_points, 1);
+        break;
+    case DXBC_OP_DCL_TESS_DOMAIN:
+        interface->domain = in_range(l, dxbc_tess_domain(insn), IR_DOMAIN_ISOLINE, IR_DOMAIN_QUAD);
+        break;
+    case DXBC_OP_DCL_TESS_PARTITIONING:
+        interface->partitioning = in_range(l, dxbc_tess_partitioning(insn), IR_PARTITION_INTEGER, IR_PARTITION_EVEN);
+        break;
+    case DXBC_OP_DCL_TESS_OUTPUT_PRIMITIVE:
+        interface->tessellator_output = in_range(l, dxbc_tess_output(insn), IR_TESS_POINT, IR_TESS_TRIANGLE_CCW);
+        break;
+    default:
+        ARRAY_LAST(l->phases).instances = in_range(l, dxbc_word(insn, 0), 1, MOST_PHASE_INSTANCES);
+    }
+}
+
+static void declare_temps(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    uint32_t slots = LIFT_TEMPS + in_range(l, dxbc_word(insn, 0), 0, LIFT_MOST_TEMPS);
+    l->registers.count = max_u32(l->registers.count, slots);
+}
+
+static void declare_range(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    const struct dxbc_operand *operand = insn->operands;
+    lift_file_of(l, operand);
+    uint32_t first = in_range(l, operand->index[operand->index_count - 1], 0, LIFT_IO_REGISTERS - 1);
+    uint32_t count = in_range(l, dxbc_word(insn, 0), 1, LIFT_IO_REGISTERS - first);
+    if (l->ranges.count == MOST_RANGES)
+        work_fail(l->work, DXL_ERROR_LIMIT, "the shader declares more than %u index ranges", MOST_RANGES);
+    *ARRAY_PUSH(l->work, l->ranges) = (struct lift_range){l->phase, operand->type, first, first + count};
+}
+
+/* A function table or an interface. `op` is the enum lift_name. */
+static void declare_linkage(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    uint32_t id = dxbc_word(insn, 0);
+    if (!map_add(l->work, &l->names, lift_key(op, 0, id), index_of(l, insn)))
+        LIFT_MALFORMED(l, "the number %u is declared twice", id);
+    if (op == LIFT_NAME_INTERFACE) {
+        uint32_t end = in_range(l, id, 0, MOST_INTERFACE_SLOTS) + max_u32(dxbc_word(insn, 2) >> 16, 1);
+        l->interface->interface_slots =
+            max_u32(l->interface->interface_slots, in_range(l, end, 1, MOST_INTERFACE_SLOTS));
+    }
+}
+
+static void declare_label(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    const struct dxbc_operand *label = insn->operands;
+    if (label->type != DXBC_OPERAND_LABEL && label->type != DXBC_OPERAND_FUNCTION_BODY)
+        LIFT_MALFORMED(l, "the operand is neither a label nor a function body");
+    enum lift_name kind = label->type == DXBC_OPERAND_LABEL ? LIFT_NAME_LABEL : LIFT_NAME_BODY;
+    if (!map_add(l->work, &l->names, lift_key(kind, l->phase + 1, label->index[0]), index_of(l, insn)))
+        LIFT_MALFORMED(l, "the label comes twice");
+    map_add(l->work, &l->names, lift_key(kind, 0, label->index[0]), index_of(l, insn));
+}
+
+static void declare_phase(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    l->phase = l->phases.count;
+    *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){insn->opcode, index_of(l, insn) + 1, 1};
+}
+
+#define ANY 0x3f
+#define HULL LIFT_STAGE(HULL)
+#define GEOMETRY LIFT_STAGE(GEOMETRY)
+#define COMPUTE LIFT_STAGE(COMPUTE)
+
+static const struct lift_row declarations[DXBC_OP_COUNT] = {
+    [DXBC_OP_DCL_CONSTANT_BUFFER] = {lift_declare_binding, DXL_SHAPE_NONE, ANY},
+    [DXBC_OP_DCL_SAMPLER] = {lift_declare_binding, DXL_SHAPE_NONE, ANY},
+    [DXBC_OP_DCL_RESOURCE] = {lift_declare_binding, DXL_SHAPE_TYPED_BUFFER, ANY},
+    [DXBC_OP_DCL_RESOURCE_RAW] = {lift_declare_binding, DXL_SHAPE_RAW_BUFFER, ANY},
+    [DXBC_OP_DCL_RESOURCE_STRUCTURED] = {lift_declare_binding, DXL_SHAPE_STRUCTURED_BUFFER, ANY},
+    [DXBC_OP_DCL_UAV_TYPED] = {lift_declare_binding, DXL_SHAPE_TYPED_BUFFER, ANY},
+    [DXBC_OP_DCL_UAV_RAW] = {lift_declare_binding, DXL_SHAPE_RAW_BUFFER, ANY},
+    [DXBC_OP_DCL_UAV_STRUCTURED] = {lift_declare_binding, DXL_SHAPE_STRUCTURED_BUFFER, ANY},
+    [DXBC_OP_DCL_INPUT] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_INPUT_SGV] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_INPUT_SIV] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_INPUT_PS] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_INPUT_PS_SGV] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_INPUT_PS_SIV] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_OUTPUT] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_OUTPUT_SGV] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_OUTPUT_SIV] = {lift_declare_varying, 0, ANY},
+    [DXBC_OP_DCL_INDEX_RANGE] = {declare_range, 0, ANY},
+    [DXBC_OP_DCL_TEMPS] = {declare_temps, 0, ANY},
+    [DXBC_OP_DCL_INDEXABLE_TEMP] = {lift_declare_array, LIFT_NAME_LOCAL, ANY},
+    [DXBC_OP_DCL_TGSM_RAW] = {lift_declare_array, LIFT_NAME_SHARED, COMPUTE},
+    [DXBC_OP_DCL_TGSM_STRUCTURED] = {lift_declare_array, LIFT_NAME_SHARED, COMPUTE},
+    [DXBC_OP_DCL_GLOBAL_FLAGS] = {declare_property, 0, ANY},
+    [DXBC_OP_DCL_THREAD_GROUP] = {declare_property, 0, COMPUTE},
+    [DXBC_OP_DCL_GS_INPUT_PRIMITIVE] = {declare_property, 0, GEOMETRY},
+    [DXBC_OP_DCL_GS_OUTPUT_PRIMITIVE_TOPOLOGY] = {declare_property, 0, GEOMETRY},
+    [DXBC_OP_DCL_MAX_OUTPUT_VERTEX_COUNT] = {declare_property, 0, GEOMETRY},
+    [DXBC_OP_DCL_GS_INSTANCE_COUNT] = {declare_property, 0, GEOMETRY},
+    [DXBC_OP_DCL_STREAM] = {declare_property, 0, GEOMETRY},
+    [DXBC_OP_DCL_INPUT_CONTROL_POINT_COUNT] = {declare_property, 0, HULL | LIFT_STAGE(DOMAIN)},
+    [DXBC_OP_DCL_OUTPUT_CONTROL_POINT_COUNT] = {declare_property, 0, HULL},
+    [DXBC_OP_DCL_TESS_DOMAIN] = {declare_property, 0, HULL | LIFT_STAGE(DOMAIN)},
+    [DXBC_OP_DCL_TESS_PARTITIONING] = {declare_property, 0, HULL},
+    [DXBC_OP_DCL_TESS_OUTPUT_PRIMITIVE] = {declare_property, 0, HULL},
+    [DXBC_OP_DCL_HS_FORK_PHASE_INSTANCE_COUNT] = {declare_property, 0, HULL},
+    [DXBC_OP_DCL_HS_JOIN_PHASE_INSTANCE_COUNT] = {declare_property, 0, HULL},
+    [DXBC_OP_DCL_FUNCTION_TABLE] = {declare_linkage, LIFT_NAME_TABLE, ANY},
+    [DXBC_OP_DCL_INTERFACE] = {declare_linkage, LIFT_NAME_INTERFACE, ANY},
+    [DXBC_OP_LABEL] = {declare_label, 0, ANY},
+    [DXBC_OP_HS_DECLS] = {declare_phase, 0, HULL},
+    [DXBC_OP_HS_CONTROL_POINT_PHASE] = {declare_phase, 0, HULL},
+    [DXBC_OP_HS_FORK_PHASE] = {declare_phase, 0, HULL},
+    [DXBC_OP_HS_JOIN_PHASE] = {declare_phase, 0, HULL},
+};
+
+static void check_stage(struct lifter *l)
+{
+    struct ir_interface *interface = l->interface;
+    bool complete = true;
+    switch (l->code.stage) {
+    case DXL_STAGE_COMPUTE:
+        complete = interface->group_size[0];
+        break;
+    case DXL_STAGE_GEOMETRY:
+        complete = interface->input_vertices && interface->output_vertices && interface->primitive_vertices;
+        interface->instances = max_u32(interface->instances, 1);
+        interface->streams = max_u32(interface->streams, 1);
+        break;
+    case DXL_STAGE_HULL:
+        complete = interface->input_vertices && interface->output_vertices && interface->domain &&
+                   interface->partitioning && interface->tessellator_output;
+        break;
+    case DXL_STAGE_DOMAIN:
+        complete = interface->domain;
+        interface->input_vertices = max_u32(interface->input_vertices, 1);
+        break;
+    default:
+        break;
+    }
+    if (!complete) {
+        l->work->place = (struct work_place){.offset = dxbc_chunk_offset(l->container, &l->container->code)};
+        LIFT_MALFORMED(l, "a declaration that every %s shader needs is missing", ir_stage_prefix(l->code.stage));
+    }
+}
+
+void lift_declarations(struct lifter *l)
+{
+    const struct dxbc_chunk *features = &l->container->features;
+    l->interface->wide_uav_loads = features->size >= 4 && load_u32(features->data) & WIDE_UAV_LOADS;
+    if (l->code.stage == DXL_STAGE_HULL)
+        *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){DXBC_OP_HS_DECLS, 0, 1};
+    l->registers.count = LIFT_TEMPS;
+
+    bool may_diverge = false;
+    for (const struct dxbc_instruction *insn = l->code.instructions; insn < l->code.instructions + l->code.count;
+         insn++) {
+        const struct lift_row *row = &declarations[insn->opcode];
+        if (row->rule)
+            lift_apply(l, insn, row);
+        else if (may_diverge)
+            lift_note_gradient(l, insn);
+        if (l->code.stage == DXL_STAGE_PIXEL && !may_diverge)
+            may_diverge =
+                dxbc_has_trait(insn, DXBC_TRAIT_OPENS) || insn->opcode == DXBC_OP_RETC || insn->opcode == DXBC_OP_LABEL;
+    }
+    check_stage(l);
+    l->phase = l->stream = 0;
+    l->registers.items = WORK_ZEROED(l->work, struct lift_lanes, l->registers.count);
+    l->registers.capacity = l->registers.count;
+}

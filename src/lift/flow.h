@@ -1,0 +1,125 @@
+/* Control flow: the constructs that are open, and the phis where their paths meet.
+ *
+ * Before a construct is lifted, a scan finds the registers that it writes. Only those are saved on each way out and
+ * compared where the ways meet, and only those get a phi at the head of a loop. */
+#ifndef LIFT_FLOW_H
+#define LIFT_FLOW_H
+
+#include "lift/lifter.h"
+
+/* Nibble i of `groups` holds the lanes that were last written together with lane i, or 0 if it is not written. */
+struct lift_write {
+    uint16_t slot, groups;
+};
+
+static inline unsigned lift_written_lanes(struct lift_write write)
+{
+    return (write.groups | write.groups >> 4 | write.groups >> 8 | write.groups >> 12) & 15;
+}
+
+/* What the scan found in an if, loop, switch, fcall or routine, with all that it calls. */
+struct lift_extent {
+    const struct lift_write *writes;
+    uint32_t write_count;
+    uint32_t end;   /* the index of its last instruction */
+    uint32_t cases; /* of a switch */
+};
+
+/* One way to where paths meet: an edge that leads nowhere yet, and the written registers as they are on it. */
+struct lift_way {
+    uint32_t edge;
+    struct lift_lanes *registers;
+};
+
+struct lift_join {
+    const struct lift_extent *extent;
+    ARRAY_OF(struct lift_way) ways;
+};
+
+struct lift_loop_phi {
+    ir_ref phi, picks;
+    uint32_t slot;
+};
+
+enum lift_construct { LIFT_IF, LIFT_LOOP, LIFT_SWITCH, LIFT_CALL };
+
+struct lift_frame {
+    enum lift_construct kind;
+    uint32_t header; /* the block that gets the merge hint, or IR_NO_BLOCK */
+    uint32_t scope;
+    struct lift_join after;
+    struct lift_lanes *before; /* the written registers on entry */
+    uint32_t other_edge;       /* to the else or the default */
+    bool other_taken;
+    uint32_t case_edge; /* the next one */
+    ARRAY_OF(struct lift_loop_phi) phis;
+    ARRAY_OF(ir_ref) sources; /* a row of them for each edge to the loop's header */
+};
+
+#define LIFT_UNIFORM INT32_MAX
+
+struct lift_flow {
+    ARRAY_OF(struct lift_frame) frames;
+    uint32_t calls;    /* how many of the frames are */
+    int32_t divergent; /* the outermost frame in which a quad may have split, -1 for good, or LIFT_UNIFORM */
+    uint64_t saved;    /* registers, on all ways so far */
+    ARRAY_OF(uint32_t) edge_blocks;
+    struct lift_scan *scan;
+};
+
+/* ---- scan.c ---- */
+
+/* Of the construct that opens at an instruction, or of the routine that starts after it. */
+const struct lift_extent *lift_extent(struct lifter *l, uint32_t instruction);
+
+/* ---- join.c ---- */
+
+void lift_count_saved(struct lifter *l, uint32_t registers);
+struct lift_lanes *lift_save(struct lifter *l, const struct lift_extent *extent);
+void lift_restore(struct lifter *l, const struct lift_extent *extent, const struct lift_lanes *saved);
+void lift_add_way(struct lifter *l, struct lift_join *join, uint32_t edge, struct lift_lanes *registers);
+
+/* If the code is reachable, ends its block with a way to the join. */
+void lift_go_to(struct lifter *l, struct lift_join *join);
+
+/* Begins the block where the ways meet and gives it, or IR_NO_BLOCK if there is no way. */
+uint32_t lift_meet(struct lifter *l, struct lift_join *join);
+
+/* After ir_finish(): leads edges past the blocks that were put on them for values that turned out dead. */
+void lift_drop_edge_blocks(struct lifter *l);
+
+/* ---- flow.c ---- */
+
+struct lift_flow *lift_flow(struct lifter *l);
+struct lift_frame *lift_open(struct lifter *l, enum lift_construct kind, const struct lift_extent *extent);
+void lift_close(struct lifter *l);
+void lift_open_if(struct lifter *l, const struct lift_extent *extent, ir_ref condition, bool when);
+void lift_open_switch(struct lifter *l, const struct lift_extent *extent, ir_ref selector, uint32_t cases);
+
+/* Begins the body that `edge` of the innermost switch leads to. */
+void lift_begin_case(struct lifter *l, uint32_t edge);
+
+/* Runs `leave`, which must not come back, only if `condition` equals `when`. */
+void lift_leave_if(struct lifter *l, ir_ref condition, bool when, void (*leave)(struct lifter *l));
+
+/* The innermost frame of the current routine whose kind is in the mask `kinds`, for a jump to it; or NULL. */
+struct lift_frame *lift_jump_target(struct lifter *l, unsigned kinds);
+lift_rule lift_if, lift_else, lift_loop, lift_switch, lift_case, lift_end, lift_break, lift_continue;
+
+/* ---- calls.c ---- */
+
+/* The `label` instruction of the routine that a call or callc names. */
+uint32_t lift_callee(struct lifter *l, const struct dxbc_instruction *call);
+
+/* What an fcall may run. */
+struct lift_method {
+    uint32_t table; /* the ID of a function table */
+    uint32_t label; /* the instruction */
+};
+uint32_t lift_methods(struct lifter *l, const struct dxbc_instruction *fcall, struct lift_method **methods);
+
+/* Inlines the routine that starts after an instruction. */
+void lift_inline(struct lifter *l, uint32_t label);
+lift_rule lift_call, lift_fcall, lift_return;
+
+#endif

@@ -1,0 +1,191 @@
+/* Where paths meet: a phi for the lanes that differ between the ways, grouped where their sources agree. */
+#include "lift/flow.h"
+
+/* Ways times registers can grow with the square of the input. */
+#define MOST_SAVED ((uint64_t)1 << 24)
+
+void lift_count_saved(struct lifter *l, uint32_t registers)
+{
+    l->flow->saved += registers;
+    if (l->flow->saved > MOST_SAVED)
+        work_fail(l->work, DXL_ERROR_LIMIT, "too many registers change across too many branches");
+}
+
+struct lift_lanes *lift_save(struct lifter *l, const struct lift_extent *extent)
+{
+    lift_count_saved(l, extent->write_count);
+    struct lift_lanes *saved = WORK_NEW(l->work, struct lift_lanes, extent->write_count);
+    for (uint32_t i = 0; i < extent->write_count; i++)
+        saved[i] = l->registers.items[extent->writes[i].slot];
+    return saved;
+}
+
+void lift_restore(struct lifter *l, const struct lift_extent *extent, const struct lift_lanes *saved)
+{
+    for (uint32_t i = 0; i < extent->write_count; i++)
+        l->registers.items[extent->writes[i].slot] = saved[i];
+}
+
+void lift_add_way(struct lifter *l, struct lift_join *join, uint32_t edge, struct lift_lanes *registers)
+{
+    *ARRAY_PUSH(l->work, join->ways) = (struct lift_way){edge, registers};
+}
+
+void lift_go_to(struct lifter *l, struct lift_join *join)
+{
+    if (!l->reachable)
+        return;
+    uint32_t edge = ir_end_block(&l->b, IR_EXIT_GOTO, IR_NONE, 1);
+    lift_add_way(l, join, edge, lift_save(l, join->extent));
+    l->reachable = false;
+}
+
+/* How one register's lanes compare across the ways, as masks. */
+struct comparison {
+    uint8_t differ;
+    uint8_t boolean; /* can stand as a boolean on every way */
+    uint8_t mixed;   /* differs, and is a boolean on some ways only */
+};
+
+static bool same_lane(const struct ir_program *program, ir_ref a, ir_ref b)
+{
+    return a == b || (a && b && ir_is_constant(program, a) && ir_is_constant(program, b) &&
+                      ir_constant_word(program, a, 0) == ir_constant_word(program, b, 0));
+}
+
+static struct comparison compare(const struct lifter *l, const struct lift_join *join, uint32_t write)
+{
+    struct comparison found = {0};
+    for (unsigned left = lift_written_lanes(join->extent->writes[write]); left; left &= left - 1) {
+        unsigned lane = lowest_bit(left);
+        ir_ref first = join->ways.items[0].registers[write].at[lane];
+        bool differ = false, all_fit = true, any_bool = false;
+        for (uint32_t i = 0; i < join->ways.count; i++) {
+            ir_ref source = join->ways.items[i].registers[write].at[lane];
+            differ = differ || !same_lane(l->program, first, source);
+            all_fit = all_fit && (!source || ir_fits_bool(l->program, source));
+            any_bool = any_bool || ir_is_bool(l->program, source);
+        }
+        found.differ |= differ << lane;
+        found.boolean |= (all_fit && any_bool) << lane;
+        found.mixed |= (differ && any_bool && !all_fit) << lane;
+    }
+    return found;
+}
+
+/* Turns the way's booleans into masks where they meet bits, in a block of their own on its edge. */
+static void mask_booleans(struct lifter *l, const struct lift_join *join, struct lift_way *way,
+                          const struct comparison *comparisons)
+{
+    uint32_t count = join->extent->write_count;
+    uint32_t scope = ir_open_scope(&l->b);
+    bool begun = false;
+    for (uint32_t write = 0; write < count; write++) {
+        for (unsigned left = comparisons[write].mixed; left; left &= left - 1) {
+            ir_ref source = way->registers[write].at[lowest_bit(left)];
+            if (!ir_is_bool(l->program, source))
+                continue;
+            if (!begun) { /* other ways may share the saved registers */
+                way->registers = work_copy(l->work, way->registers, count, sizeof *way->registers);
+                *ARRAY_PUSH(l->work, l->flow->edge_blocks) = ir_begin_block(&l->b);
+                ir_connect(&l->b, way->edge, l->b.block);
+                begun = true;
+            }
+            way->registers[write].at[lowest_bit(left)] = ir_mask(&l->b, source);
+        }
+    }
+    if (begun)
+        way->edge = ir_end_block(&l->b, IR_EXIT_GOTO, IR_NONE, 1);
+    ir_close_scope(&l->b, scope);
+}
+
+/* Lanes with the same origin can be read as one operand, at no cost. */
+static uint32_t origin(const struct ir_program *program, ir_ref lane)
+{
+    return ir_is_constant(program, lane) ? 0 : ir_value(lane);
+}
+
+/* The lowest of `candidates`, and the others that have its origin on every way. */
+static unsigned agreeing_lanes(const struct lifter *l, const struct lift_join *join, uint32_t write,
+                               unsigned candidates)
+{
+    unsigned first = lowest_bit(candidates);
+    for (uint32_t i = 0; i < join->ways.count && candidates != 1U << first; i++) {
+        const ir_ref *lanes = join->ways.items[i].registers[write].at;
+        for (unsigned lane = first + 1; lane < 4; lane++) {
+            if (origin(l->program, lanes[lane]) != origin(l->program, lanes[first]))
+                candidates &= ~(1U << lane);
+        }
+    }
+    return candidates;
+}
+
+static void make_phis(struct lifter *l, const struct lift_join *join, uint32_t write, struct comparison comparison,
+                      ir_ref *sources)
+{
+    struct lift_lanes *lanes = &l->registers.items[join->extent->writes[write].slot];
+    for (unsigned left = comparison.differ, group; left; left &= ~group) {
+        bool boolean = comparison.boolean >> lowest_bit(left) & 1;
+        group = agreeing_lanes(l, join, write, left & (boolean ? comparison.boolean : ~comparison.boolean));
+        for (uint32_t i = 0; i < join->ways.count; i++)
+            sources[i] = lift_gather(l, &join->ways.items[i].registers[write], lift_mask_picks(group));
+        ir_ref phi = ir_phi(&l->b, boolean ? IR_BOOL : IR_BITS, lane_count(group));
+        ir_set_phi_sources(&l->b, phi, sources, join->ways.count);
+        lift_assign(lanes, group, phi);
+    }
+}
+
+uint32_t lift_meet(struct lifter *l, struct lift_join *join)
+{
+    if (!join->ways.count)
+        return IR_NO_BLOCK;
+    uint32_t count = join->ways.count > 1 ? join->extent->write_count : 0;
+    struct comparison *comparisons = WORK_NEW(l->work, struct comparison, count);
+    bool mixed = false;
+    for (uint32_t write = 0; write < count; write++) {
+        comparisons[write] = compare(l, join, write);
+        mixed = mixed || comparisons[write].mixed;
+    }
+    for (uint32_t i = 0; mixed && i < join->ways.count; i++)
+        mask_booleans(l, join, &join->ways.items[i], comparisons);
+
+    uint32_t block = ir_begin_block(&l->b);
+    for (uint32_t i = 0; i < join->ways.count; i++)
+        ir_connect(&l->b, join->ways.items[i].edge, block);
+    lift_restore(l, join->extent, join->ways.items[0].registers);
+    ir_ref *sources = WORK_NEW(l->work, ir_ref, join->ways.count);
+    for (uint32_t write = 0; write < count; write++)
+        make_phis(l, join, write, comparisons[write], sources);
+    l->reachable = true;
+    return block;
+}
+
+static bool is_empty(const struct ir_program *program, const struct ir_block *block)
+{
+    for (uint32_t i = block->first; i < block->end; i++) {
+        if (program->insns.items[i].op != IR_NOP && program->insns.items[i].op != IR_CONST)
+            return false;
+    }
+    return true;
+}
+
+void lift_drop_edge_blocks(struct lifter *l)
+{
+    struct ir_program *program = l->program;
+    if (!l->flow || !l->flow->edge_blocks.count)
+        return;
+    const struct ir_edge **onward = WORK_ZEROED(l->work, const struct ir_edge *, program->blocks.count);
+    for (uint32_t i = 0; i < l->flow->edge_blocks.count; i++) {
+        uint32_t number = l->flow->edge_blocks.items[i];
+        struct ir_block *block = &program->blocks.items[number];
+        if (is_empty(program, block)) {
+            onward[number] = ir_edges_of(program, block);
+            *block = (struct ir_block){.first = block->first, .end = block->end, .merge = IR_NO_BLOCK};
+        }
+    }
+    for (uint32_t i = 0; i < program->edges.count; i++) {
+        struct ir_edge *edge = &program->edges.items[i];
+        if (onward[edge->target])
+            *edge = (struct ir_edge){onward[edge->target]->target, onward[edge->target]->slot, edge->value};
+    }
+}

@@ -1,0 +1,241 @@
+/* The walk over the instructions, and the table that says how each is lifted. */
+#include "lift/flow.h"
+
+static void dropped(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    if (insn->opcode != DXBC_OP_CUSTOMDATA || dxbc_custom_class(insn) == DXBC_CUSTOM_MESSAGE)
+        work_note(l->work, DXL_NOTE_APPROXIMATION, "%s only concerns the debug layer, and is dropped",
+                  insn->opcode == DXBC_OP_CUSTOMDATA ? "a message" : dxbc_opcodes[insn->opcode].name);
+}
+
+#define ANY 0x3f
+#define PIXEL LIFT_STAGE(PIXEL)
+#define GEOMETRY LIFT_STAGE(GEOMETRY)
+
+/* Opcode, rule, its argument, stages. Declarations, which have been read before, and nop have no row. */
+/* clang-format off */
+#define RULES(X) \
+    X(MOV,         move,         0,             ANY)    X(MOVC,        select,       0,             ANY) \
+    X(SWAPC,       swap,         0,             ANY)    X(ADD,         lanewise,     IR_FADD,       ANY) \
+    X(MUL,         lanewise,     IR_FMUL,       ANY)    X(MAD,         lanewise,     IR_FMAD,       ANY) \
+    X(DIV,         lanewise,     IR_FDIV,       ANY)    X(RCP,         reciprocal,   IR_FDIV,       ANY) \
+    X(DP2,         dot,          2,             ANY)    X(DP3,         dot,          3,             ANY) \
+    X(DP4,         dot,          4,             ANY)    X(FRC,         lanewise,     IR_FRACT,      ANY) \
+    X(MIN,         lanewise,     IR_FMIN,       ANY)    X(MAX,         lanewise,     IR_FMAX,       ANY) \
+    X(SQRT,        lanewise,     IR_SQRT,       ANY)    X(RSQ,         lanewise,     IR_RSQ,        ANY) \
+    X(EXP,         lanewise,     IR_EXP2,       ANY)    X(LOG,         lanewise,     IR_LOG2,       ANY) \
+    X(ROUND_NE,    lanewise,     IR_ROUND,      ANY)    X(ROUND_NI,    lanewise,     IR_FLOOR,      ANY) \
+    X(ROUND_PI,    lanewise,     IR_CEIL,       ANY)    X(ROUND_Z,     lanewise,     IR_TRUNC,      ANY) \
+    X(SINCOS,      two_results,  IR_SIN,        ANY) \
+    \
+    X(EQ,          lanewise,     IR_FEQ,        ANY)    X(NE,          lanewise,     IR_FNE,        ANY) \
+    X(LT,          lanewise,     IR_FLT,        ANY)    X(GE,          lanewise,     IR_FGE,        ANY) \
+    X(IEQ,         lanewise,     IR_IEQ,        ANY)    X(INE,         lanewise,     IR_INE,        ANY) \
+    X(ILT,         lanewise,     IR_ILT,        ANY)    X(IGE,         lanewise,     IR_IGE,        ANY) \
+    X(ULT,         lanewise,     IR_ULT,        ANY)    X(UGE,         lanewise,     IR_UGE,        ANY) \
+    \
+    X(IADD,        lanewise,     IR_IADD,       ANY)    X(INEG,        lanewise,     IR_INEG,       ANY) \
+    X(IMAD,        multiply_add, IR_IMUL,       ANY)    X(UMAD,        multiply_add, IR_IMUL,       ANY) \
+    X(IMUL,        two_results,  IR_IMUL_HI,    ANY)    X(UMUL,        two_results,  IR_UMUL_HI,    ANY) \
+    X(UADDC,       two_results,  IR_IADD,       ANY)    X(USUBB,       two_results,  IR_ISUB,       ANY) \
+    X(UDIV,        two_results,  IR_UDIV,       ANY)    X(MSAD,        msad,         IR_IADD,       ANY) \
+    X(IMIN,        lanewise,     IR_IMIN,       ANY)    X(IMAX,        lanewise,     IR_IMAX,       ANY) \
+    X(UMIN,        lanewise,     IR_UMIN,       ANY)    X(UMAX,        lanewise,     IR_UMAX,       ANY) \
+    X(AND,         logic,        IR_AND,        ANY)    X(OR,          logic,        IR_OR,         ANY) \
+    X(XOR,         logic,        IR_XOR,        ANY)    X(NOT,         logic,        IR_NOT,        ANY) \
+    X(ISHL,        shift,        IR_SHL,        ANY)    X(ISHR,        shift,        IR_ISHR,       ANY) \
+    X(USHR,        shift,        IR_USHR,       ANY)    X(BFI,         bit_field,    IR_BFI,        ANY) \
+    X(UBFE,        bit_field,    IR_UBFE,       ANY)    X(IBFE,        bit_field,    IR_IBFE,       ANY) \
+    X(BFREV,       lanewise,     IR_BIT_REVERSE, ANY)   X(COUNTBITS,   lanewise,     IR_BIT_COUNT,  ANY) \
+    X(FIRSTBIT_LO, lanewise,     IR_FIND_LSB,   ANY)    X(FIRSTBIT_HI, first_bit,    IR_UFIND_MSB,  ANY) \
+    X(FIRSTBIT_SHI, first_bit,   IR_IFIND_MSB,  ANY) \
+    \
+    X(ITOF,        lanewise,     IR_ITOF,       ANY)    X(UTOF,        lanewise,     IR_UTOF,       ANY) \
+    X(FTOI,        lanewise,     IR_FTOI,       ANY)    X(FTOU,        lanewise,     IR_FTOU,       ANY) \
+    X(F32TOF16,    lanewise,     IR_F32TOF16,   ANY)    X(F16TOF32,    lanewise,     IR_F16TOF32,   ANY) \
+    \
+    X(DMOV,        double,       IR_NOP,        ANY)    X(DMOVC,       double,       IR_SELECT,     ANY) \
+    X(DADD,        double,       IR_DADD,       ANY)    X(DMUL,        double,       IR_DMUL,       ANY) \
+    X(DDIV,        double,       IR_DDIV,       ANY)    X(DRCP,        double,       IR_DDIV,       ANY) \
+    X(DMIN,        double,       IR_DMIN,       ANY)    X(DMAX,        double,       IR_DMAX,       ANY) \
+    X(DEQ,         double,       IR_DEQ,        ANY)    X(DNE,         double,       IR_DNE,        ANY) \
+    X(DLT,         double,       IR_DLT,        ANY)    X(DGE,         double,       IR_DGE,        ANY) \
+    X(DTOF,        double,       IR_DTOF,       ANY)    X(FTOD,        double,       IR_FTOD,       ANY) \
+    X(DTOI,        double,       IR_DTOI,       ANY)    X(ITOD,        double,       IR_ITOD,       ANY) \
+    X(DTOU,        double,       IR_DTOU,       ANY)    X(UTOD,        double,       IR_UTOD,       ANY) \
+    X(DFMA,        double,       IR_DFMA,       ANY) \
+    \
+    X(IF,          if,           0,             ANY)    X(ELSE,        else,         0,             ANY) \
+    X(ENDIF,       end,          LIFT_IF,       ANY)    X(LOOP,        loop,         0,             ANY) \
+    X(ENDLOOP,     end,          LIFT_LOOP,     ANY)    X(SWITCH,      switch,       0,             ANY) \
+    X(CASE,        case,         0,             ANY)    X(DEFAULT,     case,         0,             ANY) \
+    X(ENDSWITCH,   end,          LIFT_SWITCH,   ANY)    X(FCALL,       fcall,        0,             ANY) \
+    X(BREAK,       break,        0,             ANY)    X(BREAKC,      break,        0,             ANY) \
+    X(CONTINUE,    continue,     0,             ANY)    X(CONTINUEC,   continue,     0,             ANY) \
+    X(CALL,        call,         0,             ANY)    X(CALLC,       call,         0,             ANY) \
+    X(RET,         return,       0,             ANY)    X(RETC,        return,       0,             ANY) \
+    \
+    X(DISCARD,                   discard,       IR_DISCARD,                 PIXEL) \
+    X(DERIV_RTX,                 derivative,    IR_DDX_COARSE,              PIXEL) \
+    X(DERIV_RTY,                 derivative,    IR_DDY_COARSE,              PIXEL) \
+    X(DERIV_RTX_COARSE,          derivative,    IR_DDX_COARSE,              PIXEL) \
+    X(DERIV_RTY_COARSE,          derivative,    IR_DDY_COARSE,              PIXEL) \
+    X(DERIV_RTX_FINE,            derivative,    IR_DDX_FINE,                PIXEL) \
+    X(DERIV_RTY_FINE,            derivative,    IR_DDY_FINE,                PIXEL) \
+    X(EVAL_CENTROID,             evaluate,      IR_AT_CENTROID,             PIXEL) \
+    X(EVAL_SAMPLE_INDEX,         evaluate,      IR_AT_SAMPLE,               PIXEL) \
+    X(EVAL_SNAPPED,              evaluate,      IR_AT_OFFSET,               PIXEL) \
+    X(EMIT,                      emit,          1,                          GEOMETRY) \
+    X(EMIT_STREAM,               emit,          1,                          GEOMETRY) \
+    X(CUT,                       emit,          2,                          GEOMETRY) \
+    X(CUT_STREAM,                emit,          2,                          GEOMETRY) \
+    X(EMITTHENCUT,               emit,          3,                          GEOMETRY) \
+    X(EMITTHENCUT_STREAM,        emit,          3,                          GEOMETRY) \
+    \
+    X(LD_RAW,                    resource_read, LIFT_READ_RAW,              ANY) \
+    X(LD_RAW_S,                  resource_read, LIFT_READ_RAW,              ANY) \
+    X(LD_STRUCTURED,             resource_read, LIFT_READ_STRUCTURED,       ANY) \
+    X(LD_STRUCTURED_S,           resource_read, LIFT_READ_STRUCTURED,       ANY) \
+    X(LD,                        resource_read, LIFT_READ_TEXEL,            ANY) \
+    X(LD_S,                      resource_read, LIFT_READ_TEXEL,            ANY) \
+    X(LD_MS,                     resource_read, LIFT_READ_TEXEL,            ANY) \
+    X(LD_MS_S,                   resource_read, LIFT_READ_TEXEL,            ANY) \
+    X(LD_UAV_TYPED,              resource_read, LIFT_READ_TEXEL,            ANY) \
+    X(LD_UAV_TYPED_S,            resource_read, LIFT_READ_TEXEL,            ANY) \
+    X(SAMPLE,                    resource_read, LIFT_READ_SAMPLE,           PIXEL) \
+    X(SAMPLE_CL_S,               resource_read, LIFT_READ_SAMPLE,           PIXEL) \
+    X(SAMPLE_B,                  resource_read, LIFT_READ_SAMPLE,           PIXEL) \
+    X(SAMPLE_B_CL_S,             resource_read, LIFT_READ_SAMPLE,           PIXEL) \
+    X(SAMPLE_C,                  resource_read, LIFT_READ_SAMPLE,           PIXEL) \
+    X(SAMPLE_C_CL_S,             resource_read, LIFT_READ_SAMPLE,           PIXEL) \
+    X(SAMPLE_C_LZ,               resource_read, LIFT_READ_SAMPLE,           ANY) \
+    X(SAMPLE_C_LZ_S,             resource_read, LIFT_READ_SAMPLE,           ANY) \
+    X(SAMPLE_L,                  resource_read, LIFT_READ_SAMPLE,           ANY) \
+    X(SAMPLE_L_S,                resource_read, LIFT_READ_SAMPLE,           ANY) \
+    X(SAMPLE_D,                  resource_read, LIFT_READ_SAMPLE,           ANY) \
+    X(SAMPLE_D_CL_S,             resource_read, LIFT_READ_SAMPLE,           ANY) \
+    X(GATHER4,                   resource_read, LIFT_READ_GATHER,           ANY) \
+    X(GATHER4_S,                 resource_read, LIFT_READ_GATHER,           ANY) \
+    X(GATHER4_C,                 resource_read, LIFT_READ_GATHER,           ANY) \
+    X(GATHER4_C_S,               resource_read, LIFT_READ_GATHER,           ANY) \
+    X(GATHER4_PO,                resource_read, LIFT_READ_GATHER_AT,        ANY) \
+    X(GATHER4_PO_S,              resource_read, LIFT_READ_GATHER_AT,        ANY) \
+    X(GATHER4_PO_C,              resource_read, LIFT_READ_GATHER_AT,        ANY) \
+    X(GATHER4_PO_C_S,            resource_read, LIFT_READ_GATHER_AT,        ANY) \
+    X(LOD,                       resource_read, LIFT_READ_LOD,              PIXEL) \
+    X(RESINFO,                   resource_read, LIFT_READ_SIZE,             ANY) \
+    X(BUFINFO,                   resource_read, LIFT_READ_LENGTH,           ANY) \
+    X(SAMPLEINFO,                resource_read, LIFT_READ_SAMPLE_COUNT,     ANY) \
+    X(SAMPLEPOS,                 resource_read, LIFT_READ_SAMPLE_POSITION,  ANY) \
+    X(CHECK_ACCESS_FULLY_MAPPED, mapped,        0,                          ANY) \
+    \
+    X(STORE_RAW,                 store,         0,                          ANY) \
+    X(STORE_STRUCTURED,          store,         1,                          ANY) \
+    X(STORE_UAV_TYPED,           store_typed,   IR_WRITE,                   ANY) \
+    X(ATOMIC_IADD,               atomic,        IR_ATOMIC_ADD,              ANY) \
+    X(ATOMIC_AND,                atomic,        IR_ATOMIC_AND,              ANY) \
+    X(ATOMIC_OR,                 atomic,        IR_ATOMIC_OR,               ANY) \
+    X(ATOMIC_XOR,                atomic,        IR_ATOMIC_XOR,              ANY) \
+    X(ATOMIC_IMIN,               atomic,        IR_ATOMIC_IMIN,             ANY) \
+    X(ATOMIC_IMAX,               atomic,        IR_ATOMIC_IMAX,             ANY) \
+    X(ATOMIC_UMIN,               atomic,        IR_ATOMIC_UMIN,             ANY) \
+    X(ATOMIC_UMAX,               atomic,        IR_ATOMIC_UMAX,             ANY) \
+    X(ATOMIC_CMP_STORE,          atomic,        IR_ATOMIC_COMPARE_EXCHANGE, ANY) \
+    X(IMM_ATOMIC_IADD,           atomic,        IR_ATOMIC_ADD,              ANY) \
+    X(IMM_ATOMIC_AND,            atomic,        IR_ATOMIC_AND,              ANY) \
+    X(IMM_ATOMIC_OR,             atomic,        IR_ATOMIC_OR,               ANY) \
+    X(IMM_ATOMIC_XOR,            atomic,        IR_ATOMIC_XOR,              ANY) \
+    X(IMM_ATOMIC_IMIN,           atomic,        IR_ATOMIC_IMIN,             ANY) \
+    X(IMM_ATOMIC_IMAX,           atomic,        IR_ATOMIC_IMAX,             ANY) \
+    X(IMM_ATOMIC_UMIN,           atomic,        IR_ATOMIC_UMIN,             ANY) \
+    X(IMM_ATOMIC_UMAX,           atomic,        IR_ATOMIC_UMAX,             ANY) \
+    X(IMM_ATOMIC_EXCH,           atomic,        IR_ATOMIC_EXCHANGE,         ANY) \
+    X(IMM_ATOMIC_CMP_EXCH,       atomic,        IR_ATOMIC_COMPARE_EXCHANGE, ANY) \
+    X(IMM_ATOMIC_ALLOC,          counter,       IR_IADD,                    ANY) \
+    X(IMM_ATOMIC_CONSUME,        counter,       IR_ISUB,                    ANY) \
+    X(SYNC,                      sync,          IR_BARRIER,                 ANY)
+/* clang-format on */
+
+static const struct lift_row rules[DXBC_OP_COUNT] = {
+#define X(opcode, rule, op, stages) [DXBC_OP_##opcode] = {lift_##rule, op, stages},
+    RULES(X)
+#undef X
+        [DXBC_OP_CUSTOMDATA] = {dropped, 0, ANY},
+    [DXBC_OP_ABORT] = {dropped, 0, ANY},
+    [DXBC_OP_DEBUG_BREAK] = {dropped, 0, ANY},
+};
+
+/* An instruction with one destination and no lane in it does nothing, unless it is a write to memory. */
+static bool does_nothing(const struct dxbc_instruction *insn)
+{
+    return insn->destination_count == 1 && !insn->operands[0].mask && rules[insn->opcode].rule != lift_atomic;
+}
+
+/* Passes over an instruction that nothing reaches, unless it divides or ends an open construct. */
+static bool skip_dead(struct lifter *l, const struct dxbc_instruction *insn)
+{
+    lift_rule *rule = rules[insn->opcode].rule;
+    if (rule == lift_if || rule == lift_loop || rule == lift_switch)
+        l->next = lift_extent(l, l->next - 1)->end + 1;
+    return rule != lift_else && rule != lift_case && rule != lift_end;
+}
+
+static bool at_top_of_routine(const struct lifter *l)
+{
+    return !l->flow || !l->flow->frames.count || ARRAY_LAST(l->flow->frames).kind == LIFT_CALL;
+}
+
+static bool at_end_of_routine(const struct lifter *l)
+{
+    return l->next == l->code.count || lift_ends_routine(&l->code.instructions[l->next]);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most LIMIT_CALL_DEPTH deep
+void lift_routine(struct lifter *l, uint32_t first)
+{
+    for (l->next = first; !at_end_of_routine(l);) {
+        const struct dxbc_instruction *insn = &l->code.instructions[l->next++];
+        if (UNLIKELY(++l->steps > LIMIT_INSTRUCTIONS))
+            work_fail(l->work, DXL_ERROR_LIMIT, "inlined, the shader has more than %u instructions",
+                      LIMIT_INSTRUCTIONS);
+        if (insn->opcode == DXBC_OP_RET && at_top_of_routine(l)) {
+            dxbc_set_place(l->work, insn);
+            if (!at_end_of_routine(l) && rules[insn[1].opcode].rule != dropped)
+                LIFT_REPAIR(l, "the code after the final ret is ignored");
+            return;
+        }
+        const struct lift_row *row = &rules[insn->opcode];
+        if (!row->rule || (!l->reachable && skip_dead(l, insn)) || does_nothing(insn))
+            continue;
+        l->b.precise = !l->refactoring_allowed || dxbc_precise_mask(insn);
+        lift_apply(l, insn, row);
+    }
+    if (l->reachable)
+        LIFT_REPAIR(l, "the code does not end in ret");
+}
+
+struct ir_program *lift(struct work *work, const struct dxbc_container *container, const dxl_options *options,
+                        bool with_names)
+{
+    struct lifter l = {.work = work, .container = container, .options = options};
+    dxbc_program_read(work, container, &l.code);
+    ir_builder_init(&l.b, work, 2 * l.code.count);
+    l.program = l.b.program;
+    l.interface = &l.program->interface;
+    l.interface->stage = l.code.stage;
+    l.interface->major = l.code.model >> 4;
+    l.interface->minor = l.code.model & 15;
+    memcpy(l.interface->hash, container->data + DXBC_HEADER_CHECKSUM, sizeof l.interface->hash);
+
+    lift_signatures(&l);
+    lift_declarations(&l);
+    lift_complete_varyings(&l);
+    lift_stage(&l);
+    work_leave_place(work);
+    if (with_names)
+        lift_name_resources(&l);
+    ir_finish(work, l.program);
+    lift_drop_edge_blocks(&l);
+    return l.program;
+}

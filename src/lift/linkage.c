@@ -1,0 +1,101 @@
+/* Class linkage: the records that the host binds to interface slots, and the resources that they point at.
+ *
+ * A method reaches its instance's constants, textures and samplers through registers that it reads from `this`, and
+ * fxc declares those only if the shader itself holds an instance. The host may name any declared register of the
+ * right kind, or one of a few undeclared ones, for which we add stand-ins. */
+#include "lift/lifter.h"
+
+#define MOST_STAND_INS 4U
+#define STAND_IN_CONSTANTS 256U
+
+ir_ref lift_instance(struct lifter *l, ir_ref slot, unsigned part)
+{
+    uint32_t slots = l->interface->interface_slots;
+    if (!slots)
+        LIFT_MALFORMED(l, "the shader declares no interface");
+    if (!l->class_instances) {
+        struct ir_resource records = {
+            .name = "class_instances", .count = 1, .size = 2 * slots, .role = IR_ROLE_CLASS_INSTANCES, .kind = IR_U32};
+        l->class_instances = 1 + lift_add_resource(l, &records);
+    }
+    ir_ref record = ir_with(&l->b, IR_SHL, ir_with(&l->b, IR_UMIN, slot, slots - 1), 1);
+    ir_ref index = ir_with(&l->b, IR_IADD, record, part);
+    return lift_load_constant(l, l->class_instances - 1, lift_binding_of(l, l->class_instances - 1).handle, index);
+}
+
+static bool is_alike(const struct ir_resource *a, const struct ir_resource *b)
+{
+    return a->role == IR_ROLE_DECLARED && a->reg_class == b->reg_class && a->shape == b->shape && a->kind == b->kind &&
+           a->comparison == b->comparison && (a->reg_class == DXL_CLASS_CBV || a->size == b->size);
+}
+
+static bool offers(const struct lifter *l, const struct lift_choice *choice, uint32_t reg)
+{
+    for (uint32_t i = 0; i < choice->resources.count; i++) {
+        if (l->interface->resources.items[choice->resources.items[i]].reg == reg)
+            return true;
+    }
+    return false;
+}
+
+/* Offers the lowest `count` registers that nothing declares. */
+static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct ir_resource wanted, uint32_t count)
+{
+    for (uint32_t reg = 0; count; reg++) {
+        if (lift_find_resource(l, wanted.reg_class, reg) != MAP_ABSENT)
+            continue;
+        count--;
+        if (offers(l, choice, reg))
+            continue;
+        wanted.id = wanted.reg = reg;
+        uint32_t index = lift_add_resource(l, &wanted);
+        *ARRAY_PUSH(l->work, choice->resources) = index;
+        work_note(l->work, DXL_NOTE_ASSUMPTION,
+                  "class instances may use the undeclared register %c%u; others that are not declared read as 0",
+                  ir_class_letter(wanted.reg_class), reg);
+    }
+}
+
+// NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+struct lift_choice lift_choice(struct lifter *l, const struct dxbc_instruction *insn,
+                               const struct dxbc_operand *operand)
+{
+    struct lift_choice choice = {0};
+    if (!lift_is_chosen(l, operand)) {
+        uint32_t index = lift_resource_index(l, insn, operand);
+        *ARRAY_PUSH(l->work, choice.resources) = index;
+        return choice;
+    }
+    if (operand->type == DXBC_OPERAND_UAV || !l->interface->interface_slots)
+        LIFT_MALFORMED(l, "the register of this resource cannot be computed");
+
+    choice.reg = lift_index(l, operand, 0);
+    struct ir_resource wanted = lift_implied_resource(l, insn, operand->type, 0);
+    for (uint32_t i = 0; i < l->interface->resources.count; i++) {
+        if (is_alike(&l->interface->resources.items[i], &wanted))
+            *ARRAY_PUSH(l->work, choice.resources) = i;
+    }
+    if (wanted.reg_class == DXL_CLASS_CBV) {
+        wanted.size = STAND_IN_CONSTANTS;
+        add_stand_ins(l, &choice, wanted, !choice.resources.count);
+    } else {
+        uint32_t per_instance = min_u32(operand->index[0], MOST_STAND_INS) + 1;
+        add_stand_ins(l, &choice, wanted, min_u32(l->interface->interface_slots * per_instance, MOST_STAND_INS));
+    }
+    return choice;
+}
+
+ir_ref lift_chosen_constant(struct lifter *l, const struct dxbc_operand *operand, ir_ref index)
+{
+    struct lift_choice choice = lift_choice(l, NULL, operand);
+    ir_ref result = ir_constant(&l->b, 0, 4);
+    for (uint32_t i = 0; i < choice.resources.count; i++) {
+        struct lift_binding buffer = lift_binding_of(l, choice.resources.items[i]);
+        ir_ref chosen = ir_with(&l->b, IR_IEQ, choice.reg, buffer.resource.reg);
+        if (!ir_is_constant(l->program, chosen) || ir_constant_word(l->program, chosen, 0))
+            result = ir_select(&l->b, chosen, lift_load_constant(l, choice.resources.items[i], buffer.handle, index),
+                               result);
+    }
+    return result;
+}
+// NOLINTEND(misc-no-recursion)

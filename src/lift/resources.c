@@ -1,0 +1,222 @@
+/* Constant buffers, samplers, textures and UAVs: their declarations, and the handle that an operand stands for. */
+#include "dxbc/rdef.h"
+#include "lift/lifter.h"
+
+#define MOST_CONSTANTS 4096U
+#define LARGEST_STRIDE 2048U
+#define MOST_REGISTERS 128U /* of one class, before 5.1 */
+
+static dxl_class class_of(unsigned operand_type)
+{
+    switch (operand_type) {
+    case DXBC_OPERAND_CONSTANT_BUFFER:
+        return DXL_CLASS_CBV;
+    case DXBC_OPERAND_SAMPLER:
+        return DXL_CLASS_SAMPLER;
+    default:
+        return operand_type == DXBC_OPERAND_UAV ? DXL_CLASS_UAV : DXL_CLASS_SRV;
+    }
+}
+
+uint32_t lift_find_resource(const struct lifter *l, dxl_class reg_class, uint32_t id)
+{
+    return map_get(&l->names, lift_key(LIFT_NAME_BINDING + reg_class, 0, id));
+}
+
+uint32_t lift_add_resource(struct lifter *l, const struct ir_resource *resource)
+{
+    if (l->handles.count == UINT16_MAX)
+        work_fail(l->work, DXL_ERROR_LIMIT, "the shader declares more than %u resources", UINT16_MAX);
+    *ARRAY_PUSH(l->work, l->interface->resources) = *resource;
+    *ARRAY_PUSH(l->work, l->handles) = IR_NONE;
+    return l->handles.count - 1;
+}
+
+static ir_ref make_handle(struct lifter *l, uint32_t resource, ir_ref index, unsigned flags)
+{
+    return ir_reuse(
+        &l->b, &(struct ir_insn){
+                   .op = IR_RESOURCE, .kind = IR_HANDLE, .lanes = 1, .flags = flags, .imm = resource, .arg = {index}});
+}
+
+static void set_texel(struct lifter *l, struct ir_resource *resource, unsigned shape, unsigned return_types)
+{
+    if (shape == DXL_SHAPE_NONE || shape >= DXL_SHAPE_RAW_BUFFER ||
+        (resource->reg_class == DXL_CLASS_UAV && (ir_shapes[shape].cube || ir_shapes[shape].multisampled)))
+        LIFT_MALFORMED(l, "%c%u cannot have the dimension %u", ir_class_letter(resource->reg_class), resource->reg,
+                       shape);
+    unsigned type = return_types & 15;
+    if (type < DXBC_RETURN_UNORM || type > DXBC_RETURN_UNUSED)
+        LIFT_MALFORMED(l, "the return type %u is unknown", type);
+    resource->shape = shape;
+    resource->normalized = type <= DXBC_RETURN_SNORM;
+    resource->is_signed = type == DXBC_RETURN_SNORM;
+    /* Doubles and the mixed type of a tbuffer arrive as plain words. */
+    resource->kind = resource->normalized || type == DXBC_RETURN_FLOAT ? IR_F32
+                     : type == DXBC_RETURN_SINT                        ? IR_I32
+                                                                       : IR_U32;
+}
+
+static void set_stride(struct lifter *l, struct ir_resource *resource, uint32_t bytes)
+{
+    if (!bytes || bytes % 4 || bytes > LARGEST_STRIDE)
+        LIFT_MALFORMED(l, "a stride of %u bytes is not a multiple of 4 up to %u", bytes, LARGEST_STRIDE);
+    resource->shape = DXL_SHAPE_STRUCTURED_BUFFER;
+    resource->size = bytes / 4;
+}
+
+static struct ir_resource plain_resource(unsigned operand_type, uint32_t reg)
+{
+    return (struct ir_resource){
+        .id = reg, .reg = reg, .count = 1, .size = 1, .reg_class = class_of(operand_type), .kind = IR_U32};
+}
+
+/* `op` is the shape, with DXL_SHAPE_TYPED_BUFFER standing for any that has texels. */
+void lift_declare_binding(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    struct dxbc_range range = dxbc_declared_range(&l->code, insn);
+    struct ir_resource resource = plain_resource(insn->operands[0].type, range.first);
+    if (range.last < range.first)
+        LIFT_MALFORMED(l, "the range ends before it starts");
+    resource.id = range.id;
+    resource.space = range.space;
+    resource.count =
+        range.last == UINT32_MAX && l->code.model == DXBC_MODEL_5_1 ? IR_UNBOUNDED : range.last - range.first + 1;
+    resource.shape = op;
+    if (op == DXL_SHAPE_TYPED_BUFFER)
+        set_texel(l, &resource, dxbc_declared_dimension(insn), dxbc_word(insn, 0));
+    else if (op == DXL_SHAPE_STRUCTURED_BUFFER)
+        set_stride(l, &resource, dxbc_word(insn, 0));
+
+    if (resource.reg_class == DXL_CLASS_CBV) /* 0 means that the size is unknown */
+        resource.size = range.vectors ? min_u32(range.vectors, MOST_CONSTANTS) : MOST_CONSTANTS;
+    resource.comparison = resource.reg_class == DXL_CLASS_SAMPLER && dxbc_sampler_mode(insn) == DXBC_SAMPLER_COMPARISON;
+    resource.coherent = resource.reg_class == DXL_CLASS_UAV && dxbc_is_globally_coherent(insn);
+    resource.ordered = resource.reg_class == DXL_CLASS_UAV && dxbc_is_rasterizer_ordered(insn);
+    if (resource.ordered && l->code.stage != DXL_STAGE_PIXEL)
+        LIFT_MALFORMED(l, "only a pixel shader has rasterizer-ordered views");
+
+    if (!map_add(l->work, &l->names, lift_key(LIFT_NAME_BINDING + resource.reg_class, 0, range.id), l->handles.count)) {
+        LIFT_REPAIR(l, "%c%u is declared twice, and the first counts", ir_class_letter(resource.reg_class), range.id);
+        return;
+    }
+    uint32_t index = lift_add_resource(l, &resource);
+    if (resource.count == 1)
+        l->handles.items[index] = make_handle(l, index, IR_NONE, 0);
+}
+
+struct ir_resource lift_implied_resource(struct lifter *l, const struct dxbc_instruction *insn, unsigned type,
+                                         uint32_t reg)
+{
+    struct ir_resource resource = plain_resource(type, reg);
+    if (type == DXBC_OPERAND_CONSTANT_BUFFER)
+        return resource;
+    if (type == DXBC_OPERAND_SAMPLER)
+        resource.comparison = lift_compares(insn);
+    else if (!insn->dimension)
+        LIFT_MALFORMED(l, "%c%u is not declared", ir_class_letter(resource.reg_class), reg);
+    else if (insn->dimension == DXL_SHAPE_STRUCTURED_BUFFER)
+        set_stride(l, &resource, insn->stride);
+    else if (insn->dimension == DXL_SHAPE_RAW_BUFFER)
+        resource.shape = DXL_SHAPE_RAW_BUFFER;
+    else
+        set_texel(l, &resource, insn->dimension, insn->return_type);
+    return resource;
+}
+
+uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *insn, const struct dxbc_operand *operand)
+{
+    dxl_class reg_class = class_of(operand->type);
+    uint32_t id = operand->index[0];
+    if (UNLIKELY(dxbc_relative(operand, 0)))
+        LIFT_MALFORMED(l, "the register of this resource cannot be computed");
+    uint32_t index = lift_find_resource(l, reg_class, id);
+    if (index != MAP_ABSENT)
+        return index;
+    if (l->code.model == DXBC_MODEL_5_1 || id >= MOST_REGISTERS)
+        LIFT_MALFORMED(l, "%c%u is not declared", ir_class_letter(reg_class), id);
+
+    struct ir_resource implied = lift_implied_resource(l, insn, operand->type, id);
+    LIFT_REPAIR(l, "%c%u is used but not declared", ir_class_letter(reg_class), id);
+    map_add(l->work, &l->names, lift_key(LIFT_NAME_BINDING + reg_class, 0, id), l->handles.count);
+    return lift_add_resource(l, &implied);
+}
+
+struct lift_binding lift_binding_of(struct lifter *l, uint32_t resource)
+{
+    ir_ref handle = l->handles.items[resource] ? l->handles.items[resource] : make_handle(l, resource, IR_NONE, 0);
+    return (struct lift_binding){handle, l->interface->resources.items[resource]};
+}
+
+// NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, uint32_t index)
+{
+    if (l->handles.items[index])
+        return l->handles.items[index];
+    struct ir_resource range = l->interface->resources.items[index];
+    if (range.count == 1)
+        return make_handle(l, index, IR_NONE, 0);
+
+    /* The operand's register is absolute. */
+    struct dxbc_operand from_first = *operand;
+    from_first.index[1] -= range.reg;
+    ir_ref element = lift_index(l, &from_first, 1);
+    if (!ir_is_constant(l->program, element))
+        return make_handle(l, index, element, operand->non_uniform ? IR_NON_UNIFORM : 0);
+    if (ir_constant_word(l->program, element, 0) > (range.count == IR_UNBOUNDED ? INT32_MAX : range.count - 1))
+        LIFT_MALFORMED(l, "the register lies outside its range");
+    return make_handle(l, index, element, 0);
+}
+
+struct lift_binding lift_binding(struct lifter *l, const struct dxbc_instruction *insn,
+                                 const struct dxbc_operand *operand)
+{
+    if (operand->type == DXBC_OPERAND_SHARED_MEMORY) {
+        bool raw;
+        ir_ref handle = lift_shared_handle(l, operand, &raw);
+        return (struct lift_binding){handle, {.shape = raw ? DXL_SHAPE_RAW_BUFFER : DXL_SHAPE_STRUCTURED_BUFFER}};
+    }
+    uint32_t index = lift_resource_index(l, insn, operand);
+    ir_ref handle = handle_of(l, operand, index);
+    return (struct lift_binding){handle, l->interface->resources.items[index]};
+}
+
+ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir_ref index)
+{
+    struct ir_resource *buffer = &l->interface->resources.items[resource];
+    if (ir_is_constant(l->program, index) && UNLIKELY(ir_constant_word(l->program, index, 0) >= buffer->size)) {
+        /* Windows reads whatever is bound, whatever was declared. */
+        uint32_t reg = ir_constant_word(l->program, index, 0);
+        LIFT_REPAIR(l, "cb%u is read past its declared size", buffer->id);
+        if (reg >= MOST_CONSTANTS)
+            return ir_constant(&l->b, 0, 4);
+        buffer->size = reg + 1;
+    }
+    return ir_reuse(&l->b,
+                    &(struct ir_insn){.op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, index}});
+}
+
+ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *operand)
+{
+    ir_ref index = lift_index(l, operand, operand->index_count - 1);
+    if (UNLIKELY(lift_is_chosen(l, operand)))
+        return lift_chosen_constant(l, operand, index);
+    uint32_t resource = lift_resource_index(l, NULL, operand);
+    return lift_load_constant(l, resource, handle_of(l, operand, resource), index);
+}
+// NOLINTEND(misc-no-recursion)
+
+/* Before 5.1 an array is declared register by register, and each gets its index in brackets. */
+void lift_name_resources(struct lifter *l)
+{
+    struct dxbc_bindings bindings = dxbc_rdef_bindings(l->work, l->container);
+    for (const struct dxbc_binding *binding = bindings.items; bindings.count--; binding++) {
+        uint32_t count = l->code.model == DXBC_MODEL_5_1 ? 1 : min_u32(binding->count, MOST_REGISTERS);
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t index = lift_find_resource(l, binding->register_class, binding->id + i);
+            struct ir_resource *resource = index == MAP_ABSENT ? NULL : &l->interface->resources.items[index];
+            if (resource && !resource->name)
+                resource->name = count > 1 ? work_format(l->work, "%s[%u]", binding->name, i) : binding->name;
+        }
+    }
+}

@@ -1,0 +1,161 @@
+/* Loading, sampling and gathering texels. */
+#include "lift/lifter.h"
+
+/* Which source holds each extra operand of a sample, or 0. */
+static const struct sampling {
+    uint8_t op, bias, level, gradients, reference, least_level;
+} samplings[DXBC_OP_COUNT] = {
+    [DXBC_OP_SAMPLE] = {.op = IR_SAMPLE},
+    [DXBC_OP_SAMPLE_CL_S] = {IR_SAMPLE, .least_level = 3},
+    [DXBC_OP_SAMPLE_B] = {IR_SAMPLE, .bias = 3},
+    [DXBC_OP_SAMPLE_B_CL_S] = {IR_SAMPLE, .bias = 3, .least_level = 4},
+    [DXBC_OP_SAMPLE_C] = {IR_SAMPLE, .reference = 3},
+    [DXBC_OP_SAMPLE_C_CL_S] = {IR_SAMPLE, .reference = 3, .least_level = 4},
+    [DXBC_OP_SAMPLE_C_LZ] = {IR_SAMPLE_LEVEL, .reference = 3},
+    [DXBC_OP_SAMPLE_C_LZ_S] = {IR_SAMPLE_LEVEL, .reference = 3},
+    [DXBC_OP_SAMPLE_L] = {IR_SAMPLE_LEVEL, .level = 3},
+    [DXBC_OP_SAMPLE_L_S] = {IR_SAMPLE_LEVEL, .level = 3},
+    [DXBC_OP_SAMPLE_D] = {IR_SAMPLE_GRAD, .gradients = 3},
+    [DXBC_OP_SAMPLE_D_CL_S] = {IR_SAMPLE_GRAD, .gradients = 3, .least_level = 5},
+    [DXBC_OP_GATHER4_C] = {IR_GATHER, .reference = 3},
+    [DXBC_OP_GATHER4_C_S] = {IR_GATHER, .reference = 3},
+    [DXBC_OP_GATHER4_PO_C] = {IR_GATHER, .reference = 4},
+    [DXBC_OP_GATHER4_PO_C_S] = {IR_GATHER, .reference = 4},
+};
+
+bool lift_compares(const struct dxbc_instruction *insn)
+{
+    return samplings[insn->opcode].reference;
+}
+
+static void finish_read(struct lifter *l, struct lift_read *read, const struct ir_insn *access)
+{
+    ir_ref value = ir_build(&l->b, access);
+    lift_assign(&read->result, 15, value);
+    if (!ir_shapes[read->resource.resource.shape].buffer)
+        read->access = value;
+}
+
+void lift_fetch(struct lifter *l, struct lift_read *read)
+{
+    const struct dxbc_instruction *insn = read->insn;
+    const struct ir_resource *resource = &read->resource.resource;
+    const struct ir_shape *shape = &ir_shapes[resource->shape];
+    if (shape->cube || resource->shape >= DXL_SHAPE_RAW_BUFFER)
+        LIFT_MALFORMED(l, "a texel cannot be loaded from this kind of resource");
+
+    ir_ref coordinates = lift_integer(l, dxbc_source(insn, 0), lift_first_lanes(shape->coordinates));
+    if (insn->extensions >> DXBC_EXTENSION_TEXEL_OFFSET & 1) {
+        uint32_t offsets[4] = {0};
+        for (unsigned i = 0; i < shape->axes; i++)
+            offsets[i] = (uint32_t)(int32_t)insn->texel_offset[i];
+        coordinates = ir_binary(&l->b, IR_IADD, coordinates, ir_constants(&l->b, offsets, shape->coordinates));
+    }
+
+    bool names_sample = insn->opcode == DXBC_OP_LD_MS || insn->opcode == DXBC_OP_LD_MS_S;
+    ir_ref level = IR_NONE;
+    if (shape->multisampled)
+        level = names_sample ? lift_integer(l, dxbc_source(insn, 2), 1) : lift_word(l, 0);
+    else if (ir_has_mips(resource))
+        level = names_sample ? lift_word(l, 0) : lift_integer(l, dxbc_source(insn, 0), 8);
+    finish_read(l, read,
+                &(struct ir_insn){
+                    .op = IR_FETCH, .kind = IR_BITS, .lanes = 4, .arg = {read->resource.handle, coordinates, level}});
+}
+
+static ir_ref scalar_source(struct lifter *l, const struct lift_read *read, unsigned number)
+{
+    return number ? lift_float(l, dxbc_source(read->insn, number), 1) : IR_NONE;
+}
+
+/* The parts that every use of a sampler has: handles, coordinates, offsets and reference. */
+static struct ir_insn begin_sample(struct lifter *l, const struct lift_read *read, enum ir_op op)
+{
+    const struct ir_resource *resource = &read->resource.resource;
+    const struct ir_shape *shape = &ir_shapes[resource->shape];
+    bool compares = lift_compares(read->insn);
+    if (shape->buffer || shape->multisampled || (compares && resource->shape == DXL_SHAPE_3D))
+        LIFT_MALFORMED(l, "this kind of resource cannot be sampled this way");
+    if (resource->kind != IR_F32 && (compares || (op != IR_GATHER && op != IR_QUERY_LOD)))
+        LIFT_MALFORMED(l, "a texture of integers cannot be filtered");
+
+    struct ir_insn insn = {.op = op, .kind = IR_BITS, .lanes = 4, .arg = {read->resource.handle, read->sampler}};
+    unsigned coordinates = op == IR_QUERY_LOD ? shape->axes : shape->coordinates;
+    insn.arg[2] = lift_float(l, dxbc_source(read->insn, 0), lift_first_lanes(coordinates));
+    insn.arg[4] = scalar_source(l, read, samplings[read->insn->opcode].reference);
+    for (unsigned i = 0; i < shape->axes && op != IR_QUERY_LOD; i++)
+        insn.imm |= (read->insn->texel_offset[i] & 15U) << 4 * i;
+    if (shape->cube && insn.imm) {
+        LIFT_REPAIR(l, "a cube takes no texel offset, so it is ignored");
+        insn.imm = 0;
+    }
+    return insn;
+}
+
+/* Where the quad may have split, samples with the gradients that were taken before. A bias scales them. */
+static void use_kept_gradients(struct lifter *l, const struct lift_read *read, struct ir_insn *sample, unsigned axes)
+{
+    ir_ref bias = sample->arg[3];
+    for (unsigned i = 0; i < 2; i++) {
+        ir_ref gradient = lift_kept_derivative(l, IR_DDX_COARSE + i, dxbc_source(read->insn, 0), axes);
+        if (!gradient)
+            return;
+        if (bias)
+            gradient =
+                ir_binary(&l->b, IR_FMUL, gradient, ir_splat(ir_unary(&l->b, IR_EXP2, bias), ir_width(gradient)));
+        sample->op = IR_SAMPLE_GRAD;
+        sample->arg[3 + i] = gradient;
+    }
+}
+
+void lift_sample(struct lifter *l, struct lift_read *read)
+{
+    const struct sampling *sampling = &samplings[read->insn->opcode];
+    unsigned axes = lift_first_lanes(ir_shapes[read->resource.resource.shape].axes);
+    struct ir_insn sample = begin_sample(l, read, sampling->op);
+    if (sampling->reference)
+        sample.lanes = 1;
+
+    /* fxc passes a least level of 0 when only the status is wanted. */
+    ir_ref least = scalar_source(l, read, sampling->least_level);
+    if (least && !(ir_is_constant(l->program, least) && !ir_constant_word(l->program, least, 0)))
+        sample.arg[5] = least;
+
+    if (sampling->op == IR_SAMPLE_GRAD) {
+        for (unsigned i = 0; i < 2; i++)
+            sample.arg[3 + i] = lift_float(l, dxbc_source(read->insn, sampling->gradients + i), axes);
+    } else if (sampling->op == IR_SAMPLE_LEVEL) {
+        sample.arg[3] = sampling->level ? scalar_source(l, read, sampling->level) : lift_word(l, 0);
+    } else {
+        sample.arg[3] = scalar_source(l, read, sampling->bias);
+        if (!sampling->reference)
+            use_kept_gradients(l, read, &sample, axes);
+    }
+    finish_read(l, read, &sample);
+}
+
+void lift_gather4(struct lifter *l, struct lift_read *read)
+{
+    const struct ir_shape *shape = &ir_shapes[read->resource.resource.shape];
+    bool programmable = dxbc_source(read->insn, 2)->type == DXBC_OPERAND_RESOURCE;
+    if (shape->cube ? programmable : shape->axes != 2)
+        LIFT_MALFORMED(l, "this kind of resource cannot be gathered from this way");
+    struct ir_insn gather = begin_sample(l, read, IR_GATHER);
+    if (programmable) { /* the low 6 bits count, with their sign */
+        ir_ref offset = lift_integer(l, dxbc_source(read->insn, 1), 3);
+        ir_ref start = lift_word(l, 0);
+        gather.arg[3] = ir_ternary(&l->b, IR_IBFE, offset, start, lift_word(l, 6));
+        gather.imm = 0;
+    }
+    if (!lift_compares(read->insn))
+        gather.imm |= dxbc_lane(dxbc_source(read->insn, 2 + programmable), 0) << 12;
+    finish_read(l, read, &gather);
+}
+
+void lift_lod(struct lifter *l, struct lift_read *read)
+{
+    struct ir_insn query = begin_sample(l, read, IR_QUERY_LOD);
+    query.kind = IR_F32;
+    query.lanes = 2;
+    lift_assign(&read->result, 3, ir_append(&l->b, &query));
+}

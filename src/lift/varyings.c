@@ -1,0 +1,419 @@
+/* The varyings: one for each element of the signatures, corrected by the declarations where the two disagree. */
+#include "dxbc/signature.h"
+#include "lift/lifter.h"
+
+#define RENDER_TARGETS 8U
+#define MOST_DISTANCES 8
+
+#define RASTER_INPUTS (LIFT_STAGE(PIXEL) | LIFT_STAGE(GEOMETRY) | LIFT_STAGE(HULL) | LIFT_STAGE(DOMAIN))
+#define LAST_STAGES (LIFT_STAGE(VERTEX) | LIFT_STAGE(GEOMETRY) | LIFT_STAGE(DOMAIN))
+#define RASTER_OUTPUTS (LAST_STAGES | LIFT_STAGE(HULL))
+#define PATCH_STAGES (LIFT_STAGE(HULL) | LIFT_STAGE(DOMAIN))
+#define PRIMITIVE_STAGES (PATCH_STAGES | LIFT_STAGE(GEOMETRY))
+
+/* By enum dxbc_name: the system value, and the stages in which it is one going in and coming out. */
+static const struct name {
+    const char *semantic;
+    uint8_t system, inputs, outputs;
+    uint8_t element; /* of a tessellation factor, and also its semantic index */
+} names[] = {
+    [DXBC_NAME_UNDEFINED] = {"TEXCOORD", IR_SYSTEM_NONE, 0, 0, 0},
+    [DXBC_NAME_POSITION] = {"SV_Position", IR_SYSTEM_POSITION, RASTER_INPUTS, RASTER_OUTPUTS, 0},
+    [DXBC_NAME_CLIP_DISTANCE] = {"SV_ClipDistance", IR_SYSTEM_CLIP_DISTANCE, RASTER_INPUTS, RASTER_OUTPUTS, 0},
+    [DXBC_NAME_CULL_DISTANCE] = {"SV_CullDistance", IR_SYSTEM_CULL_DISTANCE, RASTER_INPUTS, RASTER_OUTPUTS, 0},
+    [DXBC_NAME_RENDER_TARGET_ARRAY_INDEX] = {"SV_RenderTargetArrayIndex", IR_SYSTEM_LAYER, LIFT_STAGE(PIXEL),
+                                             LAST_STAGES, 0},
+    [DXBC_NAME_VIEWPORT_ARRAY_INDEX] = {"SV_ViewportArrayIndex", IR_SYSTEM_VIEWPORT, LIFT_STAGE(PIXEL), LAST_STAGES, 0},
+    [DXBC_NAME_VERTEX_ID] = {"SV_VertexID", IR_SYSTEM_VERTEX_ID, LIFT_STAGE(VERTEX), 0, 0},
+    [DXBC_NAME_PRIMITIVE_ID] = {"SV_PrimitiveID", IR_SYSTEM_PRIMITIVE_ID, LIFT_STAGE(PIXEL), LIFT_STAGE(GEOMETRY), 0},
+    [DXBC_NAME_INSTANCE_ID] = {"SV_InstanceID", IR_SYSTEM_INSTANCE_ID, LIFT_STAGE(VERTEX), 0, 0},
+    [DXBC_NAME_IS_FRONT_FACE] = {"SV_IsFrontFace", IR_SYSTEM_FRONT_FACE, LIFT_STAGE(PIXEL), 0, 0},
+    [DXBC_NAME_SAMPLE_INDEX] = {"SV_SampleIndex", IR_SYSTEM_SAMPLE_INDEX, LIFT_STAGE(PIXEL), 0, 0},
+#define FACTOR(semantic, system, element)                                      \
+    {                                                                          \
+        semantic, IR_SYSTEM_TESS_##system, PATCH_STAGES, PATCH_STAGES, element \
+    }
+    [DXBC_NAME_QUAD_EDGE_U0] = FACTOR("SV_TessFactor", OUTER, 0),
+    [DXBC_NAME_QUAD_EDGE_V0] = FACTOR("SV_TessFactor", OUTER, 1),
+    [DXBC_NAME_QUAD_EDGE_U1] = FACTOR("SV_TessFactor", OUTER, 2),
+    [DXBC_NAME_QUAD_EDGE_V1] = FACTOR("SV_TessFactor", OUTER, 3),
+    [DXBC_NAME_QUAD_INSIDE_U] = FACTOR("SV_InsideTessFactor", INNER, 0),
+    [DXBC_NAME_QUAD_INSIDE_V] = FACTOR("SV_InsideTessFactor", INNER, 1),
+    [DXBC_NAME_TRI_EDGE_U] = FACTOR("SV_TessFactor", OUTER, 0),
+    [DXBC_NAME_TRI_EDGE_V] = FACTOR("SV_TessFactor", OUTER, 1),
+    [DXBC_NAME_TRI_EDGE_W] = FACTOR("SV_TessFactor", OUTER, 2),
+    [DXBC_NAME_TRI_INSIDE] = FACTOR("SV_InsideTessFactor", INNER, 0),
+    [DXBC_NAME_LINE_DETAIL] = FACTOR("SV_TessFactor", OUTER, 1),
+    [DXBC_NAME_LINE_DENSITY] = FACTOR("SV_TessFactor", OUTER, 0),
+#undef FACTOR
+};
+
+/* The inputs that have no register. */
+static const struct {
+    const char *semantic;
+    uint8_t kind, lanes;
+} system_inputs[IR_SYSTEM_COUNT] = {
+    [IR_SYSTEM_PRIMITIVE_ID] = {"SV_PrimitiveID", IR_U32, 1},
+    [IR_SYSTEM_COVERAGE] = {"SV_Coverage", IR_U32, 1},
+    [IR_SYSTEM_INNER_COVERAGE] = {"SV_InnerCoverage", IR_BOOL, 1},
+    [IR_SYSTEM_DOMAIN_LOCATION] = {"SV_DomainLocation", IR_F32, 3},
+    [IR_SYSTEM_INVOCATION_ID] = {"SV_OutputControlPointID", IR_U32, 1},
+    [IR_SYSTEM_THREAD_ID] = {"SV_DispatchThreadID", IR_U32, 3},
+    [IR_SYSTEM_GROUP_ID] = {"SV_GroupID", IR_U32, 3},
+    [IR_SYSTEM_THREAD_IN_GROUP] = {"SV_GroupThreadID", IR_U32, 3},
+    [IR_SYSTEM_THREAD_INDEX] = {"SV_GroupIndex", IR_U32, 1},
+    [IR_SYSTEM_SAMPLE_COUNT] = {"SampleCount", IR_U32, 1},
+};
+
+static const struct {
+    uint8_t system, stages;
+} input_operands[DXBC_OPERAND_COUNT] = {
+    [DXBC_OPERAND_INPUT_PRIMITIVE_ID] = {IR_SYSTEM_PRIMITIVE_ID, PRIMITIVE_STAGES},
+    [DXBC_OPERAND_INPUT_COVERAGE_MASK] = {IR_SYSTEM_COVERAGE, LIFT_STAGE(PIXEL)},
+    [DXBC_OPERAND_INNER_COVERAGE] = {IR_SYSTEM_INNER_COVERAGE, LIFT_STAGE(PIXEL)},
+    [DXBC_OPERAND_INPUT_DOMAIN_POINT] = {IR_SYSTEM_DOMAIN_LOCATION, LIFT_STAGE(DOMAIN)},
+    [DXBC_OPERAND_OUTPUT_CONTROL_POINT_ID] = {IR_SYSTEM_INVOCATION_ID, LIFT_STAGE(HULL)},
+    [DXBC_OPERAND_INPUT_GS_INSTANCE_ID] = {IR_SYSTEM_INVOCATION_ID, LIFT_STAGE(GEOMETRY)},
+    [DXBC_OPERAND_INPUT_THREAD_ID] = {IR_SYSTEM_THREAD_ID, LIFT_STAGE(COMPUTE)},
+    [DXBC_OPERAND_INPUT_THREAD_GROUP_ID] = {IR_SYSTEM_GROUP_ID, LIFT_STAGE(COMPUTE)},
+    [DXBC_OPERAND_INPUT_THREAD_ID_IN_GROUP] = {IR_SYSTEM_THREAD_IN_GROUP, LIFT_STAGE(COMPUTE)},
+    [DXBC_OPERAND_INPUT_THREAD_ID_IN_GROUP_FLATTENED] = {IR_SYSTEM_THREAD_INDEX, LIFT_STAGE(COMPUTE)},
+};
+
+static const struct extra_output {
+    const char *semantic;
+    uint8_t lane, system, kind, depth_promise;
+} extra_outputs[DXBC_OPERAND_COUNT] = {
+    [DXBC_OPERAND_OUTPUT_DEPTH] = {"SV_Depth", LIFT_DEPTH, IR_SYSTEM_DEPTH, IR_F32, IR_DEPTH_ANY},
+    [DXBC_OPERAND_OUTPUT_DEPTH_GREATER_EQUAL] = {"SV_DepthGreaterEqual", LIFT_DEPTH, IR_SYSTEM_DEPTH, IR_F32,
+                                                 IR_DEPTH_GREATER},
+    [DXBC_OPERAND_OUTPUT_DEPTH_LESS_EQUAL] = {"SV_DepthLessEqual", LIFT_DEPTH, IR_SYSTEM_DEPTH, IR_F32, IR_DEPTH_LESS},
+    [DXBC_OPERAND_OUTPUT_COVERAGE_MASK] = {"SV_Coverage", LIFT_COVERAGE, IR_SYSTEM_COVERAGE, IR_U32, 0},
+    [DXBC_OPERAND_OUTPUT_STENCIL_REF] = {"SV_StencilRef", LIFT_STENCIL_REF, IR_SYSTEM_STENCIL_REF, IR_U32, 0},
+};
+
+static uint32_t add_varying(struct lifter *l, const struct ir_varying *varying)
+{
+    *ARRAY_PUSH(l->work, l->interface->varyings) = *varying;
+    return l->interface->varyings.count - 1;
+}
+
+/* ---- System values with an operand of their own ---- */
+
+uint32_t lift_system_input(struct lifter *l, enum ir_system system)
+{
+    if (!l->system_inputs[system]) {
+        bool instance = system == IR_SYSTEM_INVOCATION_ID && l->code.stage == DXL_STAGE_GEOMETRY;
+        l->system_inputs[system] =
+            1 + add_varying(l, &(struct ir_varying){
+                                   .semantic = instance ? "SV_GSInstanceID" : system_inputs[system].semantic,
+                                   .reg = IR_NO_REGISTER,
+                                   .lanes = system_inputs[system].lanes,
+                                   .kind = system_inputs[system].kind,
+                                   .system = system,
+                               });
+    }
+    return l->system_inputs[system] - 1U;
+}
+
+enum ir_system lift_operand_system(struct lifter *l, unsigned type)
+{
+    if (input_operands[type].system && !(input_operands[type].stages >> l->code.stage & 1))
+        LIFT_MALFORMED(l, "this stage has no %s", dxbc_operand_types[type].name);
+    return input_operands[type].system;
+}
+
+int lift_extra_lane(unsigned type)
+{
+    return extra_outputs[type].semantic ? extra_outputs[type].lane : -1;
+}
+
+static void declare_extra_output(struct lifter *l, unsigned type)
+{
+    const struct extra_output *extra = &extra_outputs[type];
+    if (l->code.stage != DXL_STAGE_PIXEL)
+        LIFT_MALFORMED(l, "this stage has no %s", dxbc_operand_types[type].name);
+    if (l->extra_outputs[extra->lane])
+        return;
+    struct ir_varying varying = {.semantic = extra->semantic,
+                                 .reg = IR_NO_REGISTER,
+                                 .lanes = 1,
+                                 .kind = extra->kind,
+                                 .system = extra->system,
+                                 .output = true};
+    l->extra_outputs[extra->lane] = 1 + add_varying(l, &varying);
+    l->interface->depth_promise |= extra->depth_promise;
+}
+
+/* ---- Numbered registers ---- */
+
+static bool is_output(const struct lifter *l, enum lift_file file)
+{
+    return file >= LIFT_FILE_OUTPUT || (file == LIFT_FILE_PATCH && l->code.stage == DXL_STAGE_HULL);
+}
+
+/* Makes the varying the system value of that name, if it is one here, fits, and is the first of its kind. */
+static void classify(struct lifter *l, enum lift_file file, struct ir_varying *varying, const struct name *name)
+{
+    struct lift_signature *signature = &l->signatures[file];
+    enum ir_system system = name->system;
+    bool factor = system == IR_SYSTEM_TESS_OUTER || system == IR_SYSTEM_TESS_INNER;
+    bool distance = system == IR_SYSTEM_CLIP_DISTANCE || system == IR_SYSTEM_CULL_DISTANCE;
+    if (!((varying->output ? name->outputs : name->inputs) >> l->code.stage & 1) || factor != varying->patch)
+        return;
+
+    uint32_t bit = factor ? 1U << (name->element + 4 * (system == IR_SYSTEM_TESS_INNER)) : 1U << system;
+    bool fits = distance ? signature->distances[0] + signature->distances[1] + varying->lanes <= MOST_DISTANCES
+                         : !(signature->systems & bit) && varying->lanes == (system == IR_SYSTEM_POSITION ? 4 : 1);
+    if (!fits) {
+        LIFT_REPAIR(l, "%s%u does not fit as a system value, and is passed on as data", name->semantic,
+                    varying->semantic_index);
+        return;
+    }
+    signature->systems |= bit;
+    varying->system = system;
+    varying->element = name->element;
+    varying->kind = system == IR_SYSTEM_FRONT_FACE                       ? IR_BOOL
+                    : factor || distance || system == IR_SYSTEM_POSITION ? IR_F32
+                                                                         : IR_U32;
+    if (distance) {
+        varying->element = signature->distances[system == IR_SYSTEM_CULL_DISTANCE];
+        signature->distances[system == IR_SYSTEM_CULL_DISTANCE] += varying->lanes;
+    }
+}
+
+static void occupy(struct lifter *l, enum lift_file file, uint32_t index, unsigned mask)
+{
+    struct ir_varying *varying = &l->interface->varyings.items[index];
+    varying->first_lane = lowest_bit(mask);
+    varying->lanes = lane_count(mask);
+    l->signatures[file].masks[varying->reg] |= mask;
+    for (; mask; mask &= mask - 1)
+        l->signatures[file].varyings[varying->reg][lowest_bit(mask)] = index;
+}
+
+/* From the lowest lane of `mask` to its highest. */
+static unsigned span(unsigned mask)
+{
+    return (2U << highest_bit(mask)) - (mask & -mask);
+}
+
+static void check_register(struct lifter *l, enum lift_file file, uint32_t reg)
+{
+    uint32_t count = file == LIFT_FILE_OUTPUT && l->code.stage == DXL_STAGE_PIXEL ? RENDER_TARGETS : LIFT_IO_REGISTERS;
+    if (l->code.stage == DXL_STAGE_COMPUTE || reg >= count)
+        LIFT_MALFORMED(l, "this stage has no %s register %u", is_output(l, file) ? "output" : "input", reg);
+}
+
+static void add_element(struct lifter *l, enum lift_file file, const struct dxbc_element *element,
+                        const struct name *name)
+{
+    check_register(l, file, element->register_index);
+    unsigned taken = l->signatures[file].masks[element->register_index];
+    unsigned mask = span(element->mask);
+    if (name->system == IR_SYSTEM_POSITION && !taken && (file != LIFT_FILE_INPUT || l->code.stage != DXL_STAGE_VERTEX))
+        mask = 15;
+    if (file == LIFT_FILE_OUTPUT && l->code.stage == DXL_STAGE_PIXEL)
+        mask = span(mask | 1);
+    if (mask & taken) {
+        LIFT_REPAIR(l, "%s%u overlaps another element of its signature, and is left out", element->name,
+                    element->semantic_index);
+        return;
+    }
+    uint32_t type = element->component_type;
+    uint32_t index = add_varying(l, &(struct ir_varying){
+                                        .semantic = element->name,
+                                        .semantic_index = element->semantic_index,
+                                        .reg = element->register_index,
+                                        .kind = type == D3D_REGISTER_COMPONENT_UINT32   ? IR_U32
+                                                : type == D3D_REGISTER_COMPONENT_SINT32 ? IR_I32
+                                                                                        : IR_F32,
+                                        .location = element->register_index,
+                                        .precision = element->precision,
+                                        .stream = file > LIFT_FILE_OUTPUT ? file - LIFT_FILE_OUTPUT : 0,
+                                        .output = is_output(l, file),
+                                        .patch = file == LIFT_FILE_PATCH,
+                                    });
+    occupy(l, file, index, mask);
+    if (name->system)
+        classify(l, file, &l->interface->varyings.items[index], name);
+}
+
+/* A signature names the kind of a tessellation factor, and leaves the rest to the semantic index. */
+static const struct name *name_of(const struct dxbc_element *element)
+{
+    static const uint8_t factors[][2] = {{DXBC_NAME_QUAD_EDGE_U0, 4}, {DXBC_NAME_QUAD_INSIDE_U, 2},
+                                         {DXBC_NAME_TRI_EDGE_U, 3},   {DXBC_NAME_TRI_INSIDE, 1},
+                                         {DXBC_NAME_LINE_DETAIL, 1},  {DXBC_NAME_LINE_DENSITY, 1}};
+    if (element->system_value < D3D_NAME_FINAL_QUAD_EDGE_TESSFACTOR)
+        return &names[element->system_value];
+    uint32_t kind = element->system_value - D3D_NAME_FINAL_QUAD_EDGE_TESSFACTOR;
+    if (kind >= COUNT_OF(factors))
+        return &names[DXBC_NAME_UNDEFINED];
+    return &names[factors[kind][0] + element->semantic_index % factors[kind][1]];
+}
+
+void lift_signatures(struct lifter *l)
+{
+    bool geometry = l->code.stage == DXL_STAGE_GEOMETRY;
+    l->signatures = WORK_ZEROED(l->work, struct lift_signature, LIFT_FILE_OUTPUT + (geometry ? LIFT_STREAMS : 1));
+    static const uint8_t files[] = {
+        [DXBC_INPUTS] = LIFT_FILE_INPUT, [DXBC_OUTPUTS] = LIFT_FILE_OUTPUT, [DXBC_PATCH_CONSTANTS] = LIFT_FILE_PATCH};
+    unsigned kinds = l->code.stage == DXL_STAGE_COMPUTE ? 0 : PATCH_STAGES >> l->code.stage & 1 ? 3 : 2;
+    for (unsigned kind = 0; kind < kinds; kind++) {
+        struct dxbc_signature signature = dxbc_signature_read(l->work, l->container, kind);
+        if (signature.count)
+            l->work->place.offset = dxbc_chunk_offset(l->container, &l->container->signatures[kind]);
+        ARRAY_RESERVE(l->work, l->interface->varyings, signature.count + 4);
+        for (const struct dxbc_element *element = signature.elements; signature.count--; element++) {
+            uint32_t stream = geometry && kind == DXBC_OUTPUTS ? element->stream : 0;
+            if (stream >= LIFT_STREAMS)
+                LIFT_MALFORMED(l, "there is no stream %u", stream);
+            if (element->register_index != DXBC_NO_REGISTER && element->mask)
+                add_element(l, files[kind] + stream, element, name_of(element));
+        }
+    }
+}
+
+/* Gives a varying to the declared lanes that the signature lacks: a wider one if there is one to widen. */
+static void cover(struct lifter *l, enum lift_file file, uint32_t reg, unsigned mask, const struct name *name)
+{
+    const struct lift_signature *signature = &l->signatures[file];
+    for (unsigned missing; (missing = mask & ~signature->masks[reg]);) {
+        LIFT_REPAIR(l, "%c%u is declared with lanes that its signature lacks", is_output(l, file) ? 'o' : 'v', reg);
+        unsigned lane = lowest_bit(missing);
+        unsigned below = signature->masks[reg] & lift_first_lanes(lane);
+        uint32_t neighbour = below ? signature->varyings[reg][highest_bit(below)] : 0;
+        if (below && !name->system && !l->interface->varyings.items[neighbour].system) {
+            occupy(l, file, neighbour, span(1U << l->interface->varyings.items[neighbour].first_lane | 1U << lane));
+            continue;
+        }
+        bool target = file == LIFT_FILE_OUTPUT && l->code.stage == DXL_STAGE_PIXEL;
+        struct dxbc_element element = {
+            .name = target ? "SV_Target" : name->semantic,
+            .semantic_index = name->system ? name->element : reg,
+            .register_index = reg,
+            .mask = missing & ~(missing + (1U << lane)),
+        };
+        add_element(l, file, &element, name);
+    }
+}
+
+static void interpolate(struct lifter *l, uint32_t reg, unsigned mask, unsigned mode)
+{
+    static const uint8_t modes[] = {
+        [DXBC_INTERPOLATION_CONSTANT] = IR_FLAT,
+        [DXBC_INTERPOLATION_LINEAR_CENTROID] = IR_CENTROID,
+        [DXBC_INTERPOLATION_NOPERSPECTIVE] = IR_NO_PERSPECTIVE,
+        [DXBC_INTERPOLATION_NOPERSPECTIVE_CENTROID] = IR_NO_PERSPECTIVE | IR_CENTROID,
+        [DXBC_INTERPOLATION_LINEAR_SAMPLE] = IR_PER_SAMPLE,
+        [DXBC_INTERPOLATION_NOPERSPECTIVE_SAMPLE] = IR_NO_PERSPECTIVE | IR_PER_SAMPLE,
+    };
+    if (mode >= COUNT_OF(modes))
+        LIFT_MALFORMED(l, "the interpolation mode %u is unknown", mode);
+    const struct lift_signature *inputs = &l->signatures[LIFT_FILE_INPUT];
+    bool system = l->interface->varyings.items[inputs->varyings[reg][lowest_bit(mask)]].system;
+    for (unsigned left = system ? mask : inputs->masks[reg]; left; left &= left - 1) {
+        struct ir_varying *varying = &l->interface->varyings.items[inputs->varyings[reg][lowest_bit(left)]];
+        if (system || !varying->system)
+            varying->interpolation = modes[mode];
+        if (mask >> lowest_bit(left) & 1)
+            varying->forced |= modes[mode] & IR_PER_SAMPLE || varying->system == IR_SYSTEM_SAMPLE_INDEX;
+    }
+}
+
+static const struct name *declared_name(struct lifter *l, const struct dxbc_instruction *insn)
+{
+    unsigned name = dxbc_opcodes[insn->opcode].word_count ? dxbc_declared_name(insn) : DXBC_NAME_UNDEFINED;
+    if (name >= COUNT_OF(names))
+        work_fail(l->work, DXL_ERROR_UNSUPPORTED, "the system value %u is not one of Shader Model 5.1", name);
+    return &names[name];
+}
+
+void lift_declare_varying(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    (void)op;
+    const struct dxbc_operand *operand = insn->operands;
+    enum ir_system system = lift_operand_system(l, operand->type);
+    if (system)
+        lift_system_input(l, system);
+    if (lift_extra_lane(operand->type) >= 0)
+        declare_extra_output(l, operand->type);
+    if (!operand->index_count || !operand->mask)
+        return;
+
+    enum lift_file file = lift_file_of(l, operand);
+    uint32_t reg = operand->index[operand->index_count - 1];
+    const struct name *name = declared_name(l, insn);
+    check_register(l, file, reg);
+    cover(l, file, reg, operand->mask, name);
+    struct ir_varying *varying =
+        &l->interface->varyings.items[l->signatures[file].varyings[reg][lowest_bit(operand->mask)]];
+    if (name->system && !varying->system) {
+        classify(l, file, varying, name);
+        if (varying->system)
+            LIFT_REPAIR(l, "%s is declared where the signature has %s", name->semantic, varying->semantic);
+    }
+    if (operand->type == DXBC_OPERAND_OUTPUT)
+        l->declared_outputs |= 1U << reg;
+    else if (l->code.stage == DXL_STAGE_PIXEL)
+        interpolate(l, reg, operand->mask, insn->opcode >= DXBC_OP_DCL_INPUT_PS ? dxbc_interpolation(insn) : 0);
+}
+
+/* Integers cannot be interpolated, and their neighbours in the register follow them. */
+static void flatten_integers(struct lifter *l, uint32_t reg)
+{
+    const struct lift_signature *inputs = &l->signatures[LIFT_FILE_INPUT];
+    for (unsigned left = inputs->masks[reg]; left; left &= left - 1) {
+        struct ir_varying *varying = &l->interface->varyings.items[inputs->varyings[reg][lowest_bit(left)]];
+        if (!varying->system)
+            varying->interpolation = IR_FLAT;
+    }
+}
+
+/* Vulkan has one space of locations, so the patch constants that are data follow the control points. */
+static uint8_t patch_location(const struct lifter *l, uint32_t reg)
+{
+    const struct lift_signature *points =
+        &l->signatures[l->code.stage == DXL_STAGE_HULL ? LIFT_FILE_OUTPUT : LIFT_FILE_INPUT];
+    const struct lift_signature *patch = &l->signatures[LIFT_FILE_PATCH];
+    uint8_t location = LIFT_IO_REGISTERS;
+    while (location && !points->masks[location - 1])
+        location--;
+    while (reg--) {
+        bool has_data = false;
+        for (unsigned left = patch->masks[reg]; left; left &= left - 1)
+            has_data = has_data || !l->interface->varyings.items[patch->varyings[reg][lowest_bit(left)]].system;
+        location += has_data;
+    }
+    return location;
+}
+
+void lift_complete_varyings(struct lifter *l)
+{
+    dxl_stage stage = l->code.stage;
+    for (uint32_t i = 0, count = l->interface->varyings.count; i < count; i++) {
+        struct ir_varying *varying = &l->interface->varyings.items[i];
+        if (varying->reg == IR_NO_REGISTER)
+            continue;
+        if (varying->patch)
+            varying->location = patch_location(l, varying->reg);
+        else if (!varying->output)
+            varying->vertices = l->interface->input_vertices;
+        else if (stage == DXL_STAGE_HULL)
+            varying->vertices = l->interface->output_vertices;
+
+        if (stage == DXL_STAGE_PIXEL && !varying->output && varying->kind != IR_F32) {
+            varying->interpolation = IR_FLAT;
+            if (!varying->system)
+                flatten_integers(l, varying->reg);
+        }
+        /* A later stage before the rasterizer can only read these as data. */
+        if (varying->output && stage != DXL_STAGE_GEOMETRY &&
+            (varying->system == IR_SYSTEM_LAYER || varying->system == IR_SYSTEM_VIEWPORT)) {
+            struct ir_varying twin = *varying;
+            twin.system = IR_SYSTEM_NONE;
+            add_varying(l, &twin);
+        }
+    }
+}
