@@ -145,8 +145,9 @@ DXL_API dxl_status dxl_executor_set_output(dxl_context *ctx, dxl_executor *execu
  * shader's vertices come in the order of their emits, and each has only the outputs of its stream. */
 DXL_API dxl_status dxl_executor_set_fates(dxl_context *ctx, dxl_executor *executor, uint32_t *fates, size_t count);
 
-/* For dxl_executor_draw(): makes a float input `origin + x * ddx + y * ddy` at the point (x, y), where pixel centres
- * lie at halves. It copies the numbers, and holds until dxl_executor_set_input() replaces it. */
+/* For dxl_executor_draw(): makes an input `origin + x * ddx + y * ddy` at the point (x, y), where pixel centres lie at
+ * halves. A component whose slopes are both 0 has the very bits of `origin`. The numbers are copied, and hold until
+ * dxl_executor_set_input() replaces them. */
 DXL_API dxl_status dxl_executor_set_plane(dxl_context *ctx, dxl_executor *executor, const char *semantic,
                                           uint32_t index, const float origin[4], const float ddx[4],
                                           const float ddy[4]);
@@ -192,8 +193,9 @@ DXL_API void dxl_executor_set_sample_callback(dxl_executor *executor, dxl_sample
  * so their count is a multiple of 4. */
 DXL_API dxl_status dxl_executor_run(dxl_context *ctx, const dxl_executor *executor, size_t count);
 
-/* Runs a pixel shader on a rectangle that lies within 65536 by 65536, whose pixels are the items, row by row. The x and
- * y of SV_Position are the pixel's centre. Quads start at even coordinates, and are completed by helper pixels. */
+/* Runs a pixel shader on a rectangle that lies within 65536 by 65536, whose pixels are the items, row by row. Unless
+ * SV_Position has a plane, its x and y are the pixel's centre. Quads start at even coordinates, and helper pixels
+ * complete them. */
 DXL_API dxl_status dxl_executor_draw(dxl_context *ctx, const dxl_executor *executor, uint32_t x, uint32_t y,
                                      uint32_t width, uint32_t height);
 

@@ -246,9 +246,9 @@ dxl_status dxl_executor_set_plane(dxl_context *ctx, dxl_executor *executor, cons
     if (!origin || !ddx || !ddy)
         return refuse_null(ctx);
     struct exec_port port = {.has_plane = true};
-    memcpy(port.plane[0], origin, sizeof port.plane[0]);
-    memcpy(port.plane[1], ddx, sizeof port.plane[1]);
-    memcpy(port.plane[2], ddy, sizeof port.plane[2]);
+    memcpy(port.origin, origin, sizeof port.origin);
+    memcpy(port.ddx, ddx, sizeof port.ddx);
+    memcpy(port.ddy, ddy, sizeof port.ddy);
     return attach(ctx, executor, (struct port_name){false, DXL_SIGNATURE_INPUT, semantic, index}, &port, false);
 }
 

@@ -23,7 +23,8 @@ struct exec_port {
     size_t count; /* of elements, in either */
     const struct resource *target;
     bool has_plane;
-    float plane[3][4]; /* origin, ddx, ddy */
+    uint32_t origin[4];
+    float ddx[4], ddy[4];
 };
 
 #define EXEC_ELEMENT_SIZE 16U

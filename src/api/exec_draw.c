@@ -26,8 +26,14 @@ static size_t item_at(const struct draw *draw, uint32_t i)
 
 /* ---- Inputs ---- */
 
-static void interpolate(uint32_t *restrict words, const struct draw *draw, float origin, float ddx, float ddy)
+static void interpolate(uint32_t *restrict words, const struct draw *draw, uint32_t bits, float ddx, float ddy)
 {
+    if (ddx == 0 && ddy == 0) {
+        for (uint32_t i = 0; i < TILE_PIXELS; i++)
+            words[i] = bits;
+        return;
+    }
+    float origin = bits_to_float(bits);
     const uint32_t *restrict xs = draw->xs;
     const uint32_t *restrict ys = draw->ys;
     float left = (float)draw->tile_x + 0.5F;
@@ -48,10 +54,10 @@ static void feed_input(const struct draw *draw, uint32_t index, bool is_first_ti
     }
     for (unsigned k = 0; k < varying->lanes; k++) {
         uint32_t *words = job_row(&draw->job.inputs, 0, machine_slot(varying), varying->first_lane + k);
-        if (varying->system == IR_SYSTEM_POSITION && k < 2)
+        if (port->has_plane)
+            interpolate(words, draw, port->origin[k], port->ddx[k], port->ddy[k]);
+        else if (varying->system == IR_SYSTEM_POSITION && k < 2)
             interpolate(words, draw, 0, (float)(k == 0), (float)(k == 1));
-        else if (port->has_plane)
-            interpolate(words, draw, port->plane[0][k], port->plane[1][k], port->plane[2][k]);
         for (uint32_t i = 0; is_coverage && i < TILE_PIXELS; i++)
             words[i] = helpers[i] ? 0 : words[i];
     }
