@@ -18,3 +18,17 @@ libcore_la_SOURCES += \
 	src/dxbc/rdef.c src/dxbc/rdef.h \
 	src/dxbc/signature.c src/dxbc/signature.h \
 	src/dxbc/write.c src/dxbc/write.h
+
+unit_tests += tests/dxbc/assemble.test
+tests_dxbc_assemble_test_SOURCES = tests/dxbc/assemble.c tests/dxbc/steps.h
+
+unit_tests += tests/dxbc/container.test
+tests_dxbc_container_test_SOURCES = tests/dxbc/container.c tests/dxbc/steps.h
+
+unit_tests += tests/dxbc/corpus.test
+tests_dxbc_corpus_test_SOURCES = tests/dxbc/corpus.c tests/dxbc/steps.h
+
+unit_tests += tests/dxbc/program.test
+tests_dxbc_program_test_SOURCES = tests/dxbc/program.c tests/dxbc/steps.h
+
+script_tests += tests/dxbc/command.sh tests/dxbc/microsoft.mjs

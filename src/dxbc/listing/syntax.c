@@ -142,20 +142,20 @@ static const char *const uav_orders[] = {"", "_rov"};
 static const char *const interface_accesses[] = {"", "_dynamicindexed"};
 
 static const struct syntax_field fields[] = {
-    ['A' - 'A'] = {11, 1, .names = NAMES(accesses)},
-    ['C' - 'A'] = {11, .width = 6},
-    ['D' - 'A'] = {11, 5, .names = NAMES(dimensions)},
-    ['E' - 'A'] = {11, 2, .names = NAMES(domains)},
-    ['G' - 'A'] = {11, 9, NAMES(global_flags), .separator = " | "},
-    ['I' - 'A'] = {11, 4, .names = NAMES(interpolations)},
-    ['M' - 'A'] = {11, 4, .names = NAMES(sampler_modes)},
-    ['O' - 'A'] = {11, 3, .names = NAMES(tess_outputs)},
-    ['P' - 'A'] = {11, 6, .names = NAMES(primitives)},
-    ['R' - 'A'] = {11, 3, .names = NAMES(partitionings)},
-    ['T' - 'A'] = {11, 6, .names = NAMES(topologies)},
-    ['U' - 'A'] = {16, 8, NAMES(uav_flags), .separator = ""},
-    ['V' - 'A'] = {17, 1, .names = NAMES(uav_orders)},
-    ['Y' - 'A'] = {11, 1, .names = NAMES(interface_accesses)},
+    ['A' - 'A'] = {NAMES(accesses), .shift = 11, .width = 1},
+    ['C' - 'A'] = {.shift = 11, .width = 6},
+    ['D' - 'A'] = {NAMES(dimensions), .shift = 11, .width = 5},
+    ['E' - 'A'] = {NAMES(domains), .shift = 11, .width = 2},
+    ['G' - 'A'] = {NAMES(global_flags), .shift = 11, .width = 9, .separator = " | "},
+    ['I' - 'A'] = {NAMES(interpolations), .shift = 11, .width = 4},
+    ['M' - 'A'] = {NAMES(sampler_modes), .shift = 11, .width = 4},
+    ['O' - 'A'] = {NAMES(tess_outputs), .shift = 11, .width = 3},
+    ['P' - 'A'] = {NAMES(primitives), .shift = 11, .width = 6},
+    ['R' - 'A'] = {NAMES(partitionings), .shift = 11, .width = 3},
+    ['T' - 'A'] = {NAMES(topologies), .shift = 11, .width = 6},
+    ['U' - 'A'] = {NAMES(uav_flags), .shift = 16, .width = 8, .separator = ""},
+    ['V' - 'A'] = {NAMES(uav_orders), .shift = 17, .width = 1},
+    ['Y' - 'A'] = {NAMES(interface_accesses), .shift = 11, .width = 1},
 };
 
 const struct syntax_field *syntax_field(char letter)
@@ -169,10 +169,11 @@ const struct syntax_field *syntax_suffix(unsigned opcode)
     static const char *const syncs[] = {"_t", "_g", "_ugroup", "_uglobal"};
     static const char *const resinfos[] = {"", "_rcpfloat", "_uint"};
     static const char *const sampleinfos[] = {"", "_uint"};
-    static const struct syntax_field test = {18, 1, .names = NAMES(tests)};
-    static const struct syntax_field sync = {11, 4, NAMES(syncs), "", .highest_first = true};
-    static const struct syntax_field resinfo = {11, 2, .names = NAMES(resinfos)};
-    static const struct syntax_field sampleinfo = {11, 2, .names = NAMES(sampleinfos)};
+    static const struct syntax_field test = {NAMES(tests), .shift = 18, .width = 1};
+    static const struct syntax_field sync = {NAMES(syncs), .shift = 11, .width = 4, .highest_first = true,
+                                             .separator = ""};
+    static const struct syntax_field resinfo = {NAMES(resinfos), .shift = 11, .width = 2};
+    static const struct syntax_field sampleinfo = {NAMES(sampleinfos), .shift = 11, .width = 2};
     switch (opcode) {
     case DXBC_OP_SYNC:
         return &sync;

@@ -17,10 +17,10 @@ const char *syntax_pattern(unsigned opcode);
 
 /* Bits of the opcode token. Without names it is a number. */
 struct syntax_field {
-    uint8_t shift, width;
     struct names names;
-    const char *separator; /* if not NULL, the names are of single bits, and this stands between them */
+    uint8_t shift, width;
     bool highest_first;
+    const char *separator; /* if not NULL, the names are of single bits, and this stands between them */
 };
 
 const struct syntax_field *syntax_field(char letter);

@@ -42,6 +42,14 @@ static void print_spaced_mask(struct text *text, unsigned mask)
         text_char(text, "xyzw "[mask >> lane & 1 ? lane : 4]);
 }
 
+static const char *format_name(const struct dxbc_element *element)
+{
+    if (element->precision && element->precision < COUNT_OF(formats) - LAST_TYPE &&
+        formats[LAST_TYPE + element->precision])
+        return formats[LAST_TYPE + element->precision];
+    return formats[element->component_type <= LAST_TYPE ? element->component_type : D3D_REGISTER_COMPONENT_UNKNOWN];
+}
+
 static void print_row(struct text *text, const struct dxbc_element *element, bool is_output, bool has_streams)
 {
     const char *name = print_safely(text->work, element->name);
@@ -56,9 +64,9 @@ static void print_row(struct text *text, const struct dxbc_element *element, boo
         print_spaced_mask(text, element->mask);
         text_format(text, " %8u", element->register_index);
     }
-    uint32_t format = element->precision ? LAST_TYPE + element->precision : element->component_type;
-    text_format(text, " %8s %7s", print_name((struct names)NAMES(system_values), element->system_value),
-                print_name((struct names)NAMES(formats), format));
+    const char *value = print_name((struct names)NAMES(system_values), element->system_value);
+    text_format(text, " %8s %7s", *value == '?' ? work_format(text->work, "%u", element->system_value) : value,
+                format_name(element));
 
     unsigned used = is_output ? element->usage_mask ^ 15U : element->usage_mask;
     if (is_special)
@@ -127,7 +135,8 @@ static void parse_row(struct scanner *scanner, struct dxbc_element *element)
         element->mask = parse_spaced_mask(scanner);
         element->register_index = (uint32_t)scan_unsigned(scanner, UINT32_MAX);
     }
-    element->system_value = scan_required_name(scanner, (struct names)NAMES(system_values));
+    element->system_value = scan_sees_digit(scanner) ? scan_integer(scanner)
+                                                     : scan_required_name(scanner, (struct names)NAMES(system_values));
     uint32_t format = scan_required_name(scanner, (struct names)NAMES(formats));
     element->precision = format > LAST_TYPE ? format - LAST_TYPE : 0;
     element->component_type = element->precision ? tables_component_type(element->precision) : format;
