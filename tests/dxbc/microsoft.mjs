@@ -48,7 +48,7 @@ function matches(ours, theirs) {
 
 // Rows of the tables of variables, signatures, bindings and classes.
 const signatureRow = /^\/\/ \S+ \d+ ([xyzw ]+ \d+|N\/A \w+) [A-Z]+ /;
-const tableRow = /Offset:|0x[0-9a-f]{8}|^\/\/ \| |^\/\/ \S+ (\w?buffer|texture|sampler\w*|UAV|\d+ \d+ \d+) /;
+const tableRow = /Offset:|0x[0-9a-f]{8}|^\/\/ \| |^\/\/ \S+ ([ct]buffer|texture|sampler\w*|UAV|\d+ \d+ \d+) /;
 const rows = ({ comments }, ...kinds) => comments.filter((line) => kinds.some((kind) => kind.test(line)));
 const plainly = (row) => row.replace(/(\} \S+)\[1\];/, '$1;').replace(/ 4294967295$/, ' unbounded');
 

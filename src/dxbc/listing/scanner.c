@@ -60,6 +60,10 @@ struct scanner scan_open(struct work *work, dxl_bytes text)
 static size_t blank_size(const char *at, const char *end)
 {
     static const char *const wide_blanks[] = {"\xc2\xa0", "\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b"};
+    if (*at == '\x1b' && end - at > 2 && at[1] == '[') { /* a terminal's colour */
+        const char *last = memchr(at, 'm', end - at < 24 ? (size_t)(end - at) : 24);
+        return last ? (size_t)(last + 1 - at) : 0;
+    }
     if ((uint8_t)*at < 0x80)
         return *at == ' ' || *at == '\t' || *at == '\f' || *at == '\v' || *at == '\0' || *at == '\x1a';
     for (size_t i = 0; i < COUNT_OF(wide_blanks); i++) {

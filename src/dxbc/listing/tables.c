@@ -149,6 +149,30 @@ static void parse_row(struct scanner *scanner, struct dxbc_element *element)
         scan_fail(scanner, "the lanes that are used, as the last column of a signature");
 }
 
+static bool is_among(const char *word, struct names names)
+{
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (names.items[i] && !strcmp(word, names.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A number, and a system value or a format. That tells a row from the other comments after a title, and is little
+ * enough for a mistyped row to be reported rather than passed over. */
+static bool looks_like_row(struct scanner scanner)
+{
+    bool has_number = false;
+    bool has_keyword = false;
+    while (!scan_is_done(&scanner)) {
+        has_number |= scan_sees_digit(&scanner);
+        const char *word = scan_word(&scanner);
+        has_keyword |=
+            is_among(word, (struct names)NAMES(system_values)) || is_among(word, (struct names)NAMES(formats));
+    }
+    return has_number && has_keyword;
+}
+
 void tables_parse_comment(struct tables *tables, struct scanner *scanner)
 {
     int kind = scan_name(scanner, (struct names)NAMES(titles));
@@ -159,13 +183,6 @@ void tables_parse_comment(struct tables *tables, struct scanner *scanner)
         tables->open->is_given = true;
         return;
     }
-    if (!tables->open || scan_accept(scanner, "Name Index") || scan_accept(scanner, "-"))
-        return;
-    /* A row has a number after its first word. Any other remark ends the table, as does a blank after its rows. */
-    struct scanner after = *scanner;
-    bool is_blank = !*scan_word(&after);
-    if (scan_sees_digit(&after))
+    if (tables->open && looks_like_row(*scanner))
         parse_row(scanner, tables_add(scanner->work, tables->open));
-    else if (!is_blank || tables->open->elements.count)
-        tables->open = NULL;
 }
