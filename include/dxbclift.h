@@ -143,6 +143,21 @@ DXL_API void dxl_options_free(dxl_options *options);
 /* Returns DXL_ERROR_ARGUMENT, and changes nothing, for an unknown option or a value outside its range. */
 DXL_API dxl_status dxl_options_set(dxl_options *options, dxl_option option, uint32_t value);
 
+/* What DXBC does not say about a register. Where one is needed and not set, it is guessed, with a note. */
+typedef enum dxl_slot_option {
+    DXL_SLOT_FORMAT = 0,      /* the DXGI_FORMAT of a typed UAV or, in WGSL, a typed buffer. In SPIR-V 0 means any */
+    DXL_SLOT_DEPTH = 1,       /* 0 or 1: in WGSL, a depth texture */
+    DXL_SLOT_UNFILTERABLE = 2 /* 0 or 1: in WGSL, a float texture that cannot be filtered */
+} dxl_slot_option;
+
+/* A set of stages has the bit 1 << stage for each. */
+#define DXL_ALL_STAGES 0x3fU
+
+/* Sets an option for one register of the `stages`; a range goes by its first register. A later setting replaces an
+ * earlier one, and one for a register that the shader does not use has no effect. */
+DXL_API dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, dxl_class reg_class, uint32_t space,
+                                        uint32_t reg, dxl_slot_option option, uint32_t value);
+
 /* ---- Translating ---- */
 
 /* Translates one container, which starts at `dxbc` and need not be aligned. Bytes after its end are ignored.

@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/base/elementary.h \
 	src/base/directx.h \
 	src/base/number.c src/base/number.h \
+	src/base/dxgi.c src/base/dxgi.h \
 	src/base/map.c src/base/map.h \
 	src/base/options.h \
 	src/base/text.c src/base/text.h \

@@ -1,6 +1,31 @@
+/* Picks the command. Without one of these names first, the arguments are those of a translation. */
+#include "config.h"
+
 #include "cli/cli.h"
 
-int main(void)
+#ifndef ENABLE_EXEC
+static int lacks_executor(int argc, char **argv)
 {
-    return cli_usage_error(NULL, "no command is built in");
+    (void)argc;
+    cli_message(NULL, "this build has no '%s': it was configured with --disable-exec", argv[0]);
+    return CLI_USAGE;
+}
+#define cli_run lacks_executor
+#define cli_verify lacks_executor
+#endif
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"assemble", cli_assemble},
+};
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++) {
+        if (!strcmp(argv[1], commands[i].name))
+            return commands[i].run(argc - 1, argv + 1);
+    }
+    return cli_translate(argc, argv);
 }

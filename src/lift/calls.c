@@ -45,7 +45,13 @@ uint32_t lift_methods(struct lifter *l, const struct dxbc_instruction *fcall, st
 void lift_inline(struct lifter *l, uint32_t label)
 {
     uint32_t next = l->next;
-    lift_open(l, LIFT_CALL, lift_extent(l, label));
+    const struct lift_extent *extent = lift_extent(l, label);
+    struct lift_frame *frame = lift_open(l, LIFT_CALL, extent);
+    if (extent->returns_early) { /* the returns meet after the call, which is a merge like any other */
+        frame->header = l->b.block;
+        uint32_t edge = ir_end_block(&l->b, IR_EXIT_GOTO, IR_NONE, 1);
+        ir_connect(&l->b, edge, ir_begin_block(&l->b));
+    }
     if (++l->flow->calls > LIMIT_CALL_DEPTH + (l->code.stage == DXL_STAGE_HULL))
         work_fail(l->work, DXL_ERROR_LIMIT, "calls nest deeper than the limit of %u", LIMIT_CALL_DEPTH);
     lift_routine(l, label + 1);

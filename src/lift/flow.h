@@ -23,6 +23,7 @@ struct lift_extent {
     uint32_t write_count;
     uint32_t end;   /* the index of its last instruction */
     uint32_t cases; /* of a switch */
+    bool returns_early; /* a routine has a `retc`, or a `ret` inside a construct */
 };
 
 /* One way to where paths meet: an edge that leads nowhere yet, and the written registers as they are on it. */

@@ -13,6 +13,7 @@ struct pending {
 
 struct open {
     uint32_t instruction, first_write, cases;
+    bool returns_early;
 };
 
 struct lift_scan {
@@ -74,7 +75,7 @@ static void open_extent(struct lifter *l, struct lift_scan *scan, uint32_t instr
 {
     if (scan->open.count >= LIMIT_NESTING + 2 * scan->calls)
         work_fail(l->work, DXL_ERROR_LIMIT, "control flow nests deeper than the limit of %u", LIMIT_NESTING);
-    *ARRAY_PUSH(l->work, scan->open) = (struct open){instruction, scan->pending.count, 0};
+    *ARRAY_PUSH(l->work, scan->open) = (struct open){instruction, scan->pending.count, 0, false};
 }
 
 static void close_extent(struct lifter *l, struct lift_scan *scan, uint32_t end)
@@ -90,10 +91,13 @@ static void close_extent(struct lifter *l, struct lift_scan *scan, uint32_t end)
     scan->pending.count = open.first_write;
 
     struct lift_extent *extent = WORK_NEW(l->work, struct lift_extent, 1);
-    *extent = (struct lift_extent){writes, count, end, open.cases};
+    *extent = (struct lift_extent){writes, count, end, open.cases, open.returns_early};
     scan->extents[open.instruction] = extent;
-    if (scan->open.count)
-        add_extent(l, scan, extent);
+    if (!scan->open.count)
+        return;
+    add_extent(l, scan, extent);
+    if (!lift_ends_routine(&l->code.instructions[open.instruction]))
+        ARRAY_LAST(scan->open).returns_early |= open.returns_early;
 }
 
 static void scan_from(struct lifter *l, struct lift_scan *scan, uint32_t first);
@@ -151,6 +155,10 @@ static void scan_instruction(struct lifter *l, struct lift_scan *scan, uint32_t 
         break;
     case DXBC_OP_CASE:
         ARRAY_LAST(scan->open).cases++;
+        break;
+    case DXBC_OP_RET:
+    case DXBC_OP_RETC:
+        ARRAY_LAST(scan->open).returns_early |= insn->operand_count || !lift_ends_routine(&l->code.instructions[ARRAY_LAST(scan->open).instruction]);
         break;
     case DXBC_OP_CALL:
     case DXBC_OP_CALLC:

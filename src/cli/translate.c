@@ -1,0 +1,165 @@
+/* The main command: one shader in, one translation out. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "cli/options.h"
+#include "dxbclift-reflect.h"
+
+enum { REFLECT = DXL_TARGET_ASM + 1, FIRST_TARGET_FLAG = 256 };
+
+struct arguments {
+    const char *input, *output;
+    unsigned targets; /* a bit for each dxl_target, and for REFLECT */
+    dxl_options *options;
+    bool answered; /* by --help or --version */
+};
+
+static void print_help(void)
+{
+    fputs("Usage: dxbc-lift FILE [--wgsl | --spirv | --ir | --asm | --reflect] [-o OUT] [options]\n"
+          "       dxbc-lift COMMAND ...\n"
+          "Translates a compiled Direct3D shader (DXBC, Shader Model 4.0 to 5.1).\n"
+          "FILE or OUT may be - for standard input or output.\n"
+          "\n"
+          "What to write; with none, the extension of OUT decides, else WGSL:\n"
+          "      --wgsl                WGSL for WebGPU (.wgsl)\n"
+          "      --spirv               SPIR-V for Vulkan (.spv)\n"
+          "      --asm                 the bytecode as fxc lists it (.asm)\n"
+          "      --ir                  the lifted program, for debugging (.ir)\n"
+          "      --reflect             JSON on what to bind (.json); with --wgsl or --spirv, for that alone\n"
+          "  -o, --output OUT          write to OUT instead of standard output\n"
+          "\n"
+          "Options:\n",
+          stdout);
+    cli_print_flags();
+    fputs("  -h, --help                print this help\n"
+          "      --version             print the version\n"
+          "\n"
+          "Commands, each with its own --help:\n"
+          "  run       run a shader on the CPU: print its outputs, or draw a picture\n"
+          "  verify    check that shaders are lifted rightly, against a reference interpreter\n"
+          "  assemble  turn a listing back into a container\n"
+          "\n"
+          "Examples:\n"
+          "  dxbc-lift shader.dxbc --wgsl\n"
+          "  dxbc-lift shader.dxbc -o shader.spv\n"
+          "  dxbc-lift blur.dxbc --format u0=R16G16B16A16_FLOAT -o blur.wgsl\n"
+          "\n"
+          "Exit status: 0 done, 1 input refused or a check failed, 2 wrong usage.\n",
+          stdout);
+}
+
+static int parse(int argc, char **argv, struct arguments *arguments)
+{
+    static const struct option own[] = {
+        {"spirv", no_argument, NULL, FIRST_TARGET_FLAG + DXL_TARGET_SPIRV},
+        {"wgsl", no_argument, NULL, FIRST_TARGET_FLAG + DXL_TARGET_WGSL},
+        {"ir", no_argument, NULL, FIRST_TARGET_FLAG + DXL_TARGET_IR},
+        {"asm", no_argument, NULL, FIRST_TARGET_FLAG + DXL_TARGET_ASM},
+        {"reflect", no_argument, NULL, FIRST_TARGET_FLAG + REFLECT},
+        {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {0},
+    };
+    struct option flags[CLI_MOST_FLAGS];
+    cli_join_flags(own, flags);
+    int status = CLI_DONE;
+    for (int code; status == CLI_DONE && (code = getopt_long(argc, argv, ":o:h", flags, NULL)) != -1;) {
+        if (code >= CLI_FIRST_OPTION) {
+            status = cli_apply_flag(NULL, arguments->options, code, optarg);
+        } else if (code >= FIRST_TARGET_FLAG) {
+            arguments->targets |= 1U << (code - FIRST_TARGET_FLAG);
+        } else if (code == 'o') {
+            arguments->output = optarg;
+        } else if (code == 'h' || code == 'V') {
+            if (code == 'h')
+                print_help();
+            else
+                printf("dxbc-lift %s\n", dxl_version());
+            arguments->answered = true;
+            return CLI_DONE;
+        } else {
+            status = cli_option_error(NULL, code, argv);
+        }
+    }
+    if (status != CLI_DONE)
+        return status;
+    if (optind == argc)
+        return cli_usage_error(NULL, "name the shader to translate");
+    if (optind + 1 < argc)
+        return cli_usage_error(NULL, "'%s' is one file too many: translate one at a time", argv[optind + 1]);
+    arguments->input = argv[optind];
+    return CLI_DONE;
+}
+
+static unsigned target_of_name(const char *path)
+{
+    static const struct {
+        const char *extension;
+        unsigned target;
+    } extensions[] = {{".spv", DXL_TARGET_SPIRV}, {".spirv", DXL_TARGET_SPIRV}, {".ir", DXL_TARGET_IR}, {".asm", DXL_TARGET_ASM}, {".json", REFLECT}};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++) {
+        if (!strcasecmp(dot, extensions[i].extension))
+            return extensions[i].target;
+    }
+    return DXL_TARGET_WGSL;
+}
+
+static dxl_status reflect(dxl_context *ctx, const struct arguments *arguments, const struct cli_file *file, dxl_bytes *out)
+{
+    uint32_t both = DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL;
+    dxl_shader *shader;
+    dxl_status status = dxl_lift(ctx, file->data, file->size, arguments->options, &shader);
+    if (status == DXL_OK)
+        status = dxl_reflect_json(ctx, shader, arguments->targets & both ? arguments->targets & both : both, arguments->options, out);
+    dxl_shader_free(shader);
+    return status;
+}
+
+static int translate(dxl_context *ctx, const struct arguments *arguments)
+{
+    struct cli_file file;
+    if (!cli_read_shader(arguments->input, &file))
+        return CLI_REFUSED;
+    unsigned target = highest_bit(arguments->targets);
+    dxl_bytes out;
+    dxl_status status = target == REFLECT ? reflect(ctx, arguments, &file, &out) : dxl_translate(ctx, file.data, file.size, target, arguments->options, &out);
+    free(file.data);
+    if (status != DXL_OK) {
+        cli_message(arguments->input, "%s", dxl_context_error(ctx));
+        return CLI_REFUSED;
+    }
+    cli_print_notes(arguments->input, ctx);
+    return cli_write_file(arguments->output, out, target == DXL_TARGET_SPIRV) ? CLI_DONE : CLI_REFUSED;
+}
+
+static int check_and_translate(dxl_context *ctx, struct arguments *arguments)
+{
+    if (!arguments->targets)
+        arguments->targets = 1U << target_of_name(arguments->output);
+    unsigned written = arguments->targets;
+    if (written >> REFLECT)
+        written &= ~(DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL);
+    if (written & (written - 1))
+        return cli_usage_error(NULL, "choose one of --wgsl, --spirv, --ir, --asm and --reflect");
+    if (cli_same_file(arguments->input, arguments->output))
+        return cli_usage_error(NULL, "the output '%s' would replace the input", arguments->output);
+    return translate(ctx, arguments);
+}
+
+int cli_translate(int argc, char **argv)
+{
+    struct arguments arguments = {.output = "-", .options = dxl_options_new(NULL)};
+    dxl_context *ctx = dxl_context_new(NULL);
+    int status = CLI_REFUSED;
+    if (!ctx || !arguments.options)
+        cli_message(NULL, "out of memory");
+    else if ((status = parse(argc, argv, &arguments)) == CLI_DONE && !arguments.answered)
+        status = check_and_translate(ctx, &arguments);
+    dxl_context_free(ctx);
+    dxl_options_free(arguments.options);
+    return status;
+}
