@@ -1,4 +1,4 @@
-libcore_la_SOURCES += src/api/api.h src/api/context.c src/api/options.c
+libcore_la_SOURCES += src/api/api.h src/api/context.c src/api/options.c src/api/reflect.c src/api/translate.c
 
 if ENABLE_EXEC
 include_HEADERS += include/dxbclift-exec.h

@@ -53,7 +53,8 @@ static bool grow_slots(dxl_options *options)
 {
     const dxl_allocator *allocator = &options->allocator;
     uint32_t capacity = options->slots.capacity * 2 + 16;
-    struct slot_setting *items = capacity < 1U << 24 ? allocator->allocate(allocator->user, capacity * sizeof *items) : NULL;
+    struct slot_setting *items =
+        capacity < 1U << 24 ? allocator->allocate(allocator->user, capacity * sizeof *items) : NULL;
     if (!items)
         return false;
     if (options->slots.items) {

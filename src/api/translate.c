@@ -15,7 +15,8 @@ struct request {
     dxl_bytes output;
 };
 
-static void read_container(struct work *work, dxl_bytes input, const dxl_options *options, struct dxbc_container *container)
+static void read_container(struct work *work, dxl_bytes input, const dxl_options *options,
+                           struct dxbc_container *container)
 {
     if (!input.data && input.size)
         work_fail(work, DXL_ERROR_ARGUMENT, "the bytecode is a null pointer");
@@ -48,7 +49,8 @@ static void translate(struct work *work, void *argument)
         return;
     }
     bool with_names = request->target != DXL_TARGET_SPIRV || request->options->debug_names;
-    request->output = emit(work, lift(work, &container, request->options, with_names), request->target, request->options);
+    request->output =
+        emit(work, lift(work, &container, request->options, with_names), request->target, request->options);
 }
 
 static void repeat_notes(struct work *work, const struct work *from)
@@ -58,11 +60,13 @@ static void repeat_notes(struct work *work, const struct work *from)
         if (note->note.kind == DXL_NOTE_REPAIR && work->strict)
             work_note(work, DXL_NOTE_REPAIR, "%s", note->note.message);
         const char *message = work_format(work, "%s", note->note.message);
-        *ARRAY_PUSH(work, work->notes) = (struct work_note){{note->note.kind, message}, message + (note->text - note->note.message)};
+        *ARRAY_PUSH(work, work->notes) =
+            (struct work_note){{note->note.kind, message}, message + (note->text - note->note.message)};
     }
 }
 
-struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_target target, const dxl_options *options, dxl_bytes *code)
+struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_target target, const dxl_options *options,
+                            dxl_bytes *code)
 {
     work->strict = options->strict;
     repeat_notes(work, &shader->work);
@@ -97,14 +101,18 @@ static dxl_status answer(dxl_context *ctx, void (*step)(struct work *, void *), 
     return status;
 }
 
-dxl_status dxl_translate(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target, const dxl_options *options, dxl_bytes *out)
+dxl_status dxl_translate(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target, const dxl_options *options,
+                         dxl_bytes *out)
 {
-    return answer(ctx, translate, &(struct request){{dxbc, size}, .target = target, .options = api_options(options)}, out);
+    return answer(ctx, translate, &(struct request){{dxbc, size}, .target = target, .options = api_options(options)},
+                  out);
 }
 
-dxl_status dxl_emit(dxl_context *ctx, const dxl_shader *shader, dxl_target target, const dxl_options *options, dxl_bytes *out)
+dxl_status dxl_emit(dxl_context *ctx, const dxl_shader *shader, dxl_target target, const dxl_options *options,
+                    dxl_bytes *out)
 {
-    return answer(ctx, emit_shader, &(struct request){.shader = shader, .target = target, .options = api_options(options)}, out);
+    return answer(ctx, emit_shader,
+                  &(struct request){.shader = shader, .target = target, .options = api_options(options)}, out);
 }
 
 /* ---- Shaders that outlive the call ---- */

@@ -1,1 +1,9 @@
-dxbc_lift_SOURCES += src/cli/assemble.c src/cli/cli.h src/cli/file.c src/cli/main.c src/cli/message.c
+dxbc_lift_SOURCES += \
+	src/cli/assemble.c \
+	src/cli/cli.h \
+	src/cli/file.c \
+	src/cli/input.c \
+	src/cli/main.c \
+	src/cli/message.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/translate.c

@@ -44,7 +44,8 @@ static bool read_slot(const char **text, struct slot *slot)
     while (i < COUNT_OF(prefixes) && !skip(text, prefixes[i]))
         i++;
     *slot = (struct slot){.reg_class = i % 4};
-    return i < COUNT_OF(prefixes) && read_number(text, &slot->reg) && (!skip(text, ":space") || read_number(text, &slot->space));
+    return i < COUNT_OF(prefixes) && read_number(text, &slot->reg) &&
+           (!skip(text, ":space") || read_number(text, &slot->space));
 }
 
 static dxl_status set_switch(dxl_options *options, unsigned option, const char *argument)
@@ -56,7 +57,8 @@ static dxl_status set_switch(dxl_options *options, unsigned option, const char *
 static dxl_status set_number(dxl_options *options, unsigned option, const char *argument)
 {
     uint32_t number;
-    return read_number(&argument, &number) && !*argument ? dxl_options_set(options, option, number) : DXL_ERROR_ARGUMENT;
+    return read_number(&argument, &number) && !*argument ? dxl_options_set(options, option, number)
+                                                         : DXL_ERROR_ARGUMENT;
 }
 
 static dxl_status set_slot_switch(dxl_options *options, unsigned option, const char *argument)
@@ -85,7 +87,8 @@ static const struct flag flags[] = {
     {"strict", NULL, "refuse bytecode that needs a repair", set_switch, DXL_OPTION_STRICT},
     {"debug-names", NULL, "name resources and varyings in SPIR-V", set_switch, DXL_OPTION_DEBUG_NAMES},
     {"sample-count", "N", "the render target's samples, 1 to 32", set_number, DXL_OPTION_SAMPLE_COUNT},
-    {"format", "REG=NAME", "a typed UAV's or buffer's DXGI format, as in u0=R8G8B8A8_UNORM", set_format, DXL_SLOT_FORMAT},
+    {"format", "REG=NAME", "a typed UAV's or buffer's DXGI format, as in u0=R8G8B8A8_UNORM", set_format,
+     DXL_SLOT_FORMAT},
     {"depth", "REG", "in WGSL, a depth texture, as in t3 or t3:space1", set_slot_switch, DXL_SLOT_DEPTH},
     {"unfilterable", "REG", "in WGSL, a float texture that cannot be filtered", set_slot_switch, DXL_SLOT_UNFILTERABLE},
 };
@@ -97,7 +100,8 @@ void cli_join_flags(const struct option *own, struct option all[CLI_MOST_FLAGS])
         all[count] = own[count];
     assert(count + COUNT_OF(flags) < CLI_MOST_FLAGS);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        all[count++] = (struct option){flags[i].name, flags[i].argument ? required_argument : no_argument, NULL, CLI_FIRST_OPTION + (int)i};
+        all[count++] = (struct option){flags[i].name, flags[i].argument ? required_argument : no_argument, NULL,
+                                       CLI_FIRST_OPTION + (int)i};
     all[count] = (struct option){0};
 }
 
@@ -106,7 +110,8 @@ int cli_apply_flag(const char *command, dxl_options *options, int code, const ch
     const struct flag *flag = &flags[code - CLI_FIRST_OPTION];
     dxl_status status = flag->apply(options, flag->option, argument);
     if (status == DXL_ERROR_ARGUMENT)
-        return cli_usage_error(command, "--%s does not take '%s'; it wants %s: %s", flag->name, argument, flag->argument, flag->help);
+        return cli_usage_error(command, "--%s does not take '%s'; it wants %s: %s", flag->name, argument,
+                               flag->argument, flag->help);
     if (status != DXL_OK)
         cli_message(NULL, "out of memory");
     return status == DXL_OK ? CLI_DONE : CLI_REFUSED;

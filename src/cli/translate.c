@@ -99,7 +99,11 @@ static unsigned target_of_name(const char *path)
     static const struct {
         const char *extension;
         unsigned target;
-    } extensions[] = {{".spv", DXL_TARGET_SPIRV}, {".spirv", DXL_TARGET_SPIRV}, {".ir", DXL_TARGET_IR}, {".asm", DXL_TARGET_ASM}, {".json", REFLECT}};
+    } extensions[] = {{".spv", DXL_TARGET_SPIRV},
+                      {".spirv", DXL_TARGET_SPIRV},
+                      {".ir", DXL_TARGET_IR},
+                      {".asm", DXL_TARGET_ASM},
+                      {".json", REFLECT}};
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < COUNT_OF(extensions); i++) {
         if (!strcasecmp(dot, extensions[i].extension))
@@ -108,13 +112,15 @@ static unsigned target_of_name(const char *path)
     return DXL_TARGET_WGSL;
 }
 
-static dxl_status reflect(dxl_context *ctx, const struct arguments *arguments, const struct cli_file *file, dxl_bytes *out)
+static dxl_status reflect(dxl_context *ctx, const struct arguments *arguments, const struct cli_file *file,
+                          dxl_bytes *out)
 {
     uint32_t both = DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL;
     dxl_shader *shader;
     dxl_status status = dxl_lift(ctx, file->data, file->size, arguments->options, &shader);
     if (status == DXL_OK)
-        status = dxl_reflect_json(ctx, shader, arguments->targets & both ? arguments->targets & both : both, arguments->options, out);
+        status = dxl_reflect_json(ctx, shader, arguments->targets & both ? arguments->targets & both : both,
+                                  arguments->options, out);
     dxl_shader_free(shader);
     return status;
 }
@@ -126,7 +132,8 @@ static int translate(dxl_context *ctx, const struct arguments *arguments)
         return CLI_REFUSED;
     unsigned target = highest_bit(arguments->targets);
     dxl_bytes out;
-    dxl_status status = target == REFLECT ? reflect(ctx, arguments, &file, &out) : dxl_translate(ctx, file.data, file.size, target, arguments->options, &out);
+    dxl_status status = target == REFLECT ? reflect(ctx, arguments, &file, &out)
+                                          : dxl_translate(ctx, file.data, file.size, target, arguments->options, &out);
     free(file.data);
     if (status != DXL_OK) {
         cli_message(arguments->input, "%s", dxl_context_error(ctx));

@@ -21,8 +21,8 @@ static inline unsigned lift_written_lanes(struct lift_write write)
 struct lift_extent {
     const struct lift_write *writes;
     uint32_t write_count;
-    uint32_t end;   /* the index of its last instruction */
-    uint32_t cases; /* of a switch */
+    uint32_t end;       /* the index of its last instruction */
+    uint32_t cases;     /* of a switch */
     bool returns_early; /* a routine has a `retc`, or a `ret` inside a construct */
 };
 

@@ -158,7 +158,8 @@ static void scan_instruction(struct lifter *l, struct lift_scan *scan, uint32_t 
         break;
     case DXBC_OP_RET:
     case DXBC_OP_RETC:
-        ARRAY_LAST(scan->open).returns_early |= insn->operand_count || !lift_ends_routine(&l->code.instructions[ARRAY_LAST(scan->open).instruction]);
+        ARRAY_LAST(scan->open).returns_early |=
+            insn->operand_count || !lift_ends_routine(&l->code.instructions[ARRAY_LAST(scan->open).instruction]);
         break;
     case DXBC_OP_CALL:
     case DXBC_OP_CALLC:

@@ -47,7 +47,8 @@ static uint32_t default_binding(struct binder *binder, unsigned reg_class, uint3
 
 static bool needs_comparing_twin(const struct ir_resource *resource, dxl_target target)
 {
-    return target == DXL_TARGET_WGSL && resource->reg_class == DXL_CLASS_SAMPLER && resource->access & IR_ACCESS_SAMPLE && resource->access & IR_ACCESS_COMPARE;
+    return target == DXL_TARGET_WGSL && resource->reg_class == DXL_CLASS_SAMPLER &&
+           resource->access & IR_ACCESS_SAMPLE && resource->access & IR_ACCESS_COMPARE;
 }
 
 void pass_bind(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)

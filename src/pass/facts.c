@@ -30,7 +30,8 @@ static uint8_t *used_channels(struct work *work, const struct ir_program *progra
         if (insn->op != IR_FETCH && insn->op != IR_WRITE)
             continue;
         uint8_t *known = &channels[ir_insn_of(program, insn->arg[0])->imm];
-        *known = max_u32(*known, insn->op == IR_WRITE ? written_channels(program, insn->arg[2]) : highest_bit(insn->read | 1) + 1);
+        *known = max_u32(*known, insn->op == IR_WRITE ? written_channels(program, insn->arg[2])
+                                                      : highest_bit(insn->read | 1) + 1);
     }
     return channels;
 }
@@ -58,7 +59,8 @@ static uint32_t guess_format(struct facts *facts, uint32_t index)
     const struct ir_interface *interface = &facts->program->interface;
     const struct ir_resource *resource = &interface->resources.items[index];
     /* Unless the shader asks for more, Direct3D promises to load only the formats of one 32-bit channel. */
-    bool narrow = resource->reg_class == DXL_CLASS_UAV && resource->access & IR_ACCESS_READ && !interface->wide_uav_loads;
+    bool narrow =
+        resource->reg_class == DXL_CLASS_UAV && resource->access & IR_ACCESS_READ && !interface->wide_uav_loads;
     if (narrow && (!resource->normalized || facts->target == DXL_TARGET_WGSL))
         return plain_format(resource, 1);
     if (facts->target == DXL_TARGET_SPIRV)
@@ -73,7 +75,8 @@ static uint32_t guess_format(struct facts *facts, uint32_t index)
 static void settle_format(struct facts *facts, uint32_t index)
 {
     struct ir_resource *resource = &facts->program->interface.resources.items[index];
-    bool stated = pass_slot_option(&facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT, &resource->format);
+    bool stated =
+        pass_slot_option(&facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT, &resource->format);
     if (resource->access & IR_ACCESS_ATOMIC) { /* which Direct3D allows on nothing else */
         resource->format = plain_format(resource, 1);
         return;
@@ -83,7 +86,8 @@ static void settle_format(struct facts *facts, uint32_t index)
     resource->format = guess_format(facts, index);
     if (resource->format) {
         const char *slot = pass_slot_name(facts->work, resource);
-        work_note(facts->work, DXL_NOTE_ASSUMPTION, "%s is taken to have the format %s; state it with --format %s=NAME", slot, dxgi_name(resource->format), slot);
+        work_note(facts->work, DXL_NOTE_ASSUMPTION, "%s is taken to have the format %s; state it with --format %s=NAME",
+                  slot, dxgi_name(resource->format), slot);
     }
 }
 
@@ -100,9 +104,12 @@ static void settle_texture(const struct facts *facts, struct ir_resource *textur
     if (depth && (texture->kind != IR_F32 || texture->shape == DXL_SHAPE_3D))
         work_fail(facts->work, DXL_ERROR_ARGUMENT, "%s holds integers or is 3D, so it cannot be a depth texture", slot);
     if (texture->depth && !depth && stated)
-        work_fail(facts->work, DXL_ERROR_UNSUPPORTED, "%s is sampled with comparison, for which WGSL needs a depth texture", slot);
+        work_fail(facts->work, DXL_ERROR_UNSUPPORTED,
+                  "%s is sampled with comparison, for which WGSL needs a depth texture", slot);
     if (texture->depth && !stated)
-        work_note(facts->work, DXL_NOTE_ASSUMPTION, "%s is sampled with comparison, so it is taken to be a depth texture; state that with --depth %s", slot, slot);
+        work_note(facts->work, DXL_NOTE_ASSUMPTION,
+                  "%s is sampled with comparison, so it is taken to be a depth texture; state that with --depth %s",
+                  slot, slot);
 }
 
 void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
