@@ -12,8 +12,8 @@
 static const char *const keywords['z' - 'a' + 1] = {
     "abstract active alias alignas alignof as asm asm_fragment async attribute auto await ",
     "become binding_array break ",
-    "case cast catch class co_await co_return co_yield coherent column_major common compile compile_fragment concept "
-    "const const_assert const_cast consteval constexpr constinit continue continuing crate ",
+    ("case cast catch class co_await co_return co_yield coherent column_major common compile compile_fragment concept "
+     "const const_assert const_cast consteval constexpr constinit continue continuing crate "),
     "debugger decltype default delete demote demote_to_helper diagnostic discard do dynamic_cast ",
     "else enable enum explicit export extends extern external ",
     "fallthrough false filter final finally fn for friend from fxgroup ",

@@ -59,8 +59,10 @@ static void type_constant_buffers(struct wgsl_writer *w)
     uint8_t *kinds = WORK_ZEROED(w->work, uint8_t, program->interface.resources.count); /* masks */
     for (uint32_t i = 1; i < program->insns.count; i++) {
         const struct ir_insn *insn = &program->insns.items[i];
-        struct wgsl_memory *memory = insn->op == IR_LOAD_CONSTANT ? wgsl_memory_of(w, insn->arg[0]) : NULL;
-        if (!memory || memory->kind == IR_F32)
+        if (insn->op != IR_LOAD_CONSTANT)
+            continue;
+        struct wgsl_memory *memory = wgsl_memory_of(w, insn->arg[0]);
+        if (memory->kind == IR_F32)
             continue;
         kinds[memory - w->memories] |= 1U << insn->kind;
         if (memory->resource->access & IR_ACCESS_INDEXED)

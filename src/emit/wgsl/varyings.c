@@ -163,10 +163,9 @@ struct members {
     uint8_t name_count;
 };
 
-static void declare_located(struct wgsl_writer *w, uint32_t index, struct members *members)
+static void declare_located(struct wgsl_writer *w, uint32_t index, uint32_t at, struct members *members)
 {
     const struct ir_varying *varying = &w->program->interface.varyings.items[index];
-    uint32_t at = wgsl_location_of(varying);
     const struct wgsl_location *location = &members->locations[at];
     if (!(members->written >> at & 1)) {
         const char *path = varying->output ? "out." : "in.";
@@ -212,7 +211,7 @@ static bool declare_struct(struct wgsl_writer *w, bool output)
         if (varying->output != output)
             continue;
         if (at < WGSL_MOST_LOCATIONS && (members.declared >> at & 1))
-            declare_located(w, i, &members);
+            declare_located(w, i, at, &members);
         else if ((varying->used || varying->forced) && declare_system(w, i, "    "))
             wgsl_put(w, ",\n");
     }
