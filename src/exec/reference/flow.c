@@ -1,0 +1,260 @@
+/* Control flow (22.7), and which threads execute next.
+ *
+ * Each thread has its own position. Only endloop jumps backward, so running the threads at the earliest position makes
+ * a quad meet again exactly where a block ends: that is lockstep, with no masks to keep. */
+#include "exec/reference/memory.h"
+
+static uint32_t *position(struct thread *thread)
+{
+    return &thread->position[thread->depth];
+}
+
+int flow_compare(const struct thread *a, const struct thread *b)
+{
+    for (uint32_t depth = 0; depth <= min_u32(a->depth, b->depth); depth++)
+        if (a->position[depth] != b->position[depth])
+            return a->position[depth] < b->position[depth] ? -1 : 1;
+    return (int)a->depth - (int)b->depth;
+}
+
+void flow_lose(struct run *run, struct thread *thread)
+{
+    thread->state = THREAD_LOST;
+    run->result.lost_a_thread = true;
+    if (!thread->is_helper)
+        memory_spoil_all(run);
+}
+
+static void mark(struct run *run, const struct thread *thread, uint32_t index, enum reference_mark what)
+{
+    if (!thread->is_helper)
+        run->result.marks[index] |= (uint8_t)what;
+}
+
+/* Records what a branch depends on. Returns false, with the thread lost, if that is undefined. */
+static bool decide(struct run *run, struct thread *thread, struct value value, bool is_defined)
+{
+    struct reference_clue *clue = &run->result.clues[*position(thread)];
+    if (!thread->is_helper)
+        *clue = clue_either(run, *clue, value.clue);
+    if (!is_defined)
+        flow_lose(run, thread);
+    return is_defined;
+}
+
+static void leave_routine(struct thread *thread)
+{
+    if (thread->depth == 0) {
+        thread->state = THREAD_DONE;
+        return;
+    }
+    thread->depth--;
+    ++*position(thread);
+}
+
+/* A label belongs to its phase. */
+static void call(struct run *run, struct thread *thread, unsigned type, uint32_t id)
+{
+    const struct reference_shader *shader = run->shader;
+    for (uint32_t i = 0; i < shader->labels.count && thread->depth < LIMIT_CALL_DEPTH; i++) {
+        const struct dxbc_instruction *label = shader->labels.items[i];
+        uint32_t index = (uint32_t)(label - shader->program.instructions);
+        if (label->operands->type == type && label->operands->index[0] == id && index >= thread->phase->start &&
+            index < thread->phase->end) {
+            mark(run, thread, index, REFERENCE_TAKEN);
+            thread->position[++thread->depth] = index + 1;
+            return;
+        }
+    }
+    flow_lose(run, thread);
+}
+
+/* The dcl_function_table that the host chose for a slot, if the slot's interface allows it. */
+static const struct dxbc_instruction *bound_table(const struct run *run, const struct dxbc_instruction *interface,
+                                                  uint32_t slot)
+{
+    uint32_t id = job_instance(run->job, slot).table;
+    bool allowed = false;
+    for (uint32_t i = 0; interface && i < reference_table_count(interface); i++)
+        allowed |= dxbc_word(interface, 3 + i) == id;
+    for (uint32_t i = 0; allowed && i < run->shader->tables.count; i++)
+        if (dxbc_word(run->shader->tables.items[i], 0) == id)
+            return run->shader->tables.items[i];
+    return NULL;
+}
+
+static void call_interface(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction)
+{
+    const struct dxbc_operand *operand = instruction->operands;
+    struct value element = operand_index(run, thread, operand, 1);
+    uint32_t slot = operand->index[0] + element.bits;
+    uint32_t site = dxbc_word(instruction, 0);
+    const struct dxbc_instruction *interface = reference_interface(run->shader, operand->index[0]);
+    const struct dxbc_instruction *table =
+        interface == reference_interface(run->shader, slot) ? bound_table(run, interface, slot) : NULL;
+    if (slot < run->job->instance_count)
+        element.clue = clue_either(run, element.clue, value_loaded(run, &run->job->instances[slot].table, 0).clue);
+    if (decide(run, thread, element, value_is_known(element) && table && site < dxbc_word(table, 1)))
+        call(run, thread, DXBC_OPERAND_FUNCTION_BODY, dxbc_word(table, 2 + site));
+}
+
+static void choose_case(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction)
+{
+    const struct reference_shader *shader = run->shader;
+    struct value selector = operand_read(run, thread, instruction, 0).lane[0];
+    if (!decide(run, thread, selector, value_is_known(selector)))
+        return;
+
+    uint32_t end = shader->end[*position(thread)];
+    uint32_t chosen = end;
+    for (uint32_t at = shader->next[*position(thread)]; at != end; at = shader->next[at]) {
+        const struct dxbc_instruction *label = &shader->program.instructions[at];
+        if (label->opcode == DXBC_OP_DEFAULT) {
+            chosen = at;
+        } else if (operand_read(run, thread, label, 0).lane[0].bits == selector.bits) {
+            chosen = at;
+            break;
+        }
+    }
+    mark(run, thread, chosen, REFERENCE_TAKEN);
+    *position(thread) = chosen;
+}
+
+static void emit_or_cut(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction)
+{
+    unsigned opcode = instruction->opcode;
+    uint32_t stream = instruction->operand_count ? instruction->operands->index[0] : 0;
+    if (run->shader->program.stage != DXL_STAGE_GEOMETRY || stream >= REFERENCE_STREAMS) {
+        flow_lose(run, thread);
+        return;
+    }
+    if (opcode != DXBC_OP_CUT && opcode != DXBC_OP_CUT_STREAM)
+        stage_emit(run, thread, stream);
+    if (opcode != DXBC_OP_EMIT && opcode != DXBC_OP_EMIT_STREAM)
+        thread->open_strips &= ~(1U << stream);
+}
+
+/* Executes an instruction whose test, if it has one, holds. */
+static void execute(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction)
+{
+    const struct reference_shader *shader = run->shader;
+    uint32_t *at = position(thread);
+    switch (instruction->opcode) {
+    case DXBC_OP_ELSE:
+    case DXBC_OP_ENDLOOP:
+        *at = shader->next[*at] + 1;
+        return;
+    case DXBC_OP_BREAK:
+    case DXBC_OP_BREAKC:
+        *at = shader->end[shader->next[*at]] + 1;
+        return;
+    case DXBC_OP_CONTINUE:
+    case DXBC_OP_CONTINUEC:
+        *at = shader->end[shader->next[*at]];
+        return;
+    case DXBC_OP_SWITCH:
+        choose_case(run, thread, instruction);
+        return;
+    case DXBC_OP_CALL:
+    case DXBC_OP_CALLC: {
+        const struct dxbc_operand *label = &instruction->operands[instruction->operand_count - 1];
+        call(run, thread, label->type, label->index[0]);
+        return;
+    }
+    case DXBC_OP_FCALL:
+        call_interface(run, thread, instruction);
+        return;
+    case DXBC_OP_RET:
+    case DXBC_OP_RETC:
+    case DXBC_OP_LABEL:
+        leave_routine(thread);
+        return;
+    case DXBC_OP_DISCARD:
+        thread->is_helper = true;
+        break;
+    case DXBC_OP_SYNC:
+        if (dxbc_sync_flags(instruction) & DXBC_SYNC_THREADS && shader->program.stage == DXL_STAGE_COMPUTE)
+            thread->state = THREAD_AT_BARRIER;
+        break;
+    case DXBC_OP_EMIT:
+    case DXBC_OP_EMIT_STREAM:
+    case DXBC_OP_CUT:
+    case DXBC_OP_CUT_STREAM:
+    case DXBC_OP_EMITTHENCUT:
+    case DXBC_OP_EMITTHENCUT_STREAM:
+        emit_or_cut(run, thread, instruction);
+        break;
+    default:
+        /* What is left with no destination only marks a place, or matters only to a debugger. */
+        if (instruction->destination_count && !execute_memory(run, thread, instruction) &&
+            !execute_query(run, thread, instruction) && !execute_double(run, thread, instruction))
+            execute_arithmetic(run, thread, instruction);
+    }
+    ++*at;
+}
+
+static void step(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction)
+{
+    uint32_t *at = position(thread);
+    bool holds = true;
+    if (dxbc_has_trait(instruction, DXBC_TRAIT_TEST)) {
+        struct value condition = operand_read(run, thread, instruction, 0).lane[0];
+        if (!decide(run, thread, condition, condition.certainty != CERTAIN_NOTHING))
+            return;
+        holds = (condition.bits != 0) == dxbc_tests_nonzero(instruction);
+        mark(run, thread, *at, holds ? REFERENCE_TAKEN : REFERENCE_NOT_TAKEN);
+    }
+    if (holds)
+        execute(run, thread, instruction);
+    else
+        *at = (instruction->opcode == DXBC_OP_IF ? run->shader->next[*at] : *at) + 1;
+}
+
+/* The running threads at the earliest position. Helpers alone have nothing left to do. */
+static unsigned next_to_run(const struct thread *threads, unsigned count)
+{
+    unsigned active = 0;
+    bool any_live = false;
+    for (unsigned i = 0; i < count; i++) {
+        if (threads[i].state != THREAD_RUNNING)
+            continue;
+        int order = active ? flow_compare(&threads[i], &threads[lowest_bit(active)]) : 0;
+        if (order <= 0)
+            active = (order < 0 ? 0 : active) | 1U << i;
+        any_live |= !threads[i].is_helper;
+    }
+    return any_live ? active : 0;
+}
+
+static void step_crew(struct run *run, const struct crew *crew)
+{
+    struct thread *leader = &crew->threads[lowest_bit(crew->active)];
+    uint32_t index = *position(leader);
+    bool at_end = index >= leader->phase->end;
+    const struct dxbc_instruction *instruction = &run->shader->program.instructions[index];
+    bool is_done = !at_end && (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION) ||
+                               execute_across_quad(run, crew, instruction));
+
+    for (unsigned rest = crew->active; rest; rest &= rest - 1) {
+        struct thread *thread = &crew->threads[lowest_bit(rest)];
+        run->result.steps++;
+        if (at_end) {
+            leave_routine(thread);
+            continue;
+        }
+        mark(run, thread, index, REFERENCE_REACHED);
+        if (is_done)
+            ++*position(thread);
+        else
+            step(run, thread, instruction);
+    }
+}
+
+void flow_run(struct run *run, struct thread *threads, unsigned count)
+{
+    struct crew crew = {threads, count, next_to_run(threads, count)};
+    for (; crew.active && !run->result.out_of_steps; crew.active = next_to_run(threads, count)) {
+        step_crew(run, &crew);
+        run->result.out_of_steps = run->result.steps > run->job->step_budget;
+    }
+}

@@ -1,0 +1,117 @@
+/* One pass in program order, which follows a buffer's word through moves and ignores control flow. */
+#include "exec/reference/habits.h"
+
+#define MOST_PERIOD (4 * 4096U)
+
+struct scan {
+    struct work *work;
+    const struct reference_shader *shader;
+    struct habits habits;
+    uint8_t *(*temps)[4]; /* the habit of the word that each lane of r# holds, or NULL */
+    uint32_t temp_count;
+};
+
+static struct habit_pattern *pattern_of(const struct scan *scan, const struct dxbc_operand *operand)
+{
+    if (!dxbc_is_binding(operand->type))
+        return NULL;
+    const struct reference_binding *binding = reference_binding(scan->shader, operand->type, operand->index[0]);
+    return binding ? &scan->habits.bindings[binding - scan->shader->bindings.items] : NULL;
+}
+
+static uint8_t *habit_of(const struct scan *scan, const struct dxbc_operand *operand, unsigned lane)
+{
+    lane = dxbc_lane(operand, lane);
+    if (operand->type == DXBC_OPERAND_TEMP)
+        return operand->index[0] < scan->temp_count ? scan->temps[operand->index[0]][lane] : NULL;
+    const struct habit_pattern *pattern = pattern_of(scan, operand);
+    if (!pattern || operand->type != DXBC_OPERAND_CONSTANT_BUFFER)
+        return NULL;
+    return &pattern->words[(operand->index[operand->index_count - 1] * 4 + lane) % pattern->period];
+}
+
+static void suggest(uint8_t *word, enum habit habit)
+{
+    if (word && *word < habit)
+        *word = (uint8_t)habit;
+}
+
+static void scan_operand(struct scan *scan, const struct dxbc_operand *operand, unsigned lanes, enum habit habit)
+{
+    for (unsigned index = 0; index < operand->index_count; index++)
+        if (dxbc_relative(operand, index))
+            suggest(habit_of(scan, dxbc_relative(operand, index), 0), HABIT_INTEGER);
+    for (; lanes; lanes &= lanes - 1) {
+        suggest(habit_of(scan, operand, lowest_bit(lanes)), habit);
+        if (operand->type == DXBC_OPERAND_IMMEDIATE32 && habit == HABIT_FLOAT)
+            *ARRAY_PUSH(scan->work, scan->habits.floats) = operand->value[lowest_bit(lanes)];
+        else if (operand->type == DXBC_OPERAND_IMMEDIATE32)
+            *ARRAY_PUSH(scan->work, scan->habits.integers) = operand->value[lowest_bit(lanes)];
+    }
+}
+
+/* The habit of the word that an instruction copies to a lane, or NULL. */
+static uint8_t *copied_habit(const struct scan *scan, const struct dxbc_instruction *instruction, unsigned lane)
+{
+    if (instruction->opcode == DXBC_OP_MOV)
+        return habit_of(scan, dxbc_source(instruction, 0), lane);
+    if (instruction->opcode != DXBC_OP_LD_RAW && instruction->opcode != DXBC_OP_LD_STRUCTURED)
+        return NULL;
+    const struct dxbc_operand *buffer = &instruction->operands[instruction->operand_count - 1];
+    const struct habit_pattern *pattern = pattern_of(scan, buffer);
+    uint32_t offset = buffer[-1].type == DXBC_OPERAND_IMMEDIATE32 ? buffer[-1].value[0] : 0;
+    return pattern ? &pattern->words[(offset / 4 + dxbc_lane(buffer, lane)) % pattern->period] : NULL;
+}
+
+static enum habit source_habit(const struct dxbc_instruction *instruction, unsigned index)
+{
+    char type = dxbc_opcodes[instruction->opcode].operands[index];
+    bool is_first = index == instruction->destination_count;
+    if (type == 'i' || type == 'u')
+        return HABIT_INTEGER;
+    bool is_condition = dxbc_has_trait(instruction, DXBC_TRAIT_TEST) || instruction->opcode == DXBC_OP_MOVC;
+    return type == 'b' || (is_first && is_condition) ? HABIT_FLAG : HABIT_FLOAT;
+}
+
+static void scan_instruction(struct scan *scan, const struct dxbc_instruction *instruction)
+{
+    unsigned destinations = instruction->destination_count;
+    unsigned lanes = destinations ? instruction->operands[0].mask | instruction->operands[destinations - 1].mask : 1;
+    for (unsigned i = 0; i < instruction->operand_count; i++)
+        scan_operand(scan, &instruction->operands[i], i < destinations ? 0 : lanes, source_habit(instruction, i));
+
+    for (unsigned i = 0; i < destinations; i++) {
+        const struct dxbc_operand *operand = &instruction->operands[i];
+        struct habit_pattern *pattern = pattern_of(scan, operand);
+        if (pattern && instruction->opcode >= DXBC_OP_ATOMIC_AND && instruction->opcode <= DXBC_OP_IMM_ATOMIC_UMIN)
+            pattern->is_atomic = true;
+        for (unsigned mask = operand->type == DXBC_OPERAND_TEMP ? operand->mask : 0; mask; mask &= mask - 1)
+            scan->temps[operand->index[0]][lowest_bit(mask)] = copied_habit(scan, instruction, lowest_bit(mask));
+    }
+}
+
+struct habits habits_find(struct work *work, const struct reference_shader *shader)
+{
+    struct scan scan = {.work = work, .shader = shader};
+    for (uint32_t i = 0; i < shader->phases.count; i++)
+        scan.temp_count = max_u32(scan.temp_count, shader->phases.items[i].temps);
+    scan.temps = work_zeroed(work, scan.temp_count, sizeof *scan.temps);
+    *ARRAY_PUSH(work, scan.habits.integers) = 0;
+    *ARRAY_PUSH(work, scan.habits.floats) = 0;
+
+    scan.habits.bindings = WORK_ZEROED(work, struct habit_pattern, shader->bindings.count);
+    for (uint32_t i = 0; i < shader->bindings.count; i++) {
+        const struct reference_binding *binding = &shader->bindings.items[i];
+        uint32_t words = binding->type == DXBC_OPERAND_CONSTANT_BUFFER ? binding->range.vectors * 4 : binding->stride / 4;
+        struct habit_pattern *pattern = &scan.habits.bindings[i];
+        pattern->period = min_u32(max_u32(words, 1), MOST_PERIOD);
+        pattern->words = WORK_ZEROED(work, uint8_t, pattern->period);
+        if (binding->return_type == DXBC_RETURN_SINT || binding->return_type == DXBC_RETURN_UINT)
+            pattern->words[0] = HABIT_INTEGER;
+    }
+
+    for (uint32_t i = 0; i < shader->program.count; i++)
+        if (!dxbc_has_trait(&shader->program.instructions[i], DXBC_TRAIT_DECLARATION))
+            scan_instruction(&scan, &shader->program.instructions[i]);
+    return scan.habits;
+}

@@ -1,0 +1,222 @@
+/* The instructions that may look at a pixel's neighbours: derivatives (16.8) and sampling (22.4).
+ * Every thread's operands are read before any thread's result is written. */
+#include "exec/reference/thread.h"
+
+#define QUAD 4U
+
+/* Whether a neighbour's operand can be relied on: it executes the instruction too, or the operand is one that nothing
+ * can have changed (16.8.2). */
+static bool neighbours_have(const struct crew *crew, const struct dxbc_operand *operand)
+{
+    bool is_fixed = !operand->relative &&
+                    (operand->type == DXBC_OPERAND_INPUT || operand->type == DXBC_OPERAND_CONSTANT_BUFFER ||
+                     operand->type == DXBC_OPERAND_IMMEDIATE_CONSTANT_BUFFER || operand->type == DXBC_OPERAND_IMMEDIATE32);
+    return crew->count == QUAD && (crew->active == 15 || is_fixed);
+}
+
+/* ---- Derivatives ---- */
+
+/* `across` is 1 for x and 2 for y. A coarse derivative is that of the top left pixel. */
+static void derive(struct run *run, const struct crew *crew, const struct dxbc_instruction *instruction,
+                   unsigned across, bool is_fine)
+{
+    struct vector values[QUAD] = {0};
+    for (unsigned i = 0; i < QUAD && neighbours_have(crew, dxbc_source(instruction, 0)); i++)
+        values[i] = operand_read(run, &crew->threads[i], instruction, 0);
+
+    for (unsigned rest = crew->active; rest; rest &= rest - 1) {
+        unsigned from = is_fine ? lowest_bit(rest) & ~across : 0;
+        struct vector result = {0};
+        for (unsigned lane = 0; lane < 4; lane++) {
+            struct value before = values[from].lane[lane];
+            struct value after = values[from | across].lane[lane];
+            if (value_is_float(before) && value_is_float(after))
+                result.lane[lane] = value_of_float(value_float(after) - value_float(before));
+            result.lane[lane].clue = clue_either(run, before.clue, after.clue);
+        }
+        operand_write(run, &crew->threads[lowest_bit(rest)], instruction, &result);
+    }
+}
+
+/* ---- Sampling ---- */
+
+/* The sources of each opcode, a letter each: address, offset, texture, sampler, reference, level or bias, the gradients
+ * in x and y, and minimum level. */
+static const struct form {
+    const char *sources;
+    enum sample_kind kind;
+    enum sample_level level;
+} forms[DXBC_OP_COUNT] = {
+    [DXBC_OP_SAMPLE] = {"ats", SAMPLE_FILTER, SAMPLE_IMPLICIT},
+    [DXBC_OP_SAMPLE_CL_S] = {"atsm", SAMPLE_FILTER, SAMPLE_IMPLICIT},
+    [DXBC_OP_SAMPLE_B] = {"atsl", SAMPLE_FILTER, SAMPLE_IMPLICIT},
+    [DXBC_OP_SAMPLE_B_CL_S] = {"atslm", SAMPLE_FILTER, SAMPLE_IMPLICIT},
+    [DXBC_OP_SAMPLE_C] = {"atsr", SAMPLE_FILTER, SAMPLE_IMPLICIT},
+    [DXBC_OP_SAMPLE_C_CL_S] = {"atsrm", SAMPLE_FILTER, SAMPLE_IMPLICIT},
+    [DXBC_OP_SAMPLE_D] = {"atsxy", SAMPLE_FILTER, SAMPLE_GRADIENT},
+    [DXBC_OP_SAMPLE_D_CL_S] = {"atsxym", SAMPLE_FILTER, SAMPLE_GRADIENT},
+    [DXBC_OP_SAMPLE_L] = {"atsl", SAMPLE_FILTER, SAMPLE_EXPLICIT},
+    [DXBC_OP_SAMPLE_L_S] = {"atsl", SAMPLE_FILTER, SAMPLE_EXPLICIT},
+    [DXBC_OP_SAMPLE_C_LZ] = {"atsr", SAMPLE_FILTER, SAMPLE_EXPLICIT},
+    [DXBC_OP_SAMPLE_C_LZ_S] = {"atsr", SAMPLE_FILTER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4] = {"ats", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_S] = {"ats", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_C] = {"atsr", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_C_S] = {"atsr", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_PO] = {"aots", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_PO_S] = {"aots", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_PO_C] = {"aotsr", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_GATHER4_PO_C_S] = {"aotsr", SAMPLE_GATHER, SAMPLE_EXPLICIT},
+    [DXBC_OP_LOD] = {"ats", SAMPLE_QUERY, SAMPLE_IMPLICIT},
+};
+
+#define MOST_SOURCES 6
+
+/* One sampling instruction, for the threads of a crew that name the same texture and sampler. */
+struct request {
+    struct run *run;
+    const struct crew *crew;
+    const struct dxbc_instruction *instruction;
+    const struct form *form;
+    struct sample_batch batch;
+    uint32_t words[MOST_SOURCES][4][QUAD];
+    unsigned undefined;            /* a mask of threads with an undefined operand */
+    unsigned undefined_coordinate; /* and of those where it is one that derivatives are taken of */
+    struct reference_clue clues[QUAD];
+};
+
+/* Points `operands` at the first `count` lanes of a source. */
+static void read_source(struct request *request, unsigned source, unsigned count, const uint32_t **operands)
+{
+    char role = request->form->sources[source];
+    for (unsigned i = 0; i < request->crew->count; i++) {
+        struct vector vector = operand_read(request->run, &request->crew->threads[i], request->instruction, source);
+        for (unsigned lane = 0; lane < count; lane++) {
+            struct value value = vector.lane[lane];
+            request->words[source][lane][i] = value.bits;
+            request->clues[i] = clue_either(request->run, request->clues[i], value.clue);
+            if (role == 'o' ? value_is_known(value) : value_is_float(value))
+                continue;
+            request->undefined |= 1U << i;
+            if (role == 'a' && lane < shape_axes(request->batch.shape))
+                request->undefined_coordinate |= 1U << i;
+        }
+    }
+    for (unsigned lane = 0; lane < count; lane++)
+        operands[lane] = request->words[source][lane];
+}
+
+static void read_sources(struct request *request)
+{
+    struct sample_batch *batch = &request->batch;
+    unsigned axes = shape_axes(batch->shape);
+    bool has_layer = shape_is_array(batch->shape) && batch->kind != SAMPLE_QUERY;
+    const struct {
+        char role;
+        unsigned count;
+        const uint32_t **operands;
+    } roles[] = {
+        {'a', axes + has_layer, batch->coordinates},
+        {'o', 2, batch->lane_offset},
+        {'r', 1, &batch->reference},
+        {'l', 1, &batch->lod},
+        {'x', axes, batch->ddx},
+        {'y', axes, batch->ddy},
+        {'m', 1, &batch->min_lod},
+    };
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        const char *found = strchr(request->form->sources, roles[i].role);
+        if (found)
+            read_source(request, (unsigned)(found - request->form->sources), roles[i].count, roles[i].operands);
+    }
+}
+
+/* With one mip and one filter, a sample is defined even where its derivatives are not. */
+static bool needs_derivatives(const struct request *request, const struct view *texture, const struct view *sampler)
+{
+    const struct sampler *state = job_sampler(request->run->job, sampler->where);
+    return request->form->level == SAMPLE_IMPLICIT &&
+           (request->form->kind == SAMPLE_QUERY || (texture->resource && texture->resource->mips > 1) ||
+            (state && state->linear_min != state->linear_mag));
+}
+
+/* Sets the texels of the threads in `members`. */
+static void sample_together(struct request request, const struct view *texture, const struct view *sampler,
+                            unsigned members, struct vector *texels)
+{
+    uint32_t results[4][QUAD];
+    uint32_t active[QUAD];
+    request.batch.shape = texture->shape;
+    for (unsigned i = 0; i < QUAD; i++) {
+        request.batch.result[i] = results[i];
+        active[i] = members >> i & 1;
+    }
+    read_sources(&request);
+    job_sample(request.run->job, texture->where, sampler->where, &request.batch, active);
+
+    /* Coarse derivatives do not look at the bottom right pixel. */
+    if (needs_derivatives(&request, texture, sampler) &&
+        (request.undefined_coordinate & 7 || !neighbours_have(request.crew, dxbc_source(request.instruction, 0))))
+        request.undefined = members;
+    for (; members; members &= members - 1) {
+        unsigned i = lowest_bit(members);
+        for (unsigned c = 0; c < 4; c++) {
+            struct value *value = &texels[i].lane[c];
+            *value = value_loaded(request.run, texture->resource ? texture->resource->data : NULL, results[c][i]);
+            value->clue = clue_either(request.run, value->clue, request.clues[i]);
+            if (request.undefined >> i & 1)
+                value->certainty = CERTAIN_NOTHING;
+        }
+    }
+}
+
+static bool same_view(const struct view *a, const struct view *b)
+{
+    return a->is_defined == b->is_defined && a->where.index == b->where.index;
+}
+
+static void sample(struct run *run, const struct crew *crew, const struct dxbc_instruction *instruction)
+{
+    const struct form *form = &forms[instruction->opcode];
+    const struct dxbc_operand *texture = dxbc_source(instruction, form->sources[1] == 't' ? 1 : 2);
+    const struct dxbc_operand *sampler = texture + 1;
+    struct request request = {.run = run, .crew = crew, .instruction = instruction, .form = form};
+    request.batch = (struct sample_batch){
+        .kind = form->kind, .level = form->level, .count = QUAD, .channel = (uint8_t)dxbc_lane(sampler, 0)};
+    memcpy(request.batch.offset, instruction->texel_offset, sizeof request.batch.offset);
+
+    struct view textures[QUAD];
+    struct view samplers[QUAD];
+    for (unsigned i = 0; i < crew->count; i++) {
+        textures[i] = operand_view(run, &crew->threads[i], instruction, texture);
+        samplers[i] = operand_view(run, &crew->threads[i], NULL, sampler);
+    }
+
+    struct vector texels[QUAD] = {0};
+    for (unsigned rest = crew->active; rest;) {
+        unsigned first = lowest_bit(rest);
+        unsigned members = 0;
+        for (unsigned i = first; i < crew->count; i++)
+            if (same_view(&textures[i], &textures[first]) && same_view(&samplers[i], &samplers[first]))
+                members |= rest & 1U << i;
+        if (textures[first].is_defined && samplers[first].is_defined && texture->type == DXBC_OPERAND_RESOURCE)
+            sample_together(request, &textures[first], &samplers[first], members, texels);
+        rest &= ~members;
+    }
+    for (unsigned rest = crew->active; rest; rest &= rest - 1)
+        operand_write_fetched(run, &crew->threads[lowest_bit(rest)], instruction, texture, &texels[lowest_bit(rest)]);
+}
+
+bool execute_across_quad(struct run *run, const struct crew *crew, const struct dxbc_instruction *instruction)
+{
+    unsigned opcode = instruction->opcode;
+    if (forms[opcode].sources)
+        sample(run, crew, instruction);
+    else if (opcode == DXBC_OP_DERIV_RTX || opcode == DXBC_OP_DERIV_RTX_COARSE || opcode == DXBC_OP_DERIV_RTX_FINE)
+        derive(run, crew, instruction, 1, opcode == DXBC_OP_DERIV_RTX_FINE);
+    else if (opcode == DXBC_OP_DERIV_RTY || opcode == DXBC_OP_DERIV_RTY_COARSE || opcode == DXBC_OP_DERIV_RTY_FINE)
+        derive(run, crew, instruction, 2, opcode == DXBC_OP_DERIV_RTY_FINE);
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,277 @@
+/* Which threads each stage starts, and where their outputs go. */
+#include "exec/reference/memory.h"
+
+/* A run that still learns of new races after this many passes is given up as undefined. */
+#define MOST_PASSES 4
+#define MOST_REGISTERS_IN_ALL ((uint64_t)1 << 22)
+
+static struct thread *new_threads(struct run *run, uint32_t count)
+{
+    const struct reference_shader *shader = run->shader;
+    uint32_t registers = 0;
+    for (uint32_t i = 0; i < shader->phases.count; i++)
+        registers = max_u32(registers, shader->phases.items[i].registers);
+    if ((uint64_t)registers * count > MOST_REGISTERS_IN_ALL)
+        work_fail(run->work, DXL_ERROR_LIMIT, "%u threads of %u registers are past the limit", count, registers);
+
+    struct thread *threads = WORK_ZEROED(run->work, struct thread, count);
+    for (uint32_t i = 0; i < count; i++) {
+        threads[i].registers = WORK_NEW(run->work, struct vector, registers);
+        if (shader->program.stage != DXL_STAGE_COMPUTE)
+            threads[i].outputs = WORK_NEW(run->work, struct vector, JOB_SLOTS);
+    }
+    return threads;
+}
+
+static void start_thread(struct run *run, struct thread *thread, const struct reference_phase *phase, uint32_t item,
+                         uint32_t instance)
+{
+    *thread = (struct thread){
+        .phase = phase,
+        .position = {phase->start},
+        .registers = memset(thread->registers, 0, phase->registers * sizeof(struct vector)),
+        .outputs = thread->outputs ? memset(thread->outputs, 0, JOB_SLOTS * sizeof(struct vector)) : NULL,
+        .item = item,
+        .instance = instance,
+        .group = ++run->groups,
+    };
+}
+
+/* A place in the job's tables, and in the certainties beside them. */
+struct place {
+    enum reference_file file;
+    uint32_t item, vertex;
+};
+
+static void put(const struct run *run, struct place place, uint32_t slot, unsigned lane, struct value value)
+{
+    job_row(reference_table(run->job, place.file), place.vertex, slot, lane)[place.item] = value.bits;
+    job_row(run_certainties(run, place.file), place.vertex, slot, lane)[place.item] = value.certainty;
+}
+
+/* `lanes` has the declared mask of each of `slots` slots. */
+static void put_outputs(const struct run *run, const struct thread *thread, struct place place, const uint8_t *lanes,
+                        uint32_t slots)
+{
+    for (uint32_t slot = 0; slot < slots && thread->state != THREAD_LOST && !thread->is_helper; slot++)
+        for (unsigned mask = lanes[slot]; mask; mask &= mask - 1)
+            put(run, place, slot, lowest_bit(mask), thread->outputs[slot].lane[lowest_bit(mask)]);
+}
+
+/* ---- Vertices, domain points and pixels ---- */
+
+static void run_items(struct run *run, struct thread *threads, unsigned together)
+{
+    const struct reference_shader *shader = run->shader;
+    for (uint32_t first = 0; run->job->count - first >= together; first += together) {
+        for (unsigned i = 0; i < together; i++) {
+            start_thread(run, &threads[i], shader->phases.items, first + i, 0);
+            threads[i].is_helper = together > 1 && job_row(&run->job->inputs, 0, JOB_HELPER, 0)[first + i];
+        }
+        flow_run(run, threads, together);
+        for (unsigned i = 0; i < together; i++) {
+            struct place place = {REFERENCE_OUTPUTS, first + i, 0};
+            put_outputs(run, &threads[i], place, shader->lanes[REFERENCE_OUTPUTS], JOB_SLOTS);
+            if (together > 1 && (threads[i].is_helper || threads[i].state != THREAD_LOST))
+                put(run, place, JOB_HELPER, 0, value_known(threads[i].is_helper));
+        }
+    }
+}
+
+/* ---- Geometry ---- */
+
+static struct place emit_place(const struct run *run, const struct thread *thread, uint32_t vertex)
+{
+    return (struct place){REFERENCE_OUTPUTS, thread->item * run->shader->instances + thread->instance, vertex};
+}
+
+void stage_emit(struct run *run, struct thread *thread, uint32_t stream)
+{
+    if (thread->emitted < run->shader->output_vertices) {
+        struct place place = emit_place(run, thread, thread->emitted++);
+        put_outputs(run, thread, place, run->shader->stream_lanes[stream], JOB_REGISTERS);
+        put(run, place, JOB_EMIT, JOB_EMIT_STREAM, value_known(stream));
+        put(run, place, JOB_EMIT, JOB_EMIT_RESTART, value_known(!(thread->open_strips >> stream & 1)));
+    }
+    thread->open_strips |= 1U << stream;
+    memset(thread->outputs, 0, JOB_SLOTS * sizeof(struct vector));
+    if (thread->emitted == run->shader->output_vertices)
+        thread->state = THREAD_DONE;
+}
+
+static void run_primitives(struct run *run, struct thread *thread)
+{
+    for (uint32_t item = 0; item < run->job->count; item++) {
+        for (uint32_t instance = 0; instance < run->shader->instances; instance++) {
+            start_thread(run, thread, run->shader->phases.items, item, instance);
+            flow_run(run, thread, 1);
+            if (thread->state != THREAD_LOST)
+                put(run, emit_place(run, thread, 0), JOB_EMIT, JOB_EMIT_COUNT, value_known(thread->emitted));
+        }
+    }
+}
+
+/* ---- Hull ---- */
+
+static void pass_control_points(const struct run *run, uint32_t item)
+{
+    const struct reference_shader *shader = run->shader;
+    for (uint32_t vertex = 0; vertex < min_u32(shader->input_vertices, shader->output_vertices); vertex++) {
+        for (uint32_t slot = 0; slot < JOB_REGISTERS; slot++) {
+            for (unsigned mask = shader->lanes[REFERENCE_OUTPUTS][slot]; mask; mask &= mask - 1) {
+                uint32_t word = job_row(&run->job->inputs, vertex, slot, lowest_bit(mask))[item];
+                put(run, (struct place){REFERENCE_OUTPUTS, item, vertex}, slot, lowest_bit(mask), value_known(word));
+            }
+        }
+    }
+}
+
+/* Each instance writes lanes of its own. Returns false if it is not known which. */
+static bool put_patch_constants(const struct run *run, const struct thread *thread)
+{
+    bool is_defined = thread->state != THREAD_LOST && !thread->wrote_anywhere;
+    for (uint32_t slot = 0; slot < JOB_REGISTERS; slot++) {
+        for (unsigned mask = run->shader->lanes[REFERENCE_PATCH][slot]; mask; mask &= mask - 1) {
+            unsigned lane = lowest_bit(mask);
+            struct value value = thread->outputs[slot].lane[lane];
+            if (value.certainty == CERTAIN_NOTHING)
+                continue;
+            if (job_row(&run->result.patch, 0, slot, lane)[thread->item] != CERTAIN_NOTHING)
+                is_defined &= job_row(&run->job->patch, 0, slot, lane)[thread->item] == value.bits;
+            put(run, (struct place){REFERENCE_PATCH, thread->item, 0}, slot, lane, value);
+        }
+    }
+    return is_defined;
+}
+
+static void run_patch(struct run *run, struct thread *thread, uint32_t item)
+{
+    const struct reference_shader *shader = run->shader;
+    bool is_defined = true;
+    if (!shader->has_control_point_phase)
+        pass_control_points(run, item);
+    for (uint32_t i = 0; i < shader->phases.count; i++) {
+        const struct reference_phase *phase = &shader->phases.items[i];
+        bool per_point = phase->kind == DXBC_OP_HS_CONTROL_POINT_PHASE;
+        uint32_t instances = per_point ? shader->output_vertices : phase->instances;
+        for (uint32_t instance = 0; instance < instances && phase->kind != DXBC_OP_HS_DECLS; instance++) {
+            start_thread(run, thread, phase, item, instance);
+            flow_run(run, thread, 1);
+            if (per_point)
+                put_outputs(run, thread, (struct place){REFERENCE_OUTPUTS, item, instance},
+                            shader->lanes[REFERENCE_OUTPUTS], JOB_REGISTERS);
+            else
+                is_defined &= put_patch_constants(run, thread);
+        }
+    }
+    for (uint32_t word = 0; word < 4 * JOB_REGISTERS && !is_defined; word++)
+        job_row(&run->result.patch, 0, word / 4, word % 4)[item] = CERTAIN_NOTHING;
+}
+
+/* ---- Compute ---- */
+
+static uint32_t threads_in_group(const struct run *run)
+{
+    uint32_t limit = run->job->thread_limit;
+    return limit ? min_u32(limit, run->shader->group_threads) : run->shader->group_threads;
+}
+
+/* Runs each thread to its next barrier. Returns whether they go on: a barrier is defined only if all are at it. */
+static bool run_epoch(struct run *run, struct thread *threads, uint32_t count)
+{
+    uint32_t waiting = 0;
+    uint32_t together = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        flow_run(run, &threads[i], 1);
+        waiting += threads[i].state == THREAD_AT_BARRIER;
+        together += threads[i].state == THREAD_AT_BARRIER && flow_compare(&threads[i], threads) == 0;
+    }
+    if (waiting && together < count && !run->result.out_of_steps)
+        flow_lose(run, threads);
+    return together == count;
+}
+
+static void run_group(struct run *run, struct thread *threads, const uint32_t id[3])
+{
+    uint32_t count = threads_in_group(run);
+    for (uint32_t i = 0; i < count; i++) {
+        start_thread(run, &threads[i], run->shader->phases.items, 0, i);
+        threads[i].group = threads[0].group;
+        memcpy(threads[i].group_id, id, sizeof threads[i].group_id);
+    }
+    memory_start_group(run);
+    for (run->epoch = 0; run_epoch(run, threads, count); run->epoch++)
+        for (uint32_t i = 0; i < count; i++)
+            threads[i].state = THREAD_RUNNING;
+}
+
+static void run_dispatch(struct run *run, struct thread *threads)
+{
+    const uint32_t *first = run->job->first_group;
+    const uint32_t *groups = run->job->groups;
+    for (uint32_t z = 0; z < groups[2]; z++)
+        for (uint32_t y = 0; y < groups[1]; y++)
+            for (uint32_t x = 0; x < groups[0] && !run->result.out_of_steps; x++)
+                run_group(run, threads, (uint32_t[]){first[0] + x, first[1] + y, first[2] + z});
+}
+
+/* ---- Runs ---- */
+
+static void run_pass(struct run *run, struct thread *threads)
+{
+    struct work *work = run->work;
+    const struct job *job = run->job;
+    uint32_t instructions = run->shader->program.count;
+    run->result = (struct reference_result){0};
+    run->result.marks = WORK_ZEROED(work, uint8_t, instructions);
+    run->result.clues = WORK_ZEROED(work, struct reference_clue, instructions);
+    run->result.outputs = job_table_new(work, job->outputs.items, job->outputs.vertices);
+    run->result.patch = job_table_new(work, job->patch.items, job->patch.vertices);
+    run->repeat = false;
+    memory_rewind(run);
+    memory_start_group(run);
+
+    switch (run->shader->program.stage) {
+    case DXL_STAGE_COMPUTE:
+        run_dispatch(run, threads);
+        break;
+    case DXL_STAGE_GEOMETRY:
+        run_primitives(run, threads);
+        break;
+    case DXL_STAGE_HULL:
+        for (uint32_t item = 0; item < job->count; item++)
+            run_patch(run, threads, item);
+        break;
+    default:
+        run_items(run, threads, run->shader->program.stage == DXL_STAGE_PIXEL ? 4 : 1);
+    }
+}
+
+static void check_tables(struct work *work, const struct reference_shader *shader, const struct job *job)
+{
+    dxl_stage stage = shader->program.stage;
+    uint32_t count = stage == DXL_STAGE_COMPUTE ? 0 : job->count;
+    job_require_table(work, &job->inputs, count, max_u32(shader->input_vertices, 1));
+    job_require_table(work, &job->outputs, (uint64_t)count * shader->instances, max_u32(shader->output_vertices, 1));
+    job_require_table(work, &job->patch, stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN ? count : 0, 1);
+}
+
+struct reference_result reference_run(struct work *work, const struct reference_shader *shader, const struct job *job,
+                                      const struct reference_setup *setup)
+{
+    struct run run = {.work = work, .shader = shader, .job = job};
+    if (setup)
+        run.setup = *setup;
+    check_tables(work, shader, job);
+    struct thread *threads = new_threads(&run, max_u32(threads_in_group(&run), 4));
+    memory_start(&run);
+
+    run_pass(&run, threads);
+    for (unsigned pass = 2; pass <= MOST_PASSES && run.repeat && !run.result.out_of_steps; pass++) {
+        if (pass == MOST_PASSES)
+            memory_spoil_all(&run);
+        run_pass(&run, threads);
+    }
+    memory_finish(&run);
+    return run.result;
+}

@@ -1,0 +1,162 @@
+/* The state of a run and of its threads, which the parts of the interpreter share. */
+#ifndef EXEC_REFERENCE_THREAD_H
+#define EXEC_REFERENCE_THREAD_H
+
+#include "base/elementary.h"
+#include "base/options.h"
+#include "exec/reference/reference.h"
+
+/* One lane of a register. All zeros is undefined. */
+struct value {
+    uint32_t bits;
+    enum certainty certainty;
+    struct reference_clue clue;
+};
+
+struct vector {
+    struct value lane[4];
+};
+
+enum thread_state { THREAD_RUNNING, THREAD_AT_BARRIER, THREAD_DONE, THREAD_LOST };
+
+struct thread {
+    enum thread_state state;
+    const struct reference_phase *phase;
+    uint32_t depth;
+    uint32_t position[LIMIT_CALL_DEPTH + 1]; /* of each call that has not returned, then of the next instruction */
+    struct vector *registers;
+    struct vector *outputs; /* by slot */
+    bool wrote_anywhere;    /* through an output index out of range */
+
+    uint32_t item;
+    uint32_t instance; /* the control point, the instance of a phase or of a geometry shader, or the flattened ID */
+    uint32_t group_id[3];
+    uint32_t group; /* a number of its own, shared only within a compute shader's group */
+    bool is_helper;
+    uint32_t emitted;
+    uint32_t open_strips; /* a bit for each stream */
+};
+
+struct run {
+    struct work *work;
+    const struct reference_shader *shader;
+    const struct job *job;
+    struct reference_setup setup;
+    struct reference_result result;
+    uint32_t groups; /* how many have started */
+    uint32_t epoch;  /* how many barriers the current one has passed */
+
+    ARRAY_OF(struct memory *) uavs;
+    struct memory *shared;
+    bool repeat; /* something that was read as defined has turned out not to be */
+};
+
+/* The threads that execute an instruction together: some of a quad, or one. */
+struct crew {
+    struct thread *threads;
+    unsigned count;
+    unsigned active; /* a mask */
+};
+
+/* ---- Values ---- */
+
+static inline struct value value_known(uint32_t bits)
+{
+    return (struct value){.bits = bits, .certainty = CERTAIN_BITS};
+}
+
+static inline bool value_is_known(struct value value)
+{
+    return value.certainty == CERTAIN_BITS;
+}
+
+/* Whether float arithmetic on it is defined. */
+static inline bool value_is_float(struct value value)
+{
+    return value.certainty == CERTAIN_BITS || value.certainty == CERTAIN_NAN;
+}
+
+/* Arithmetic sees a denormal as a zero of its sign (3.1.3). */
+static inline float value_float(struct value value)
+{
+    return bits_to_float(value.bits & ELEMENTARY_INFINITY ? value.bits : value.bits & ELEMENTARY_SIGN);
+}
+
+static inline struct value value_of_float(float number)
+{
+    if (number != number)
+        return (struct value){.bits = ELEMENTARY_NAN, .certainty = CERTAIN_NAN};
+    return value_known(float_to_bits(value_float(value_known(float_to_bits(number)))));
+}
+
+static inline struct vector vector_of(struct value value)
+{
+    return (struct vector){{value, value, value, value}};
+}
+
+/* ---- operand.c ---- */
+
+/* A word of the job's memory, with the clue that leads back to it. */
+struct value value_loaded(const struct run *run, const void *place, uint32_t bits);
+
+/* One of the two at random; or the one that leads somewhere. */
+struct reference_clue clue_either(struct run *run, struct reference_clue a, struct reference_clue b);
+
+/* An operand's constant and relative index together. */
+struct value operand_index(struct run *run, const struct thread *thread, const struct dxbc_operand *operand,
+                           unsigned index);
+
+/* A source, after its swizzle and modifiers. */
+struct vector operand_read(struct run *run, const struct thread *thread, const struct dxbc_instruction *instruction,
+                           unsigned source);
+
+/* Saturates and masks a result for each destination, and writes them once all of their indices are read. */
+void operand_write(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction,
+                   const struct vector *results);
+
+/* Applies a resource operand's swizzle and writes the destination, and the status if there is one. */
+void operand_write_fetched(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction,
+                           const struct dxbc_operand *resource, const struct vector *fetched);
+
+/* What a cb, s, t, u or g operand names. */
+struct view {
+    bool is_defined;
+    struct job_register where;
+    struct resource *resource;
+    const struct reference_binding *binding; /* NULL if class linkage chose a register that is not declared */
+    dxl_shape shape;
+    uint32_t stride;
+    struct reference_clue clue;
+};
+
+/* `instruction` gives the shape of what is not declared, and may be NULL for cb and s. */
+struct view operand_view(struct run *run, const struct thread *thread, const struct dxbc_instruction *instruction,
+                         const struct dxbc_operand *operand);
+
+/* The certainties of a file's words, or NULL if it is an input. */
+const struct job_table *run_certainties(const struct run *run, enum reference_file file);
+
+/* ---- The instructions, by kind. A function that returns false does not know the opcode ---- */
+
+void execute_arithmetic(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction);
+bool execute_double(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction);
+bool execute_memory(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction);
+bool execute_query(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction);
+bool execute_across_quad(struct run *run, const struct crew *crew, const struct dxbc_instruction *instruction);
+
+/* ---- flow.c ---- */
+
+/* Runs one thread or a quad until each is done, lost or at a barrier, or the budget is spent. */
+void flow_run(struct run *run, struct thread *threads, unsigned count);
+
+/* Negative if `a` is at an earlier place than `b`, 0 if at the same one by the same calls. */
+int flow_compare(const struct thread *a, const struct thread *b);
+
+/* Gives up on a thread whose control flow is undefined, and on all that it might have written. */
+void flow_lose(struct run *run, struct thread *thread);
+
+/* ---- stages.c ---- */
+
+void stage_emit(struct run *run, struct thread *thread, uint32_t stream);
+
+#endif

@@ -1,0 +1,340 @@
+/* First come trials from seeds alone. Then, for each branch that has not yet gone every way, the search takes a trial
+ * that reached it and changes an input word that its condition depended on. Such a trial is given to the engine if it
+ * does something new, and now and then otherwise. */
+#include "exec/reference/verify.h"
+
+#include "exec/reference/report.h"
+
+/* The engine counts the instructions of the IR, and one of Direct3D's may become many. */
+#define ENGINE_STEPS_PER_STEP 64
+#define ENGINE_SPARE_STEPS 100000
+
+/* Most trials that run long do so because a random word became a loop's count, so the budget starts low. */
+#define FIRST_STEPS 40000U
+#define STEPS_PER_SEED 100000U /* what the search may spend in all */
+
+/* The latest trial to reach a branch. */
+struct lead {
+    struct trial_recipe recipe;
+    struct trial_region region; /* where the clue leads; empty if nowhere */
+    struct reference_clue clue;
+    uint32_t word; /* that was there */
+};
+
+struct search {
+    struct work *work;
+    struct work *scratch; /* for one trial */
+    const struct reference_shader *shader;
+    const struct verify_engine *engine;
+    struct verify_options options;
+    struct habits habits;
+    struct dice dice;
+    struct verify_result result;
+
+    uint8_t *seen;       /* marks from any trial */
+    uint8_t *checked;    /* marks from those with something to compare */
+    struct lead **leads; /* by instruction */
+    uint32_t budget;
+    uint64_t steps;
+
+    /* The trial under way. */
+    struct trial_recipe recipe;
+    uint32_t aim; /* the branch that it is meant to turn, or UINT32_MAX */
+    bool is_new;
+};
+
+/* ---- Branches ---- */
+
+static bool is_branch(const struct dxbc_instruction *instruction)
+{
+    return dxbc_has_trait(instruction, DXBC_TRAIT_TEST) || instruction->opcode == DXBC_OP_SWITCH ||
+           instruction->opcode == DXBC_OP_FCALL;
+}
+
+static bool has_untried_way(const struct search *search, uint32_t index)
+{
+    const struct reference_shader *shader = search->shader;
+    const struct dxbc_instruction *instructions = shader->program.instructions;
+    bool untried = false;
+    if (instructions[index].opcode == DXBC_OP_SWITCH) {
+        for (uint32_t at = shader->next[index]; at != shader->end[index]; at = shader->next[at])
+            untried |= !(search->checked[at] & REFERENCE_TAKEN);
+    } else if (instructions[index].opcode == DXBC_OP_FCALL) {
+        for (uint32_t i = 0; i < shader->labels.count; i++)
+            untried |= !(search->checked[shader->labels.items[i] - instructions] & REFERENCE_TAKEN);
+    } else {
+        untried = search->checked[index] != (REFERENCE_REACHED | REFERENCE_TAKEN | REFERENCE_NOT_TAKEN);
+    }
+    return untried;
+}
+
+static struct trial_region region_of(const struct trial *trial, uint32_t origin)
+{
+    for (uint32_t i = 0; origin && i < trial->regions.count; i++)
+        if (origin - 1 - trial->regions.items[i].first < trial->regions.items[i].count)
+            return trial->regions.items[i];
+    return (struct trial_region){0};
+}
+
+/* A branch's lead follows the trials that aim at it, so that their changes add up. */
+static void keep_leads(struct search *search, const struct trial *trial, const struct reference_result *result)
+{
+    const struct dxbc_program *program = &search->shader->program;
+    for (uint32_t i = 0; i < program->count; i++) {
+        if (!result->marks[i] || !is_branch(&program->instructions[i]) || !has_untried_way(search, i))
+            continue;
+        bool is_better = !search->leads[i] || (result->marks[i] & ~search->seen[i]);
+        if (!is_better && (result->out_of_steps || (i != search->aim && !dice_one_in(&search->dice, 16))))
+            continue;
+        if (!search->leads[i])
+            search->leads[i] = WORK_NEW(search->work, struct lead, 1);
+        struct reference_clue clue = result->clues[i];
+        *search->leads[i] =
+            (struct lead){search->recipe, region_of(trial, clue.origin), clue, clue.origin ? trial->words[clue.origin - 1] : 0};
+    }
+}
+
+/* Returns whether any mark is new. */
+static bool add_marks(const struct search *search, uint8_t *marks, const uint8_t *more)
+{
+    bool is_new = false;
+    for (uint32_t i = 0; i < search->shader->program.count; i++) {
+        is_new |= (more[i] & ~marks[i]) != 0;
+        marks[i] |= more[i];
+    }
+    return is_new;
+}
+
+/* ---- One trial ---- */
+
+struct engine_call {
+    const struct verify_engine *engine;
+    const struct job *job;
+};
+
+static void call_engine(struct work *work, void *argument)
+{
+    const struct engine_call *call = argument;
+    call->engine->run(work, call->engine->code, call->job);
+}
+
+static void report_difference(struct search *search, const char *difference)
+{
+    struct text recipe = text_new(search->work, 64);
+    trial_recipe_print(&recipe, &search->recipe);
+    search->result.recipe = text_finish(&recipe).data;
+    search->result.difference = work_format(search->work, "%s", difference);
+}
+
+static void check_engine(struct search *search, const struct job *expected, const struct reference_result *result)
+{
+    struct work *work = search->scratch;
+    struct trial trial = trial_make(work, search->shader, &search->habits, &search->recipe);
+    trial.job.step_budget = result->steps * ENGINE_STEPS_PER_STEP + ENGINE_SPARE_STEPS;
+    dxl_status status = work_try(work, call_engine, &(struct engine_call){search->engine, &trial.job});
+    if (status == DXL_ERROR_LIMIT && result->lost_a_thread) {
+        search->result.unfinished++;
+        return;
+    }
+    if (status == DXL_ERROR_OUT_OF_MEMORY)
+        work_fail(work, status, "out of memory");
+    if (status != DXL_OK) {
+        report_difference(search, work_format(work, "the bytecode ends, and the lifted program fails: %s", work->error));
+        return;
+    }
+
+    struct comparison comparison = report_compare(work, search->shader, result, expected, &trial.job);
+    search->result.trials++;
+    search->result.words += comparison.words;
+    if (comparison.words)
+        search->is_new |= add_marks(search, search->checked, result->marks);
+    if (comparison.difference)
+        report_difference(search, comparison.difference);
+}
+
+static void run_trial(struct work *work, void *argument)
+{
+    struct search *search = argument;
+    struct trial trial = trial_make(work, search->shader, &search->habits, &search->recipe);
+    struct reference_setup setup = {trial.words, trial.word_count, dice_bits(&search->dice)};
+    trial.job.step_budget = search->budget;
+    struct reference_result result = reference_run(work, search->shader, &trial.job, &setup);
+    search->steps += result.steps + trial.word_count / 16;
+
+    keep_leads(search, &trial, &result);
+    search->is_new = add_marks(search, search->seen, result.marks);
+    bool is_wanted = search->aim == UINT32_MAX || dice_one_in(&search->dice, 4);
+    for (uint32_t i = 0; i < search->shader->program.count; i++)
+        is_wanted |= (result.marks[i] & ~search->checked[i]) != 0;
+    if (result.out_of_steps)
+        search->result.unfinished++;
+    else if (is_wanted)
+        check_engine(search, &trial.job, &result);
+}
+
+static void try_recipe(struct search *search)
+{
+    work_reset(search->scratch);
+    dxl_status status = work_try(search->scratch, run_trial, search);
+    if (status != DXL_OK)
+        work_fail(search->work, status, "%s", search->scratch->error);
+}
+
+/* ---- The search ---- */
+
+static uint32_t choose_value(struct dice *dice, const struct lead *lead)
+{
+    const struct habit_pattern *pattern = lead->region.pattern;
+    enum habit habit = pattern->words[(lead->clue.origin - 1 - lead->region.first) % pattern->period];
+    bool is_float = habit == HABIT_FLOAT;
+    switch (dice_below(dice, 10)) {
+    case 0:
+    case 1:
+        return lead->clue.goal;
+    case 2:
+        return lead->clue.goal + (dice_one_in(dice, 2) ? 1 : UINT32_MAX);
+    case 3:
+        return lead->word ? 0 : is_float ? float_to_bits(1) : 1;
+    case 4:
+        return is_float ? lead->word ^ 0x80000000U : lead->word ^ 1U << dice_below(dice, 32);
+    case 5:
+        /* Much larger or much smaller. */
+        return is_float ? lead->word + ((dice_below(dice, 25) - 12) << 23) : lead->word * 2 + 1;
+    case 6:
+        return dice_word(dice, DICE_ROUND, habit);
+    default: {
+        enum dice_mood mood = dice_below(dice, DICE_MOODS);
+        return dice_word(dice, mood, dice_one_in(dice, 6) ? (is_float ? HABIT_INTEGER : HABIT_FLOAT) : habit);
+    }
+    }
+}
+
+/* Changes the clue's word, its neighbours, or its whole region. Without a clue, or room, starts afresh. */
+static void mutate(struct search *search, const struct lead *lead)
+{
+    struct dice *dice = &search->dice;
+    struct trial_recipe *recipe = &search->recipe;
+    const struct trial_region *region = &lead->region;
+    *recipe = lead->recipe;
+    if (!region->count || recipe->edit_count == TRIAL_MOST_EDITS) {
+        recipe->edit_count = 0;
+        recipe->seed = dice_bits(dice);
+        return;
+    }
+
+    static const uint32_t spreads[] = {1, 1, 1, 1, 1, 4, 16, UINT32_MAX};
+    uint32_t spread = max_u32(DICE_PICK(dice, spreads), region->grain);
+    uint32_t start = (lead->clue.origin - 1 - region->first) / spread * spread;
+    struct trial_edit edit = {region->first + start, min_u32(spread, region->count - start), choose_value(dice, lead)};
+
+    /* What the new edit covers is forgotten. */
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < recipe->edit_count; i++)
+        if (recipe->edits[i].first < edit.first || recipe->edits[i].first + recipe->edits[i].count > edit.first + edit.count)
+            recipe->edits[kept++] = recipe->edits[i];
+    recipe->edits[kept] = edit;
+    recipe->edit_count = kept + 1;
+}
+
+static void count_reached(struct search *search)
+{
+    const struct dxbc_program *program = &search->shader->program;
+    search->result.actions = search->result.reached = 0;
+    for (uint32_t i = 0; i < program->count; i++) {
+        bool is_action = reference_is_action(&program->instructions[i]);
+        search->result.actions += is_action;
+        search->result.reached += is_action && search->checked[i];
+    }
+}
+
+/* Takes the open branches in turn. Returns false if there is none. */
+static bool take_aim(struct search *search)
+{
+    uint32_t count = search->shader->program.count;
+    for (uint32_t step = 1; step <= count; step++) {
+        uint32_t index = (search->aim + step) % count;
+        if (search->leads[index] && has_untried_way(search, index)) {
+            search->aim = index;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void try_seeds(struct search *search)
+{
+    search->aim = UINT32_MAX;
+    for (uint32_t i = 0; i < search->options.trials && !search->result.difference; i++) {
+        uint32_t unfinished = search->result.unfinished;
+        search->recipe = (struct trial_recipe){.seed = search->options.seed + i};
+        try_recipe(search);
+
+        /* If even the mildest inputs run long, the shader does. */
+        if (search->result.unfinished > unfinished && search->recipe.seed % DICE_MOODS <= DICE_SIGNED)
+            search->budget = (uint32_t)(search->budget < search->options.steps / 4 ? search->budget * 4 : search->options.steps);
+        if (i + 1 >= 2 * DICE_MOODS && search->steps > (uint64_t)search->options.trials * search->options.steps / 16)
+            break;
+    }
+}
+
+static void explore(struct work *work, void *argument)
+{
+    (void)work;
+    struct search *search = argument;
+    try_seeds(search);
+
+    uint64_t trials = search->options.trials;
+    uint64_t limit = search->steps + trials * STEPS_PER_SEED;
+    for (uint64_t idle = 0; !search->result.difference && search->steps < limit; idle = search->is_new ? 0 : idle + 1) {
+        count_reached(search);
+        if (idle >= trials * (search->result.reached < search->result.actions ? 24 : 1) || !take_aim(search))
+            break;
+        mutate(search, search->leads[search->aim]);
+        try_recipe(search);
+    }
+    count_reached(search);
+}
+
+struct verify_result verify_shader(struct work *work, const struct reference_shader *shader,
+                                   const struct verify_engine *engine, const struct verify_options *options)
+{
+    uint32_t count = shader->program.count;
+    struct work scratch;
+    struct search search = {.work = work, .scratch = &scratch, .shader = shader, .engine = engine, .options = *options};
+    search.habits = habits_find(work, shader);
+    search.dice = (struct dice){~options->seed, &search.habits};
+    search.seen = WORK_ZEROED(work, uint8_t, count);
+    search.checked = WORK_ZEROED(work, uint8_t, count);
+    search.leads = WORK_ZEROED(work, struct lead *, count);
+    search.budget = min_u32(options->steps, FIRST_STEPS + 2 * count * max_u32(shader->group_threads, 140));
+
+    work_init(&scratch, &work->arena.allocator);
+    dxl_status status = work_try(work, explore, &search);
+    work_release(&scratch);
+    if (status != DXL_OK)
+        work_fail(work, status, "%s", work_format(work, "%s", work->error));
+
+    struct verify_result *result = &search.result;
+    result->marks = search.checked;
+    if (result->difference)
+        result->verdict = VERIFY_DIFFERENT;
+    else if (!result->words)
+        result->verdict = result->unfinished ? VERIFY_OUT_OF_STEPS : VERIFY_NOTHING_COMPARED;
+    return *result;
+}
+
+dxl_bytes verify_replay(struct work *work, const struct reference_shader *shader, const struct verify_engine *engine,
+                        const char *recipe)
+{
+    struct habits habits = habits_find(work, shader);
+    struct trial_recipe parsed = trial_recipe_parse(work, recipe);
+    struct trial trial = trial_make(work, shader, &habits, &parsed);
+    struct text text = text_new(work, 4096);
+    text_string(&text, "# inputs\n");
+    report_inputs(&text, shader, &trial.job);
+    trial.job.step_budget = (uint64_t)VERIFY_DEFAULT_STEPS * ENGINE_STEPS_PER_STEP;
+    engine->run(work, engine->code, &trial.job);
+    text_string(&text, "# outputs\n");
+    report_outputs(&text, shader, &trial.job);
+    return text_finish(&text);
+}
