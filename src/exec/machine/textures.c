@@ -88,6 +88,7 @@ static struct sample_batch describe(const struct machine *m, const struct machin
 {
     const struct sample_form *form = &forms[step->insn->op - IR_SAMPLE];
     struct sample_batch batch = {
+        .avx2 = m->code->avx2,
         .kind = form->kind,
         .level = form->level,
         .shape = declaration(m, step)->shape,

@@ -74,7 +74,8 @@ static bool find_word(const struct access *access, unsigned n, uint8_t **word)
     if (view->shape == DXL_SHAPE_STRUCTURED_BUFFER) {
         if (address + 4 > view->stride)
             return false;
-        if (!access->is_shared && access->element >= resource_buffer_length(access->resource, view->shape, view->stride))
+        if (!access->is_shared &&
+            access->element >= resource_buffer_length(access->resource, view->shape, view->stride))
             return true;
         address += (uint64_t)access->element * view->stride;
     }
@@ -312,9 +313,10 @@ static void execute_atomic(struct run *run, struct thread *thread, const struct 
     if (!thread->is_helper) {
         const struct dxbc_operand *operand = &instruction->operands[instruction->destination_count - 1];
         struct access access = open_access(run, thread, instruction, operand);
-        results[0] = vector_of(instruction->operand_count == instruction->destination_count
-                                   ? step_counter(run, thread, &access, instruction->opcode == DXBC_OP_IMM_ATOMIC_CONSUME)
-                                   : atomic(run, thread, instruction, &access));
+        results[0] =
+            vector_of(instruction->operand_count == instruction->destination_count
+                          ? step_counter(run, thread, &access, instruction->opcode == DXBC_OP_IMM_ATOMIC_CONSUME)
+                          : atomic(run, thread, instruction, &access));
     }
     operand_write(run, thread, instruction, results);
 }

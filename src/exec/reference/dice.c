@@ -25,11 +25,13 @@ static uint32_t extreme_word(struct dice *dice, bool is_float)
 {
     /* Zero, denormals, the ends of the normal range, infinity and NaNs; then where rounding, halves and conversions to
      * integers change their behaviour. */
-    static const uint32_t floats[] = {0,          1,          0x007fffff, 0x00800000, 0x7f7fffff, 0x7f800000, 0x7f800001,
-                                      0x7fc00000, 0x7fffffff, 0x3f7fffff, 0x3f800001, 0x3effffff, 0x3fc00000, 0x40200000,
-                                      0x4b000001, 0x33800000, 0x387fe000, 0x477ff000, 0x4effffff, 0x4f000000, 0x4f800000};
-    static const uint32_t integers[] = {0,      1,       31,         32,         33,         255,        256,       0xffff,
-                                        0x10000, 0x1000001, 0x7fffffff, 0x80000000, 0x80000001, 0xfffffffc, 0xffffffff};
+    static const uint32_t floats[] = {0,          1,          0x007fffff, 0x00800000, 0x7f7fffff, 0x7f800000,
+                                      0x7f800001, 0x7fc00000, 0x7fffffff, 0x3f7fffff, 0x3f800001, 0x3effffff,
+                                      0x3fc00000, 0x40200000, 0x4b000001, 0x33800000, 0x387fe000, 0x477ff000,
+                                      0x4effffff, 0x4f000000, 0x4f800000};
+    static const uint32_t integers[] = {0,          1,          31,         32,         33,
+                                        255,        256,        0xffff,     0x10000,    0x1000001,
+                                        0x7fffffff, 0x80000000, 0x80000001, 0xfffffffc, 0xffffffff};
     if (dice_one_in(dice, 4))
         return dice_bits(dice);
     if (!is_float)

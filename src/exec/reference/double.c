@@ -97,7 +97,8 @@ static void store_double(double number, const struct operands *operands, struct 
     }
 }
 
-/* Doubles keep their places. Where widths differ, the n-th result that the mask asks for comes from the n-th operand. */
+/* Doubles keep their places. Where widths differ, the n-th result that the mask asks for comes from the n-th operand.
+ */
 static void calculate(struct run *run, const struct dxbc_instruction *instruction, const struct vector *sources,
                       struct vector *result)
 {

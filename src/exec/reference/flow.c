@@ -232,8 +232,8 @@ static void step_crew(struct run *run, const struct crew *crew)
     uint32_t index = *position(leader);
     bool at_end = index >= leader->phase->end;
     const struct dxbc_instruction *instruction = &run->shader->program.instructions[index];
-    bool is_done = !at_end && (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION) ||
-                               execute_across_quad(run, crew, instruction));
+    bool is_done =
+        !at_end && (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION) || execute_across_quad(run, crew, instruction));
 
     for (unsigned rest = crew->active; rest; rest &= rest - 1) {
         struct thread *thread = &crew->threads[lowest_bit(rest)];

@@ -102,7 +102,8 @@ struct habits habits_find(struct work *work, const struct reference_shader *shad
     scan.habits.bindings = WORK_ZEROED(work, struct habit_pattern, shader->bindings.count);
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
         const struct reference_binding *binding = &shader->bindings.items[i];
-        uint32_t words = binding->type == DXBC_OPERAND_CONSTANT_BUFFER ? binding->range.vectors * 4 : binding->stride / 4;
+        uint32_t words =
+            binding->type == DXBC_OPERAND_CONSTANT_BUFFER ? binding->range.vectors * 4 : binding->stride / 4;
         struct habit_pattern *pattern = &scan.habits.bindings[i];
         pattern->period = min_u32(max_u32(words, 1), MOST_PERIOD);
         pattern->words = WORK_ZEROED(work, uint8_t, pattern->period);

@@ -16,7 +16,7 @@ struct habit_pattern {
 };
 
 struct habits {
-    struct habit_pattern *bindings;        /* in the order of the shader's */
+    struct habit_pattern *bindings;      /* in the order of the shader's */
     ARRAY_OF(uint32_t) integers, floats; /* the shader's immediates, neither list empty */
 };
 

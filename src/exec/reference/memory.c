@@ -6,8 +6,8 @@ enum actor { NOBODY = 0, SEVERAL = 0xfffe, OTHER_GROUP = 0xffff };
 struct cell {
     uint32_t group, epoch; /* of the last access */
     uint16_t reader, writer;
-    uint16_t kind; /* of those writes */
-    bool changed;  /* by any of them */
+    uint16_t kind;    /* of those writes */
+    bool changed;     /* by any of them */
     bool was_written; /* ever */
     uint8_t certainty;
 };

@@ -91,7 +91,8 @@ static struct vector chosen_by(struct run *run, struct value index, struct vecto
 
 static struct vector vector_of_words(const uint32_t words[4])
 {
-    return (struct vector){{value_known(words[0]), value_known(words[1]), value_known(words[2]), value_known(words[3])}};
+    return (struct vector){
+        {value_known(words[0]), value_known(words[1]), value_known(words[2]), value_known(words[3])}};
 }
 
 /* Past the bound buffer lies 0; between the declared size and the bound one, anything. */
@@ -128,8 +129,8 @@ static struct vector read_this(struct run *run, const struct thread *thread, con
     if (!reference_interface(run->shader, slot.bits))
         return (struct vector){0};
     struct job_instance instance = job_instance(run->job, slot.bits);
-    return chosen_by(run, slot,
-                     vector_of_words((uint32_t[]){instance.cb, instance.cb_offset, instance.texture, instance.sampler}));
+    return chosen_by(
+        run, slot, vector_of_words((uint32_t[]){instance.cb, instance.cb_offset, instance.texture, instance.sampler}));
 }
 
 static const struct reference_array *find_array(const struct thread *thread, const struct dxbc_operand *operand)
@@ -214,7 +215,8 @@ static struct vector read_thread_id(struct run *run, const struct thread *thread
 static bool is_output(const struct thread *thread, const struct dxbc_operand *operand)
 {
     return operand->type == DXBC_OPERAND_OUTPUT ||
-           (reference_special_slot(operand->type) && reference_file_of(thread->phase, operand->type) == REFERENCE_OUTPUTS);
+           (reference_special_slot(operand->type) &&
+            reference_file_of(thread->phase, operand->type) == REFERENCE_OUTPUTS);
 }
 
 static struct vector read_register(struct run *run, const struct thread *thread, const struct dxbc_operand *operand)

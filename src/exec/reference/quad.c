@@ -8,9 +8,10 @@
  * can have changed (16.8.2). */
 static bool neighbours_have(const struct crew *crew, const struct dxbc_operand *operand)
 {
-    bool is_fixed = !operand->relative &&
-                    (operand->type == DXBC_OPERAND_INPUT || operand->type == DXBC_OPERAND_CONSTANT_BUFFER ||
-                     operand->type == DXBC_OPERAND_IMMEDIATE_CONSTANT_BUFFER || operand->type == DXBC_OPERAND_IMMEDIATE32);
+    bool is_fixed =
+        !operand->relative &&
+        (operand->type == DXBC_OPERAND_INPUT || operand->type == DXBC_OPERAND_CONSTANT_BUFFER ||
+         operand->type == DXBC_OPERAND_IMMEDIATE_CONSTANT_BUFFER || operand->type == DXBC_OPERAND_IMMEDIATE32);
     return crew->count == QUAD && (crew->active == 15 || is_fixed);
 }
 

@@ -26,7 +26,8 @@ static uint32_t take_number(struct work *work, const char **at, char separator)
 struct trial_recipe trial_recipe_parse(struct work *work, const char *text)
 {
     if (strncmp(text, VERSION ".", strlen(VERSION ".")) != 0)
-        work_fail(work, DXL_ERROR_ARGUMENT, "a case of this version starts with '" VERSION ".': run 'verify' to get one");
+        work_fail(work, DXL_ERROR_ARGUMENT,
+                  "a case of this version starts with '" VERSION ".': run 'verify' to get one");
     text += strlen(VERSION);
     struct trial_recipe recipe = {.seed = take_number(work, &text, '.')};
     while (*text) {

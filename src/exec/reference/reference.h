@@ -35,8 +35,8 @@ struct reference_setup {
 
 struct reference_memory {
     const struct resource *resource;
-    uint32_t unit;      /* the bytes that one certainty covers: 4, or a smaller texel */
-    uint8_t *certainty; /* of each unit, and after them of the counter */
+    uint32_t unit;           /* the bytes that one certainty covers: 4, or a smaller texel */
+    uint8_t *certainty;      /* of each unit, and after them of the counter */
     uint32_t defined_writes; /* how many of those the shader has written, to a defined value */
 };
 
@@ -44,9 +44,9 @@ struct reference_result {
     bool out_of_steps;  /* then only the marks and the clues mean anything */
     bool lost_a_thread; /* one met undefined control flow, after which it might do anything, for ever */
     uint64_t steps;
-    uint8_t *marks;                /* by instruction, from threads that are not helpers */
-    struct reference_clue *clues;  /* by instruction */
-    struct job_table outputs, patch; /* an enum certainty for each word of the job's */
+    uint8_t *marks;                             /* by instruction, from threads that are not helpers */
+    struct reference_clue *clues;               /* by instruction */
+    struct job_table outputs, patch;            /* an enum certainty for each word of the job's */
     ARRAY_OF(struct reference_memory) memories; /* one for each resource that is bound as a UAV */
 };
 

@@ -32,8 +32,8 @@ static void name_cell(struct text *text, const struct reference_shader *shader, 
                                            "depth",     "stencil", "helper",   "emit"};
     const struct job_table *table = reference_table(job, cell.file);
     bool is_geometry = shader->program.stage == DXL_STAGE_GEOMETRY;
-    text_format(text, "%s %u ", is_geometry && cell.file == REFERENCE_INPUTS ? "primitive" : items[shader->program.stage],
-                cell.item);
+    text_format(text, "%s %u ",
+                is_geometry && cell.file == REFERENCE_INPUTS ? "primitive" : items[shader->program.stage], cell.item);
     if (table->vertices > 1)
         text_format(text, "vertex %u ", cell.vertex);
     if (cell.slot >= JOB_REGISTERS) {

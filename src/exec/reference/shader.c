@@ -31,14 +31,10 @@ static uint32_t at_most(struct work *work, uint64_t count, uint32_t limit)
 enum job_slot reference_special_slot(unsigned type)
 {
     static const uint8_t slots[DXBC_OPERAND_COUNT] = {
-        [DXBC_OPERAND_INPUT_PRIMITIVE_ID] = JOB_PRIMITIVE_ID,
-        [DXBC_OPERAND_INPUT_DOMAIN_POINT] = JOB_DOMAIN_POINT,
-        [DXBC_OPERAND_INPUT_COVERAGE_MASK] = JOB_COVERAGE,
-        [DXBC_OPERAND_INNER_COVERAGE] = JOB_INNER_COVERAGE,
-        [DXBC_OPERAND_OUTPUT_COVERAGE_MASK] = JOB_COVERAGE,
-        [DXBC_OPERAND_OUTPUT_DEPTH] = JOB_DEPTH,
-        [DXBC_OPERAND_OUTPUT_DEPTH_GREATER_EQUAL] = JOB_DEPTH,
-        [DXBC_OPERAND_OUTPUT_DEPTH_LESS_EQUAL] = JOB_DEPTH,
+        [DXBC_OPERAND_INPUT_PRIMITIVE_ID] = JOB_PRIMITIVE_ID,  [DXBC_OPERAND_INPUT_DOMAIN_POINT] = JOB_DOMAIN_POINT,
+        [DXBC_OPERAND_INPUT_COVERAGE_MASK] = JOB_COVERAGE,     [DXBC_OPERAND_INNER_COVERAGE] = JOB_INNER_COVERAGE,
+        [DXBC_OPERAND_OUTPUT_COVERAGE_MASK] = JOB_COVERAGE,    [DXBC_OPERAND_OUTPUT_DEPTH] = JOB_DEPTH,
+        [DXBC_OPERAND_OUTPUT_DEPTH_GREATER_EQUAL] = JOB_DEPTH, [DXBC_OPERAND_OUTPUT_DEPTH_LESS_EQUAL] = JOB_DEPTH,
         [DXBC_OPERAND_OUTPUT_STENCIL_REF] = JOB_STENCIL_REF,
     };
     return slots[type];
@@ -293,7 +289,9 @@ static uint32_t primitive_vertices(uint32_t primitive)
 {
     if (primitive >= DXBC_PRIMITIVE_PATCH_1)
         return primitive - DXBC_PRIMITIVE_PATCH_1 + 1;
-    return primitive == DXBC_PRIMITIVE_LINE_ADJACENCY ? 4 : primitive == DXBC_PRIMITIVE_TRIANGLE_ADJACENCY ? 6 : primitive;
+    return primitive == DXBC_PRIMITIVE_LINE_ADJACENCY       ? 4
+           : primitive == DXBC_PRIMITIVE_TRIANGLE_ADJACENCY ? 6
+                                                            : primitive;
 }
 
 static void declare(struct loader *loader, const struct dxbc_instruction *declaration)
@@ -309,9 +307,9 @@ static void declare(struct loader *loader, const struct dxbc_instruction *declar
         break;
     case DXBC_OP_DCL_INDEX_RANGE:
         if (operand->index_count)
-            *ARRAY_PUSH(work, phase->ranges) = (struct reference_index_range){
-                reference_file_of(phase, operand->type), operand->index[operand->index_count - 1],
-                dxbc_word(declaration, 0)};
+            *ARRAY_PUSH(work, phase->ranges) =
+                (struct reference_index_range){reference_file_of(phase, operand->type),
+                                               operand->index[operand->index_count - 1], dxbc_word(declaration, 0)};
         break;
     case DXBC_OP_DCL_GS_INPUT_PRIMITIVE:
         shader->input_vertices = primitive_vertices(dxbc_input_primitive(declaration));

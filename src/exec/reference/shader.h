@@ -9,7 +9,8 @@
 #define REFERENCE_STREAMS 4
 #define REFERENCE_MOST_TEMPS 4096U
 
-/* The tables of a job, as register files, in the order of the signatures. A hull shader reads its own outputs as vocp. */
+/* The tables of a job, as register files, in the order of the signatures. A hull shader reads its own outputs as vocp.
+ */
 enum reference_file { REFERENCE_INPUTS, REFERENCE_OUTPUTS, REFERENCE_PATCH, REFERENCE_FILES };
 
 /* A cb, s, t, u or g register, or a range of them. */

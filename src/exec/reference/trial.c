@@ -81,7 +81,8 @@ static struct resource_extent choose_extent(struct maker *maker, const struct re
     return extent;
 }
 
-static uint32_t choose_buffer_words(struct maker *maker, const struct reference_binding *binding, uint32_t element_words)
+static uint32_t choose_buffer_words(struct maker *maker, const struct reference_binding *binding,
+                                    uint32_t element_words)
 {
     static const uint16_t lengths[] = {7, 64, 64, 300, 1100};
     if (binding->type != DXBC_OPERAND_CONSTANT_BUFFER)
@@ -101,7 +102,8 @@ static struct resource *make_resource(struct maker *maker, const struct referenc
     if (is_texture) {
         resource_init_texture(resource, format, choose_extent(maker, binding));
     } else {
-        uint32_t element_words = format ? format->bytes / 4U : min_u32(max_u32(binding->stride / 4, 1), MOST_BUFFER_WORDS);
+        uint32_t element_words =
+            format ? format->bytes / 4U : min_u32(max_u32(binding->stride / 4, 1), MOST_BUFFER_WORDS);
         resource_init_buffer(resource, format, NULL, 4 * choose_buffer_words(maker, binding, element_words));
         resource->counter = dice_below(&maker->dice, 8);
     }

@@ -36,7 +36,8 @@ struct trial {
 struct trial trial_make(struct work *work, const struct reference_shader *shader, const struct habits *habits,
                         const struct trial_recipe *recipe);
 
-/* A recipe as one word for a shell, such as "v1.2a.64-4-3f800000": a version, the seed and the edits, in hexadecimal. */
+/* A recipe as one word for a shell, such as "v1.2a.64-4-3f800000": a version, the seed and the edits, in hexadecimal.
+ */
 void trial_recipe_print(struct text *text, const struct trial_recipe *recipe);
 
 /* Fails with DXL_ERROR_ARGUMENT on any other text. */

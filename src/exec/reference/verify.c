@@ -89,8 +89,8 @@ static void keep_leads(struct search *search, const struct trial *trial, const s
         if (!search->leads[i])
             search->leads[i] = WORK_NEW(search->work, struct lead, 1);
         struct reference_clue clue = result->clues[i];
-        *search->leads[i] =
-            (struct lead){search->recipe, region_of(trial, clue.origin), clue, clue.origin ? trial->words[clue.origin - 1] : 0};
+        *search->leads[i] = (struct lead){search->recipe, region_of(trial, clue.origin), clue,
+                                          clue.origin ? trial->words[clue.origin - 1] : 0};
     }
 }
 
@@ -139,7 +139,8 @@ static void check_engine(struct search *search, const struct job *expected, cons
     if (status == DXL_ERROR_OUT_OF_MEMORY)
         work_fail(work, status, "out of memory");
     if (status != DXL_OK) {
-        report_difference(search, work_format(work, "the bytecode ends, and the lifted program fails: %s", work->error));
+        report_difference(search,
+                          work_format(work, "the bytecode ends, and the lifted program fails: %s", work->error));
         return;
     }
 
@@ -230,7 +231,8 @@ static void mutate(struct search *search, const struct lead *lead)
     /* What the new edit covers is forgotten. */
     uint32_t kept = 0;
     for (uint32_t i = 0; i < recipe->edit_count; i++)
-        if (recipe->edits[i].first < edit.first || recipe->edits[i].first + recipe->edits[i].count > edit.first + edit.count)
+        if (recipe->edits[i].first < edit.first ||
+            recipe->edits[i].first + recipe->edits[i].count > edit.first + edit.count)
             recipe->edits[kept++] = recipe->edits[i];
     recipe->edits[kept] = edit;
     recipe->edit_count = kept + 1;
@@ -271,7 +273,8 @@ static void try_seeds(struct search *search)
 
         /* If even the mildest inputs run long, the shader does. */
         if (search->result.unfinished > unfinished && search->recipe.seed % DICE_MOODS <= DICE_SIGNED)
-            search->budget = (uint32_t)(search->budget < search->options.steps / 4 ? search->budget * 4 : search->options.steps);
+            search->budget =
+                (uint32_t)(search->budget < search->options.steps / 4 ? search->budget * 4 : search->options.steps);
         if (i + 1 >= 2 * DICE_MOODS && search->steps > (uint64_t)search->options.trials * search->options.steps / 16)
             break;
     }

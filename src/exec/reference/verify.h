@@ -28,8 +28,8 @@ enum verify_verdict {
 
 struct verify_result {
     enum verify_verdict verdict;
-    uint32_t actions; /* instructions, apart from those that declare or mark a place */
-    uint32_t reached; /* of those, in a trial that had something to compare */
+    uint32_t actions;            /* instructions, apart from those that declare or mark a place */
+    uint32_t reached;            /* of those, in a trial that had something to compare */
     uint32_t trials, unfinished; /* run by both engines; ended by the step budget */
     uint64_t words;              /* compared */
     const uint8_t *marks;        /* of each instruction, in those trials: see enum reference_mark */

@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "base/cpu.h"
 #include "exec/resource/taps.h"
 
 /* Further out than this, in whole textures, no address mode but wrap and mirror tells coordinates apart. */
@@ -312,8 +313,8 @@ KERNEL void sample_chunks(const struct sampling *sampling)
         sample_chunk(sampling, (struct span){first, min_u32(count - first, CHUNK)});
 }
 
-#if defined(__x86_64__)
-__attribute__((target("avx2"), flatten)) static void sample_with_avx2(const struct sampling *sampling)
+#ifdef CPU_AVX2
+CPU_AVX2 static void sample_with_avx2(const struct sampling *sampling)
 {
     sample_chunks(sampling);
 }
@@ -362,8 +363,8 @@ void sample_texture(const struct resource *texture, const struct sampler *sample
     }
 
     struct sampling sampling = plan_sampling(texture, sampler ? sampler : &sampler_default, batch);
-#if defined(__x86_64__)
-    if (!batch->portable && __builtin_cpu_supports("avx2")) {
+#ifdef CPU_AVX2
+    if (batch->avx2) {
         sample_with_avx2(&sampling);
         return;
     }

@@ -48,7 +48,7 @@ struct sample_batch {
     enum sample_kind kind;
     enum sample_level level; /* ignored by a gather */
     dxl_shape shape;         /* as the shader declares it */
-    bool portable;           /* use no vector instructions that the build does not assume */
+    bool avx2;               /* allowed only if cpu_has_avx2() */
     uint32_t count;
     const uint32_t *coordinates[4]; /* the shape's axes, then its layer */
     const uint32_t *ddx[3], *ddy[3];
