@@ -5,6 +5,8 @@
 #ifdef _WIN32
 #define NOMINMAX
 #define WIN32_LEAN_AND_MEAN
+/* MinGW has an older rpcndr.h than d3dcommon.h asks for, and the enumerations need nothing of it. */
+#define __REQUIRED_RPCNDR_H_VERSION__ 475
 #else
 #include <wsl/winadapter.h>
 #endif
