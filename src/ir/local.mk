@@ -8,3 +8,12 @@ libcore_la_SOURCES += \
 	src/ir/liveness.c \
 	src/ir/ops.h \
 	src/ir/simplify.c src/ir/simplify.h
+
+# The text form and the validator.
+libcore_la_SOURCES += \
+	src/ir/graph.c src/ir/graph.h \
+	src/ir/parse.c src/ir/print.c src/ir/text.h \
+	src/ir/scan.c src/ir/scan.h \
+	src/ir/syntax.c src/ir/syntax.h \
+	src/ir/validate.c src/ir/validate.h \
+	src/ir/validate_interface.c src/ir/validate_ops.c src/ir/validator.h

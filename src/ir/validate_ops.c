@@ -1,0 +1,339 @@
+/* Checks what the rows of ir/ops.h demand. A demand on an operand's value is checked where that is a constant. */
+#include "ir/validator.h"
+
+/* The width that each operand must have, if it is present. */
+struct widths {
+    uint8_t of[IR_MOST_OPERANDS];
+};
+
+static void demand_lanes(const struct ir_validator *v, const struct ir_insn *insn, unsigned lanes)
+{
+    ir_demand(v, insn->lanes == lanes, "the result has the wrong width");
+}
+
+static void demand_stage(const struct ir_validator *v, dxl_stage stage)
+{
+    ir_demand(v, v->program->interface.stage == stage, "the stage has no such operation");
+}
+
+static void demand_presence(const struct ir_validator *v, ir_ref operand, bool present)
+{
+    ir_demand(v, !operand != present, present ? "an operand is missing" : "there is an operand too many");
+}
+
+/* The greatest lane of a constant, and 0 for any other operand or none. */
+static uint64_t known(const struct ir_validator *v, ir_ref ref)
+{
+    uint32_t greatest = 0;
+    for (unsigned i = 0; ir_is_constant(v->program, ref) && i < ir_width(ref); i++)
+        greatest = max_u32(greatest, ir_constant_word(v->program, ref, i));
+    return greatest;
+}
+
+/* ---- Arithmetic ---- */
+
+static void check_lanewise(const struct ir_validator *v, const struct ir_insn *insn)
+{
+    ir_ref second = insn->arg[1];
+    if (insn->op == IR_SHL || insn->op == IR_ISHR || insn->op == IR_USHR)
+        ir_demand(v, known(v, second) < 32, "the count of a shift is below 32");
+    if ((insn->op == IR_UDIV || insn->op == IR_UREM) && ir_is_constant(v->program, second)) {
+        for (unsigned i = 0; i < ir_width(second); i++)
+            ir_demand(v, ir_constant_word(v->program, second, i) != 0, "the divisor is 0");
+    }
+}
+
+static void check_calculation(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    const struct ir_op_info *info = &ir_ops[insn->op];
+    unsigned count = 0, total = 0;
+    bool all_constant = true;
+    for (; count < info->operand_count && insn->arg[count]; count++) {
+        all_constant &= ir_is_constant(v->program, insn->arg[count]);
+        total += ir_width(insn->arg[count]);
+        widths->of[count] = info->operands[count] == 'd' ? 2 : 1;
+    }
+    ir_demand(v, !all_constant, "every operand is a constant, so it must be folded");
+
+    if (info->traits & IR_LANEWISE) {
+        memset(widths->of, insn->lanes, sizeof widths->of);
+        check_lanewise(v, insn);
+    } else if (insn->op == IR_CONSTRUCT) {
+        ir_demand(v, !insn->arg[3] || insn->arg[2], "an operand is missing");
+        for (unsigned i = 0; i < count; i++)
+            widths->of[i] = ir_width(insn->arg[i]);
+        demand_lanes(v, insn, total);
+    } else if (insn->op == IR_DOT) {
+        widths->of[0] = widths->of[1] = max_u32(ir_width(insn->arg[0]), 2);
+        demand_lanes(v, insn, 1);
+    } else if (insn->op == IR_UBFE || insn->op == IR_IBFE || insn->op == IR_BFI) {
+        memset(widths->of, insn->lanes, count - 2);
+        ir_demand(v, known(v, insn->arg[count - 2]) + known(v, insn->arg[count - 1]) <= 32,
+                  "the field passes the end of the word");
+    } else {
+        demand_lanes(v, insn, insn->kind == IR_F64 ? 2 : 1);
+    }
+}
+
+/* ---- Varyings ---- */
+
+static void check_transfer(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    const struct ir_interface *interface = &v->program->interface;
+    ir_demand(v, insn->imm < interface->varyings.count, "there is no such varying");
+    const struct ir_varying *varying = &interface->varyings.items[insn->imm];
+    ir_demand(v, varying->output == (insn->op == IR_OUTPUT || insn->op == IR_READ_OUTPUT),
+              "an input and an output are mixed up");
+    ir_demand(v, !v->finished || (varying->used & insn->read) == insn->read, "the varying's use is not recorded");
+    if (insn->op == IR_OUTPUT) {
+        widths->of[0] = varying->lanes;
+        return;
+    }
+    demand_lanes(v, insn, varying->lanes);
+    ir_demand(v, insn->kind == varying->kind, "the result is not of the varying's kind");
+    if (insn->op == IR_INPUT || insn->op == IR_READ_OUTPUT) {
+        demand_presence(v, insn->arg[0], varying->vertices != 0);
+        ir_demand(v, !insn->arg[0] || known(v, insn->arg[0]) < varying->vertices, "the vertex is out of range");
+    } else {
+        demand_stage(v, DXL_STAGE_PIXEL);
+        ir_demand(v, !(varying->interpolation & IR_FLAT) && varying->system == IR_SYSTEM_NONE,
+                  "the input is not interpolated");
+        widths->of[0] = insn->op == IR_AT_OFFSET ? 2 : 1;
+    }
+}
+
+/* ---- Memory ---- */
+
+static const struct ir_resource *demand_resource(const struct ir_validator *v, ir_ref handle, dxl_class least,
+                                                 dxl_class most)
+{
+    const struct ir_resource *resource = ir_resource_of(v->program, handle);
+    ir_demand(v, resource && resource->reg_class >= least && resource->reg_class <= most,
+              "the handle is of the wrong class");
+    ir_demand(v, !v->finished || resource->access & IR_ACCESS_BOUND, "the resource's use is not recorded");
+    return resource;
+}
+
+static bool holds_texels(const struct ir_resource *resource)
+{
+    return resource && resource->shape < DXL_SHAPE_RAW_BUFFER;
+}
+
+static void check_handle(const struct ir_validator *v, const struct ir_insn *insn)
+{
+    demand_lanes(v, insn, 1);
+    if (insn->op == IR_ARRAY) {
+        ir_demand(v, insn->imm < v->program->arrays.count, "there is no such array");
+        return;
+    }
+    ir_demand(v, insn->imm < v->program->interface.resources.count, "there is no such resource");
+    uint32_t count = v->program->interface.resources.items[insn->imm].count;
+    demand_presence(v, insn->arg[0], count != 1);
+}
+
+/* An access to `count` consecutive words. */
+static void check_words(const struct ir_validator *v, const struct ir_insn *insn, unsigned count)
+{
+    const struct ir_array *array = ir_array_of(v->program, insn->arg[0]);
+    ir_ref element = insn->arg[1], word = insn->arg[2];
+    bool writes = insn->op != IR_LOAD;
+    demand_presence(v, word, true);
+    if (!array) {
+        const struct ir_resource *buffer =
+            demand_resource(v, insn->arg[0], writes ? DXL_CLASS_UAV : DXL_CLASS_SRV, DXL_CLASS_UAV);
+        ir_demand(v, !holds_texels(buffer), "the resource is not a raw or structured buffer");
+        demand_presence(v, element, buffer->shape == DXL_SHAPE_STRUCTURED_BUFFER);
+        ir_demand(v, !element || !ir_is_constant(v->program, word) || known(v, word) + count <= buffer->size,
+                  "the words pass the end of the element");
+        return;
+    }
+    if (array->storage == IR_STORAGE_SHARED) {
+        ir_demand(v, element || array->length == 1, "an operand is missing");
+    } else {
+        ir_demand(v, element && ir_is_constant(v->program, word), "it takes an element and a constant word");
+        ir_demand(v, insn->op != IR_ATOMIC && !(writes && array->data), "the array cannot be written so");
+    }
+    ir_demand(v, known(v, element) < array->length && known(v, word) + count <= array->stride,
+              "the access is out of range");
+}
+
+static const struct ir_resource *check_texel(const struct ir_validator *v, const struct ir_insn *insn,
+                                             struct widths *widths)
+{
+    const struct ir_resource *resource =
+        demand_resource(v, insn->arg[0], insn->op == IR_FETCH ? DXL_CLASS_SRV : DXL_CLASS_UAV, DXL_CLASS_UAV);
+    ir_demand(v, holds_texels(resource) && !ir_shapes[resource->shape].cube, "the resource has no such texels");
+    demand_presence(v, insn->arg[1], true);
+    widths->of[1] = ir_shapes[resource->shape].coordinates;
+    ir_demand(v, !insn->lanes || insn->kind == resource->kind, "the result is not of the resource's kind");
+    return resource;
+}
+
+static void check_atomic(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    ir_demand(v, insn->imm < IR_ATOMIC_COUNT, "the atomic operation is unknown");
+    demand_lanes(v, insn, 1);
+    demand_presence(v, insn->arg[4], insn->imm == IR_ATOMIC_COMPARE_EXCHANGE);
+    if (holds_texels(ir_resource_of(v->program, insn->arg[0]))) {
+        ir_demand(v, check_texel(v, insn, widths)->kind != IR_F32, "the texels are not integers");
+        demand_presence(v, insn->arg[2], false);
+    } else {
+        check_words(v, insn, 1);
+    }
+}
+
+static void check_sample(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    const struct ir_resource *texture = demand_resource(v, insn->arg[0], DXL_CLASS_SRV, DXL_CLASS_SRV);
+    const struct ir_shape *shape = &ir_shapes[texture->shape];
+    demand_resource(v, insn->arg[1], DXL_CLASS_SAMPLER, DXL_CLASS_SAMPLER);
+    ir_demand(v, ir_has_mips(texture), "the resource cannot be sampled");
+    ir_demand(v, !shape->cube || !(insn->imm & 0xfff), "a cube has no offset");
+    if (insn->op == IR_QUERY_LOD) {
+        widths->of[2] = shape->axes;
+        demand_lanes(v, insn, 2);
+        return;
+    }
+    bool compares = insn->op != IR_SAMPLE_GRAD && insn->arg[4];
+    widths->of[2] = shape->coordinates;
+    demand_lanes(v, insn, compares && insn->op != IR_GATHER ? 1 : 4);
+    ir_demand(v, insn->kind == texture->kind, "the result is not of the resource's kind");
+    ir_demand(v, !compares || (texture->kind == IR_F32 && texture->shape != DXL_SHAPE_3D),
+              "the texture cannot be compared");
+    if (insn->op == IR_SAMPLE_GRAD) {
+        widths->of[3] = widths->of[4] = shape->axes;
+    } else if (insn->op == IR_GATHER) {
+        ir_demand(v, shape->axes == 2 || (shape->cube && !insn->arg[3]), "the texture cannot be gathered so");
+        widths->of[3] = 2;
+    } else if (insn->op == IR_SAMPLE_LEVEL && compares) {
+        ir_demand(v, ir_is_constant(v->program, insn->arg[3]) && !known(v, insn->arg[3]),
+                  "with a reference the level is the constant 0");
+    }
+}
+
+static void check_query(const struct ir_validator *v, const struct ir_insn *insn)
+{
+    const struct ir_resource *resource = demand_resource(v, insn->arg[0], DXL_CLASS_SRV, DXL_CLASS_UAV);
+    const struct ir_shape *shape = &ir_shapes[resource->shape];
+    demand_lanes(v, insn, insn->op == IR_SIZE ? shape->sizes : 1);
+    if (insn->op == IR_SIZE)
+        demand_presence(v, insn->arg[1], ir_has_mips(resource));
+    else
+        ir_demand(v, insn->op == IR_LEVELS ? ir_has_mips(resource) : shape->multisampled,
+                  "the resource has no such count");
+}
+
+static void check_access(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    const struct ir_resource *resource;
+    switch (insn->op) {
+    case IR_LOAD_CONSTANT:
+        resource = demand_resource(v, insn->arg[0], DXL_CLASS_CBV, DXL_CLASS_CBV);
+        ir_demand(v, known(v, insn->arg[1]) < resource->size, "the register is out of range");
+        demand_lanes(v, insn, 4);
+        break;
+    case IR_LOAD:
+        check_words(v, insn, insn->lanes);
+        break;
+    case IR_STORE:
+        widths->of[3] = ir_width(insn->arg[3]);
+        check_words(v, insn, widths->of[3]);
+        break;
+    case IR_ATOMIC:
+        check_atomic(v, insn, widths);
+        break;
+    case IR_COUNTER:
+        demand_resource(v, insn->arg[0], DXL_CLASS_UAV, DXL_CLASS_UAV);
+        demand_lanes(v, insn, 1);
+        break;
+    case IR_FETCH:
+        resource = check_texel(v, insn, widths);
+        demand_presence(v, insn->arg[2], ir_has_mips(resource) || ir_shapes[resource->shape].multisampled);
+        demand_lanes(v, insn, 4);
+        break;
+    case IR_WRITE:
+        check_texel(v, insn, widths);
+        widths->of[2] = 4;
+        break;
+    case IR_SIZE:
+    case IR_LEVELS:
+    case IR_SAMPLES:
+        check_query(v, insn);
+        break;
+    default:
+        check_sample(v, insn, widths);
+    }
+}
+
+/* ---- The rest ---- */
+
+static void check_barrier(const struct ir_validator *v, const struct ir_insn *insn)
+{
+    dxl_stage stage = v->program->interface.stage;
+    unsigned allowed = IR_BARRIER_UAV_GROUP | IR_BARRIER_UAV_DEVICE;
+    if (stage == DXL_STAGE_COMPUTE || stage == DXL_STAGE_HULL)
+        allowed |= IR_BARRIER_WAIT | (stage == DXL_STAGE_HULL ? IR_BARRIER_OUTPUTS : IR_BARRIER_SHARED);
+    ir_demand(v, insn->imm && !(insn->imm & ~allowed), "the stage has no such barrier");
+}
+
+static void check_resident(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    const struct ir_insn *access = ir_insn_of(v->program, insn->arg[0]);
+    ir_demand(v, access->op == IR_FETCH || (access->op >= IR_SAMPLE && access->op <= IR_GATHER),
+              "the operand is not a fetch or a sample");
+    ir_demand(v, !v->finished || access->flags & IR_FEEDBACK, "the operand is not marked for feedback");
+    widths->of[0] = ir_width(insn->arg[0]);
+    demand_lanes(v, insn, 1);
+}
+
+static void check_other(const struct ir_validator *v, const struct ir_insn *insn, struct widths *widths)
+{
+    switch (insn->op) {
+    case IR_DISCARD:
+        demand_stage(v, DXL_STAGE_PIXEL);
+        break;
+    case IR_EMIT:
+    case IR_CUT:
+        demand_stage(v, DXL_STAGE_GEOMETRY);
+        ir_demand(v, insn->imm < 4 && v->program->interface.streams >> insn->imm & 1, "there is no such stream");
+        break;
+    case IR_BARRIER:
+        check_barrier(v, insn);
+        break;
+    case IR_CLOCK:
+        demand_lanes(v, insn, 2);
+        break;
+    case IR_RESOURCE:
+    case IR_ARRAY:
+        check_handle(v, insn);
+        break;
+    case IR_RESIDENT:
+        check_resident(v, insn, widths);
+        break;
+    case IR_READ_OUTPUT:
+        demand_stage(v, DXL_STAGE_HULL);
+        /* fall through */
+    default:
+        check_transfer(v, insn, widths);
+    }
+}
+
+void ir_validate_operation(const struct ir_validator *v, const struct ir_insn *insn)
+{
+    const struct ir_op_info *info = &ir_ops[insn->op];
+    struct widths widths = {{1, 1, 1, 1, 1, 1}};
+    if (info->traits & IR_CONVERGENT)
+        demand_stage(v, DXL_STAGE_PIXEL);
+
+    if (info->traits & IR_FOLDS)
+        check_calculation(v, insn, &widths);
+    else if (info->traits & IR_LANEWISE)
+        widths.of[0] = insn->lanes;
+    else if (info->operands[0] == 'h')
+        check_access(v, insn, &widths);
+    else
+        check_other(v, insn, &widths);
+
+    for (unsigned i = 0; i < info->operand_count; i++)
+        ir_demand(v, !insn->arg[i] || ir_width(insn->arg[i]) == widths.of[i], "an operand has the wrong width");
+}
