@@ -347,7 +347,7 @@ void spirv_write_tree(struct spirv *s)
                   MOST_NESTING);
 
     struct flow f = {.s = s, .nodes = tree->nodes.items, .top = WORK_NEW(s->work, struct construct, tree->depth + 1)};
-    f.top->break_to = f.top->continue_to = NULL;
+    *f.top = (struct construct){.break_to = &f.top->merge, .continue_to = &f.top->next};
     if (tree->uses_jump) {
         uint32_t zero = spirv_number(s, 0);
         f.jump = spirv_variable(s, SpvStorageClassFunction, spirv_type(s, IR_U32, 1), zero);

@@ -20,3 +20,8 @@ libcore_la_SOURCES += \
 	src/emit/spirv/varyings.c \
 	src/emit/spirv/words.c \
 	src/emit/spirv/words.h
+
+unit_tests += tests/emit/spirv/module.test
+tests_emit_spirv_module_test_SOURCES = tests/emit/spirv/module.c
+
+script_tests += tests/emit/spirv/recipes.mjs
