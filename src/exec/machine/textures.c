@@ -92,7 +92,6 @@ static struct sample_batch describe(const struct machine *m, const struct machin
         .kind = form->kind,
         .level = form->level,
         .shape = declaration(m, step)->shape,
-        .portable = !m->code->avx2,
         .count = count,
         .lod = operand_words(m, step, form->lod, 0, first),
         .min_lod = operand_words(m, step, form->min_lod, 0, first),
