@@ -67,6 +67,13 @@ static void put_spelling(struct wgsl_writer *w, enum ir_op op)
     w->text.chars.count += spellings[op].size;
 }
 
+unsigned wgsl_own_length(const struct ir_insn *insn)
+{
+    if (spellings[insn->op].size)
+        return spellings[insn->op].style == STYLE_CALL ? spellings[insn->op].size : 1;
+    return insn->op >= IR_SAMPLE ? 16 : 6;
+}
+
 static bool open_group(struct wgsl_writer *w, enum wgsl_level own, enum wgsl_level needed)
 {
     if (own < needed)
@@ -118,14 +125,12 @@ static void open_constructor(struct wgsl_writer *w, enum ir_kind kind, unsigned 
 }
 
 /* Between the two kinds of integer a conversion keeps the bits. */
-static void put_cast(struct wgsl_writer *w, ir_ref ref, enum ir_kind from, enum ir_kind to)
+void wgsl_open_cast(struct wgsl_writer *w, enum ir_kind from, enum ir_kind to, unsigned lanes)
 {
     if (from == IR_F32 || to == IR_F32)
-        wgsl_print(w, "bitcast<%s>(", wgsl_type(to, ir_width(ref)));
+        wgsl_print(w, "bitcast<%s>(", wgsl_type(to, lanes));
     else
-        open_constructor(w, to, ir_width(ref));
-    wgsl_operand(w, ref, from, WGSL_LOOSE);
-    wgsl_put(w, ")");
+        open_constructor(w, to, lanes);
 }
 
 void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level)
@@ -144,7 +149,9 @@ void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgs
         wgsl_operand(w, ir_slice(ref, 0, 1), kind, WGSL_LOOSE);
         wgsl_put(w, ")");
     } else if (value->kind != kind) {
-        put_cast(w, ref, value->kind, kind);
+        wgsl_open_cast(w, value->kind, kind, width);
+        wgsl_operand(w, ref, value->kind, WGSL_LOOSE);
+        wgsl_put(w, ")");
     } else if (port) {
         wgsl_put_name(w, port->name);
         wgsl_swizzle(w, ir_ref_of(0, (ref & 0xff) + port->first * 0x55U, width), lanes);
@@ -256,14 +263,20 @@ static bool may_split(const struct wgsl_writer *w, const struct ir_insn *mad)
            !(ir_is_constant(w->program, mad->arg[0]) && ir_is_constant(w->program, mad->arg[1]));
 }
 
-static void put_multiply_add(struct wgsl_writer *w, const struct ir_insn *insn)
+/* The product in a mad. It may be a scalar if it is added to a vector. */
+static void put_product(struct wgsl_writer *w, const struct ir_insn *mad, bool may_be_scalar)
 {
-    ir_ref addend = narrowed(w, insn->arg[2]);
-    ir_ref right = narrowed(w, insn->arg[1]);
-    bool has_vector = ir_width(addend) == insn->lanes || ir_width(right) == insn->lanes;
-    wgsl_operand(w, has_vector ? narrowed(w, insn->arg[0]) : insn->arg[0], IR_F32, WGSL_PRODUCT);
+    ir_ref right = narrowed(w, mad->arg[1]);
+    ir_ref left = may_be_scalar || ir_width(right) == mad->lanes ? narrowed(w, mad->arg[0]) : mad->arg[0];
+    wgsl_operand(w, left, IR_F32, WGSL_PRODUCT);
     wgsl_put(w, " * ");
     wgsl_operand(w, right, IR_F32, WGSL_UNARY);
+}
+
+static void put_multiply_add(struct wgsl_writer *w, const struct ir_insn *mad)
+{
+    ir_ref addend = narrowed(w, mad->arg[2]);
+    put_product(w, mad, ir_width(addend) == mad->lanes);
     put_addend(w, addend, IR_F32, false);
 }
 
@@ -289,13 +302,14 @@ static void put_loose(struct wgsl_writer *w, const struct ir_insn *insn)
     bool is_shift = insn->op >= IR_SHL;
     bool is_logical = insn->kind == IR_BOOL && insn->lanes == 1;
     enum wgsl_level level = is_logical ? WGSL_RELATION : WGSL_UNARY;
-    bool continues = !is_shift && ir_insn_of(w->program, insn->arg[0])->op == insn->op;
-    wgsl_operand(w, insn->arg[0], insn->kind, continues ? WGSL_LOOSE : level);
-    if (is_logical)
-        wgsl_put(w, insn->op == IR_LAND ? " && " : " || ");
-    else
-        put_spelling(w, insn->op);
-    wgsl_operand(w, insn->arg[1], is_shift ? IR_U32 : insn->kind, level);
+    for (unsigned k = 0; k < 2; k++) {
+        if (k && is_logical)
+            wgsl_put(w, insn->op == IR_LAND ? " && " : " || ");
+        else if (k)
+            put_spelling(w, insn->op);
+        bool chains = !is_shift && ir_insn_of(w->program, insn->arg[k])->op == insn->op;
+        wgsl_operand(w, insn->arg[k], k && is_shift ? IR_U32 : insn->kind, chains ? WGSL_LOOSE : level);
+    }
 }
 
 static void put_infix(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
@@ -348,22 +362,42 @@ static void put_prefix(struct wgsl_writer *w, const struct ir_insn *insn, enum w
     close_group(w, opened);
 }
 
+static bool is_variable(const struct wgsl_writer *w, ir_ref ref, uint32_t variable)
+{
+    return w->values[ir_value(ref)].variable == variable && ref == ir_whole(w->program, ir_value(ref));
+}
+
+/* Prints " += term" or the like, if `insn` applies an operator to the variable. */
+static bool put_compound(struct wgsl_writer *w, uint32_t variable, const struct ir_insn *insn)
+{
+    if (insn->op == IR_FMAD && may_split(w, insn) && is_variable(w, insn->arg[2], variable)) {
+        wgsl_put(w, " += ");
+        put_product(w, insn, true);
+        return true;
+    }
+    if (arithmetic_level(insn->op) == WGSL_LOOSE)
+        return false;
+    bool adds = insn->op == IR_FADD || insn->op == IR_IADD;
+    bool swaps = (adds || insn->op == IR_FMUL || insn->op == IR_IMUL) && is_variable(w, insn->arg[1], variable);
+    if (!is_variable(w, insn->arg[swaps], variable))
+        return false;
+    if (adds) {
+        put_addend(w, narrowed(w, insn->arg[!swaps]), insn->kind, true);
+    } else {
+        wgsl_print(w, " %c= ", spellings[insn->op].text[1]);
+        wgsl_operand(w, narrowed(w, insn->arg[!swaps]), insn->kind, WGSL_LOOSE);
+    }
+    return true;
+}
+
 void wgsl_update(struct wgsl_writer *w, uint32_t variable, ir_ref ref)
 {
     const struct ir_insn *insn = in_place(w, ref);
     enum ir_kind kind = w->values[variable].kind;
-    bool updates = insn && insn->kind == kind && arithmetic_level(insn->op) != WGSL_LOOSE &&
-                   w->values[ir_value(insn->arg[0])].variable == variable &&
-                   insn->arg[0] == ir_whole(w->program, ir_value(insn->arg[0]));
-    if (!updates) {
-        wgsl_put(w, " = ");
-        wgsl_operand(w, ref, kind, WGSL_LOOSE);
-    } else if (insn->op == IR_FADD || insn->op == IR_IADD) {
-        put_addend(w, narrowed(w, insn->arg[1]), kind, true);
-    } else {
-        wgsl_print(w, " %c= ", spellings[insn->op].text[1]);
-        wgsl_operand(w, narrowed(w, insn->arg[1]), kind, WGSL_LOOSE);
-    }
+    if (insn && insn->kind == kind && put_compound(w, variable, insn))
+        return;
+    wgsl_put(w, " = ");
+    wgsl_operand(w, ref, kind, WGSL_LOOSE);
 }
 
 /* ---- Calls ---- */

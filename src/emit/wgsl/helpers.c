@@ -53,11 +53,11 @@ static const struct helper helpers[WGSL_HELPER_COUNT] = {
                       {0}},
     [WGSL_FTOI] = {"ftoi",
                    "x: $f) -> $i {\n"
-                   "    return select(select($i(x), $i(0x7fffffff), x >= $f(0x1p31)), $i(0), is_nan$n(x));\n",
+                   "    return select(select($i(x), $i(0x7fffffff), x >= $f(2147483648.0)), $i(0), is_nan$n(x));\n",
                    {WGSL_IS_NAN}},
     [WGSL_FTOU] = {"ftou",
                    "x: $f) -> $u {\n"
-                   "    return select(select($u(x), $u(0xffffffff), x >= $f(0x1p32)), $u(0), is_nan$n(x));\n",
+                   "    return select(select($u(x), $u(0xffffffff), x >= $f(4294967296.0)), $u(0), is_nan$n(x));\n",
                    {WGSL_IS_NAN}},
     [WGSL_F32TOF16] = {"f32tof16",
                        "x: $f) -> $u {\n"
@@ -135,6 +135,14 @@ static void expand(struct wgsl_writer *w, const char *text, unsigned lanes)
     for (const char *mark; (mark = strchr(text, '$')); text = mark + 2) {
         text_bytes(&w->text, text, (size_t)(mark - text));
         const char *letter = memchr(letters, mark[1], sizeof letters);
+        if (letter && lanes == 1 && mark[2] == '(' && mark[3] <= '9') {
+            /* A scalar literal needs no constructor. */
+            const char *end = strchr(mark, ')');
+            text_bytes(&w->text, mark + 3, (size_t)(end - mark - 3));
+            wgsl_put(w, mark[1] == 'u' ? "u" : "");
+            mark = end - 1;
+            continue;
+        }
         wgsl_put(w, letter ? wgsl_type((enum ir_kind)(letter - letters), lanes) : wgsl_width_suffix(lanes));
     }
     wgsl_put(w, text);

@@ -164,6 +164,10 @@ static void put_counter(struct wgsl_writer *w, const struct wgsl_memory *memory,
 void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn)
 {
     struct wgsl_memory *memory = wgsl_memory_of(w, insn->arg[0]);
+    bool is_load = insn->op == IR_LOAD || (insn->op == IR_LOAD_CONSTANT && !ir_is_constant(w->program, insn->arg[1]));
+    bool casts = is_load && insn->kind != memory->kind;
+    if (casts)
+        wgsl_open_cast(w, memory->kind, insn->kind, insn->lanes);
     if (insn->op == IR_LOAD_CONSTANT)
         put_register(w, memory, insn->arg[1]);
     else if (insn->op == IR_ATOMIC)
@@ -174,6 +178,8 @@ void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn)
         put_vector_load(w, memory, insn);
     else
         put_load(w, memory, insn, insn->lanes);
+    if (casts)
+        wgsl_put(w, ")");
 }
 
 /* WGSL assigns a whole vector or one lane of it. */
@@ -221,14 +227,18 @@ static void put_parameters(struct wgsl_writer *w, const struct wgsl_memory *memo
     wgsl_put(w, parameters[memory->indexing]);
 }
 
-static void put_guard(struct wgsl_writer *w, const struct wgsl_memory *memory, const char *result)
+/* Returns `lanes` zeros, if any, from an access outside a buffer. */
+static void put_guard(struct wgsl_writer *w, const struct wgsl_memory *memory, unsigned lanes)
 {
+    static const uint32_t zeros[4];
     if (!memory->resource)
         return;
     wgsl_print(w, "    if %s >= arrayLength(&%s) { return", memory->indexing == WGSL_BY_WORD ? "word" : "element",
                memory->name.chars);
-    if (result)
-        wgsl_print(w, " %s()", result);
+    if (lanes) {
+        wgsl_put(w, " ");
+        wgsl_literal(w, zeros, lanes, memory->kind);
+    }
     wgsl_put(w, "; }\n");
 }
 
@@ -266,7 +276,7 @@ static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, uns
     const char *type = wgsl_type(memory->kind, width);
     wgsl_print(w, ") -> %s {\n", type);
     if (!goes_word_by_word(memory, width))
-        put_guard(w, memory, type);
+        put_guard(w, memory, width);
     wgsl_put(w, "    return ");
     if (width > 1)
         wgsl_print(w, "%s(", type);
@@ -289,7 +299,7 @@ static void define_storer(struct wgsl_writer *w, struct wgsl_memory *memory, uns
     bool by_word = goes_word_by_word(memory, width);
     wgsl_print(w, ", value: %s) {\n", wgsl_type(memory->kind, width));
     if (!by_word)
-        put_guard(w, memory, NULL);
+        put_guard(w, memory, 0);
     for (unsigned i = 0; i < width; i++) {
         wgsl_put(w, "    ");
         if (by_word) {
@@ -329,7 +339,7 @@ static void define_atomic(struct wgsl_writer *w, const struct wgsl_memory *memor
 {
     wgsl_put(w, atomic == IR_ATOMIC_COMPARE_EXCHANGE ? ", comparand: u32" : "");
     wgsl_put(w, ", value: u32) -> u32 {\n");
-    put_guard(w, memory, "u32");
+    put_guard(w, memory, 1);
     if (atomics[atomic].function) {
         wgsl_print(w, "    return %s", atomics[atomic].function);
         put_word(w, memory, "(&", 0, ", value);\n");

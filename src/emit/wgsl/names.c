@@ -51,7 +51,7 @@ static const char taken[] =
     " textureSampleBias textureSampleCompare textureSampleCompareLevel textureSampleGrad textureSampleLevel"
     " textureStore trunc uniform vec workgroup workgroupBarrier workgroupUniformLoad write"
     " Input Output at_offset at_sample comparand element from_bits ftoi ftou group_id icb imul_hi is_nan jump main mip"
-    " next old opaque out position result sample_count sample_offset shift size thread_id thread_in_group thread_index"
+    " old opaque out position result sample_count sample_offset shift size thread_id thread_in_group thread_index"
     " tries umul_hi value vote word ";
 
 /* What we append to a resource's name. */

@@ -145,6 +145,15 @@ static void mark_operands(const struct wgsl_writer *w, const struct ir_block *bl
     }
 }
 
+/* The phi of `block` that `ref` names whole, if it has this kind and a variable of its own. Else 0. */
+static uint32_t whole_phi(const struct wgsl_writer *w, const struct ir_block *block, ir_ref ref, enum ir_kind kind)
+{
+    uint32_t index = ir_value(ref);
+    bool fits = index >= block->first && index < block->end && w->values[index].variable == index &&
+                ref == ir_whole(w->program, index) && ir_insn_of(w->program, ref)->kind == kind;
+    return fits ? index : 0;
+}
+
 /* Where a block that merges arms leads straight into an edge, a phi that is only passed on there can be gathered in
  * the variable that it is passed to, unless the old value of that one is still read. So `if c { sum += x; }` needs no
  * second variable, and a chain of else-ifs only one. */
@@ -161,15 +170,35 @@ static void share_across(const struct wgsl_writer *w, uint32_t node, const struc
     WGSL_FOR_PHIS(phi, program, target)
     {
         const struct ir_insn *insn = &program->insns.items[phi];
-        ir_ref ref = ir_phi_sources(program, insn)[edge->value];
-        uint32_t from = ir_value(ref);
+        uint32_t from = whole_phi(w, merge, ir_phi_sources(program, insn)[edge->value], insn->kind);
         struct wgsl_value *source = &w->values[from];
         struct wgsl_value *variable = &w->values[w->values[phi].variable];
-        if (from >= merge->first && from < merge->end && source->variable == from && source->last == node &&
-            ref == ir_whole(program, from) && program->insns.items[from].kind == insn->kind &&
-            variable->mark != still_read) {
+        if (from && source->last == node && variable->mark != still_read) {
             source->variable = w->values[phi].variable;
             variable->first = min_u32(variable->first, source->first);
+        }
+    }
+}
+
+/* A phi after a loop can take over the variable of a phi at its head, if nothing reads that one after the loop. */
+static void share_with_head(const struct wgsl_writer *w, uint32_t end)
+{
+    const struct ir_program *program = w->program;
+    const struct tree_node *first = &w->tree->nodes.items[w->steps[end].owner + 1];
+    const struct tree_node *after = &w->tree->nodes.items[end + 1];
+    if (first->kind != TREE_CODE || after->kind != TREE_CODE)
+        return;
+    const struct ir_block *head = &program->blocks.items[first->block];
+    WGSL_FOR_PHIS(phi, program, &program->blocks.items[after->block])
+    {
+        const struct ir_insn *insn = &program->insns.items[phi];
+        struct wgsl_value *value = &w->values[phi];
+        for (uint32_t slot = 0; slot < insn->arg[1] && value->variable == phi; slot++) {
+            uint32_t from = whole_phi(w, head, ir_phi_sources(program, insn)[slot], insn->kind);
+            if (from && w->values[from].last < end) {
+                value->variable = from;
+                w->values[from].last = max_u32(value->last, end);
+            }
         }
     }
 }
@@ -178,6 +207,8 @@ static void share_variables(const struct wgsl_writer *w)
 {
     const struct tree_node *nodes = w->tree->nodes.items;
     for (uint32_t node = w->tree->nodes.count - 1; node >= 2; node--) {
+        if (nodes[node - 1].kind == TREE_END_LOOP)
+            share_with_head(w, node - 1);
         if (nodes[node].kind != TREE_EDGE || nodes[node - 1].kind != TREE_CODE || nodes[node - 2].kind == TREE_LOOP)
             continue;
         const struct ir_block *merge = &w->program->blocks.items[nodes[node - 1].block];
@@ -213,28 +244,31 @@ static unsigned operand_length(const struct wgsl_writer *w, ir_ref ref)
     const struct wgsl_value *value = &w->values[ir_value(ref)];
     const struct ir_insn *insn = ir_insn_of(w->program, ref);
     if (insn->op == IR_CONST)
-        return 7 * insn->lanes;
-    return (value->form == WGSL_IN_PLACE ? value->length : 4) + (insn->lanes > 1 ? ir_width(ref) + 1 : 0);
+        return insn->lanes > 1 ? 7 + 5 * insn->lanes : 5;
+    return (value->form == WGSL_IN_PLACE ? value->length : 3) + (ir_width(ref) < insn->lanes ? ir_width(ref) + 1 : 0);
 }
 
 /* Names the longest operands until the rest fit on a line, and returns the length of the whole. */
 static unsigned fit_operands(const struct wgsl_writer *w, const struct ir_insn *insn)
 {
-    /* A constructor may take a line for each operand. */
-    bool is_tall = insn->op == IR_CONSTRUCT || insn->op == IR_OUTPUT;
     for (;;) {
-        unsigned length = insn->op >= IR_FETCH ? 20 : 3;
+        unsigned length = wgsl_own_length(insn);
+        unsigned movable = 0;
         struct wgsl_value *longest = NULL;
         for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++) {
             if (!insn->arg[k])
                 continue;
             struct wgsl_value *value = &w->values[ir_value(insn->arg[k])];
             length += operand_length(w, insn->arg[k]) + 2;
-            if (value->form == WGSL_IN_PLACE && value->uses == 1 && (!longest || value->length > longest->length))
-                longest = value;
+            if (value->form == WGSL_IN_PLACE && value->uses == 1) {
+                movable++;
+                longest = !longest || value->length > longest->length ? value : longest;
+            }
         }
-        if (length <= WGSL_LINE_LENGTH || !longest || (is_tall && longest->length <= WGSL_LINE_LENGTH) ||
-            insn->op == IR_OUTPUT)
+        if (length <= WGSL_LINE_LENGTH || !longest || insn->op == IR_OUTPUT)
+            return length;
+        /* A constructor may take a line for each operand instead. */
+        if (insn->op == IR_CONSTRUCT && movable > 1 && longest->length <= WGSL_LINE_LENGTH)
             return length;
         longest->form = WGSL_LET;
     }
@@ -249,10 +283,10 @@ static enum ir_kind printed_kind(const struct wgsl_writer *w, const struct ir_in
     case IR_ATOMIC:
         return IR_U32;
     case IR_LOAD_CONSTANT:
+        if (!ir_is_constant(w->program, insn->arg[1]))
+            return insn->kind;
         memory = wgsl_memory_of(w, insn->arg[0]);
         return memory->members ? memory->members[ir_constant_word(w->program, insn->arg[1], 0)] : memory->kind;
-    case IR_LOAD:
-        return wgsl_memory_of(w, insn->arg[0])->kind;
     case IR_FETCH:
         return wgsl_texel_kind(wgsl_memory_of(w, insn->arg[0]));
     default:

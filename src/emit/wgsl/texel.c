@@ -25,14 +25,20 @@ static uint32_t greatest(const struct wgsl_format *format, struct field field)
     return (1U << (field.bits - is_signed)) - 1;
 }
 
-void wgsl_texel_count(struct wgsl_writer *w, const struct wgsl_memory *buffer)
+/* Prints what turns words into elements after a number of them, or the reverse. */
+static void put_scale(struct wgsl_writer *w, const struct wgsl_format *format, bool to_words)
 {
-    unsigned bits = wgsl_format_bits(buffer->format);
-    if (bits == 32)
-        wgsl_print(w, "arrayLength(&%s)", buffer->name.chars);
-    else
-        wgsl_print(w, "(arrayLength(&%s) %c %uu)", buffer->name.chars, bits > 32 ? '/' : '*',
-                   bits > 32 ? bits / 32 : 32 / bits);
+    unsigned bits = wgsl_format_bits(format);
+    if (bits != 32)
+        wgsl_print(w, " %c %uu", (bits > 32) == to_words ? '*' : '/', bits > 32 ? bits / 32 : 32 / bits);
+}
+
+void wgsl_texel_count(struct wgsl_writer *w, const struct wgsl_memory *buffer, bool is_operand)
+{
+    bool groups = is_operand && wgsl_format_bits(buffer->format) != 32;
+    wgsl_print(w, "%sarrayLength(&%s)", groups ? "(" : "", buffer->name.chars);
+    put_scale(w, buffer->format, false);
+    wgsl_put(w, groups ? ")" : "");
 }
 
 void wgsl_missing_texel(struct wgsl_writer *w, const struct wgsl_memory *memory)
@@ -44,10 +50,8 @@ void wgsl_missing_texel(struct wgsl_writer *w, const struct wgsl_memory *memory)
 /* Prints the place of one of the element's words. */
 static void put_place(struct wgsl_writer *w, const struct wgsl_memory *buffer, unsigned word)
 {
-    unsigned bits = wgsl_format_bits(buffer->format);
     wgsl_print(w, "%s[element", buffer->name.chars);
-    if (bits != 32)
-        wgsl_print(w, " %c %uu", bits > 32 ? '*' : '/', bits > 32 ? bits / 32 : 32 / bits);
+    put_scale(w, buffer->format, true);
     if (word)
         wgsl_print(w, " + %uu", word);
     wgsl_put(w, "]");
@@ -76,7 +80,7 @@ static void put_channel(struct wgsl_writer *w, const struct wgsl_memory *buffer,
     if (field.bits == 32) {
         bool casts = buffer->kind != wgsl_format_kind(format);
         if (casts)
-            wgsl_print(w, "bitcast<%s>(", wgsl_type(wgsl_format_kind(format), 1));
+            wgsl_open_cast(w, buffer->kind, wgsl_format_kind(format), 1);
         put_word(w, buffer, field.word);
         wgsl_put(w, casts ? ")" : "");
     } else if (format->number == WGSL_FLOAT) {
@@ -100,7 +104,7 @@ static void put_prologue(struct wgsl_writer *w, const struct wgsl_memory *buffer
 {
     unsigned bits = wgsl_format_bits(buffer->format);
     wgsl_put(w, "    if element >= ");
-    wgsl_texel_count(w, buffer);
+    wgsl_texel_count(w, buffer, false);
     wgsl_put(w, loads ? " { return " : " { return");
     if (loads)
         wgsl_missing_texel(w, buffer);

@@ -104,7 +104,7 @@ static void put_level_or_reference(struct wgsl_writer *w, struct wgsl_memory *te
         wgsl_argument(w, wgsl_reference_of(insn), IR_F32);
         if (insn->op == IR_SAMPLE && (insn->arg[3] || insn->arg[5]))
             work_note(w->work, DXL_NOTE_APPROXIMATION,
-                      "WGSL cannot bias or clamp the level of a comparison: it is not");
+                      "WGSL cannot bias or clamp the level of a comparison: that is left out");
     } else if (estimates_level(texture, insn)) {
         put_estimated_level(w, texture, insn);
     } else if (insn->op == IR_SAMPLE_GRAD) {
@@ -260,7 +260,7 @@ static void put_query(struct wgsl_writer *w, const struct wgsl_memory *memory, c
     else if (!shape->buffer)
         put_size(w, memory, insn->arg[1], NULL);
     else if (memory->format)
-        wgsl_texel_count(w, memory);
+        wgsl_texel_count(w, memory, true);
     else
         wgsl_print(w, "arrayLength(&%s)", memory->name.chars);
 }

@@ -346,7 +346,7 @@ void wgsl_interpolate(struct wgsl_writer *w, const struct ir_insn *insn)
         wgsl_call_helper(w, insn->op == IR_AT_SAMPLE ? WGSL_AT_SAMPLE : WGSL_AT_OFFSET, insn->lanes);
     }
     if (port->kind != IR_F32)
-        wgsl_print(w, "bitcast<%s>(", wgsl_type(IR_F32, insn->lanes));
+        wgsl_open_cast(w, port->kind, IR_F32, insn->lanes);
     wgsl_put_name(w, port->name);
     wgsl_swizzle(w, ir_ref_of(0, IR_XYZW >> 2 * port->first, insn->lanes), port->lanes);
     if (port->kind != IR_F32)

@@ -35,7 +35,7 @@ struct wgsl_value {
     uint16_t length;      /* a guess at the characters that it takes in place */
     uint8_t uses;         /* 0, 1, or 2 for whatever needs a name */
     uint8_t form;
-    uint8_t kind; /* as printed: a load has that of its memory */
+    uint8_t kind; /* as printed: an input or a fixed constant has that of its declaration */
 };
 
 /* What the plan knows of a node of the tree. */
@@ -212,6 +212,9 @@ enum wgsl_level { WGSL_LOOSE, WGSL_RELATION, WGSL_SUM, WGSL_PRODUCT, WGSL_UNARY,
 /* Prints an operand as `kind`, in parentheses if it binds less tightly than `level`. */
 void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level);
 
+/* Prints a cast that keeps the bits, up to its opening parenthesis. */
+void wgsl_open_cast(struct wgsl_writer *w, enum ir_kind from, enum ir_kind to, unsigned lanes);
+
 /* Prints ", " and an operand. */
 void wgsl_argument(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind);
 
@@ -226,6 +229,9 @@ void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level);
 
 /* Prints " = operand", or " += operand" and the like if `ref` is computed in place from `variable`. */
 void wgsl_update(struct wgsl_writer *w, uint32_t variable, ir_ref ref);
+
+/* A guess at the characters that an instruction takes besides its operands. */
+unsigned wgsl_own_length(const struct ir_insn *insn);
 
 void wgsl_value_name(struct wgsl_writer *w, uint32_t value);
 
@@ -292,7 +298,8 @@ void wgsl_call_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsig
 
 /* ---- texel.c: typed buffers ---- */
 
-void wgsl_texel_count(struct wgsl_writer *w, const struct wgsl_memory *buffer);
+/* As an operand the count has parentheses, if it is a product. */
+void wgsl_texel_count(struct wgsl_writer *w, const struct wgsl_memory *buffer, bool is_operand);
 void wgsl_define_texel_accessor(struct wgsl_writer *w, struct wgsl_memory *buffer, unsigned accessor);
 
 /* Prints what lies outside a texture or typed buffer: 0, but an alpha of 1 if its format is known to have none. */
