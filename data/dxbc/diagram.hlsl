@@ -4,6 +4,8 @@
 // fxc: vs_5_0 forward forward
 // fxc: ps_5_0 paint
 // fxc: ps_5_0 paint_modes modes
+// fxc: ps_5_0 paint_modes perspective -DSTRAIGHT=clip.x
+// fxc: ps_5_0 paint_samples samples
 // fxc: hs_5_0 quad_hull quad-cw -DTOPOLOGY="triangle_cw"
 // fxc: hs_5_0 quad_hull quad-ccw -DTOPOLOGY="triangle_ccw"
 // fxc: hs_5_0 quad_hull quad-points
@@ -28,6 +30,9 @@
 #endif
 #ifndef PARTITIONING
 #define PARTITIONING "integer"
+#endif
+#ifndef STRAIGHT
+#define STRAIGHT straight
 #endif
 #ifndef PRIMITIVE
 #define PRIMITIVE point
@@ -65,7 +70,7 @@ Corner place(float2 at : AT, float2 shift : SHIFT, uint vertex : SV_VertexID, ui
 struct Modes {
     float4 clip : SV_Position;
     float correct : CORRECT;
-    noperspective float straight : STRAIGHT;
+    noperspective float straight : SCREEN;
     nointerpolation uint first : FIRST;
     float distance : SV_ClipDistance;
 };
@@ -89,7 +94,21 @@ void paint(Corner input, bool front : SV_IsFrontFace, out float4 value : SV_Targ
 
 float4 paint_modes(Modes input) : SV_Target
 {
-    return float4(input.correct, input.straight, input.first, input.clip.w);
+    return float4(input.correct, input.STRAIGHT, input.first, input.clip.w);
+}
+
+struct Evaluation {
+    float2 own, next, snapped;
+};
+
+RWStructuredBuffer<Evaluation> evaluations : register(u1);
+
+float4 paint_samples(sample float2 at : AT, uint index : SV_SampleIndex, out uint mask : SV_Coverage) : SV_Target
+{
+    Evaluation found = {at, EvaluateAttributeAtSample(at, (index + 1) % 4), EvaluateAttributeSnapped(at, int2(-4, 7))};
+    evaluations[index] = found;
+    mask = 5;
+    return (index + 1) * 0.2;
 }
 
 // ---- Tessellation ----

@@ -34,6 +34,15 @@ export class Tally {
     process.exitCode = 1;
   }
 
+  /** Fails for an error, unless reflection had foretold it or `cause` accounts for it. */
+  explain(driver, name, error, cause) {
+    const detail = `${name}: ${error.message}`;
+    if (error.refused && driver.target === 'wgsl') this.add('refused for WGSL', detail);
+    else if (error.lacks) this.add(`the device lacks ${error.lacks}`, name);
+    else if (cause) this.add(cause, detail);
+    else this.fail(detail);
+  }
+
   /** Passes unless `action` throws. */
   async check(name, action) {
     try {

@@ -22,7 +22,9 @@ function untyped(words) {
 /** `slack` is what a format adds to the tolerance, or -1 for an integer, which has none. */
 function typed(words, format, mask = 15) {
   const { kind, bits, channels } = parseFormat(format);
-  const slack = { FLOAT: bits === 16 ? 2 ** -10 : 0, UNORM: 1.01 / (2 ** bits - 1), SNORM: 2.02 / (2 ** bits - 2) }[kind];
+  const slack = { FLOAT: bits === 16 ? 2 ** -10 : 0, UNORM: 1.01 / (2 ** bits - 1), SNORM: 2.02 / (2 ** bits - 2) }[
+    kind
+  ];
   return decodeTexels(words, format).flatMap((texel) =>
     channels.map((lane) => ({ value: (mask >> lane) & 1 ? texel[lane] : 0, slack: slack ?? -1 })),
   );
@@ -33,7 +35,8 @@ function sortedElements(words, stride) {
   const elements = Array.from({ length: (words.length * 4) / stride }, (_, i) =>
     untyped(words.subarray((i * stride) / 4, ((i + 1) * stride) / 4)),
   );
-  const order = (a, b) => a.reduce((sign, item, i) => sign || Math.round(item.value * 256) - Math.round(b[i].value * 256), 0);
+  const order = (a, b) =>
+    a.reduce((sign, item, i) => sign || Math.round(item.value * 256) - Math.round(b[i].value * 256), 0);
   return elements.sort(order).flat();
 }
 
@@ -42,7 +45,8 @@ export function observe(request, { after }) {
   const { outputs, bindings } = reflect(request.shader).spirv;
   const lists = {};
   for (const { location, type, used, component, system } of outputs) {
-    if (!system) lists[`o${location}.${component}`] = typed(after[`o${location}`].words, wideFormat(type), used << component);
+    if (!system)
+      lists[`o${location}.${component}`] = typed(after[`o${location}`].words, wideFormat(type), used << component);
     if (system === 'depth') lists.oDepth = typed(after.oDepth.words, 'R32_FLOAT');
   }
   for (const binding of bindings.filter(({ written }) => written)) {
@@ -51,7 +55,8 @@ export function observe(request, { after }) {
       const { subresources, words, counter } = after[slot];
       if (binding.role === 'counter') lists[`${slot} counter`] = [{ value: counter, slack: -1 }];
       else if (format) lists[slot] = subresources.flatMap((part) => typed(part, format));
-      else if (bindings.some((other) => other.slot === binding.slot && other !== binding)) lists[slot] = sortedElements(words, stride);
+      else if (bindings.some((other) => other.slot === binding.slot && other !== binding))
+        lists[slot] = sortedElements(words, stride);
       else lists[slot] = untyped(words);
     }
   }

@@ -9,6 +9,9 @@ import { seededRequest, trials } from './seeded.mjs';
 
 const JITTERS = 6;
 
+// lavapipe breaks out of a loop after 65,535 iterations.
+const STEP_BUDGET = 100000;
+
 const exceptions = readFileSync(new URL('exceptions.tsv', import.meta.url), 'utf8')
   .split('\n')
   .filter((line) => line && !line.startsWith('#'))
@@ -20,7 +23,7 @@ const executor = await openDriver('executor');
 /** The executor's observations, or nothing if the shader does not end on these inputs. */
 async function expect(request) {
   try {
-    return observe(request, await executor.run(request));
+    return observe(request, await executor.run({ ...request, stepBudget: STEP_BUDGET }));
   } catch (error) {
     if (error.endless) return undefined;
     throw error;
@@ -56,10 +59,7 @@ async function judge({ driver, tally }, shader, runs) {
     for (const run of runs) loose = (await compare(driver, run)) || loose;
     tally.add(loose ? 'agree, given their conditioning' : 'agree', loose && name);
   } catch (error) {
-    if (error.refused && driver.target === 'wgsl') tally.add('refused for WGSL', `${name}: ${error.message}`);
-    else if (error.lacks) tally.add(`the device lacks ${error.lacks}`, name);
-    else if (exception) tally.add(exception.cause, `${name}: ${error.message}`);
-    else tally.fail(`${name}: ${error.message}`);
+    tally.explain(driver, name, error, exception?.cause);
   }
 }
 

@@ -81,12 +81,14 @@ function vertexInput(vertex, { vertices = {}, instances = {} }) {
   });
 }
 
+const jobFields = ['bind', 'dispatch', 'size', 'clear', 'draw', 'runs', 'fresh', 'timesOnly', 'stepBudget'];
+
 /** The job for a request: see README.md. */
 export function makeJob(request, target) {
   const { shader, flags, topology, controlPoints, cull, samples, unboundedCount } = request;
   const stages = [shader].flat().map((item) => (typeof item === 'string' ? translate(item, target, flags) : item));
-  const { bind, dispatch, size, clear, draw, runs, fresh, timesOnly } = request;
-  const job = { pipeline: { stages, unboundedCount }, bind, dispatch, size, clear, draw, runs, fresh, timesOnly };
+  const job = { pipeline: { stages, unboundedCount } };
+  for (const key of jobFields) job[key] = request[key];
   const [vertex, pixel] = ['vertex', 'pixel'].map((name) => stages.find(({ stage }) => stage === name));
   if (!vertex && !pixel) return job;
 
@@ -100,7 +102,7 @@ export function makeJob(request, target) {
     job.indexBuffer = request.indices && { data: [Uint32Array.from(request.indices)] };
   } else {
     if (target !== 'dxbc') stages.unshift(feeder(pixel, target));
-    job.bind = { ...bind, corners: cornerBuffer(pixel.inputs, request) };
+    job.bind = { ...job.bind, corners: cornerBuffer(pixel.inputs, request) };
   }
   return job;
 }
@@ -119,6 +121,15 @@ class Driver {
     Object.assign(this, { name, target, env, timeout, argv: ['-c', `. "$0"; ${command}`, support, runner, ...own] });
   }
 
+  /** Dawn prints its compiler's warnings on standard output too. */
+  async #nextAnswer() {
+    for (let line; !(line = await this.#lines.next()).done; ) {
+      if (line.value.startsWith('{"')) return JSON.parse(line.value);
+      if (line.value) console.error(line.value);
+    }
+    return undefined;
+  }
+
   async #exchange(job) {
     if (!this.#child) {
       const env = { ...process.env, ...this.env };
@@ -130,9 +141,9 @@ class Driver {
     const child = this.#child;
     const timer = setTimeout(() => process.kill(-child.pid, 'SIGKILL'), this.timeout * 1000);
     child.stdin.write(`${stringify(job)}\n`);
-    const { value, done } = await this.#lines.next();
+    const answer = await this.#nextAnswer();
     clearTimeout(timer);
-    if (!done) return JSON.parse(value);
+    if (answer) return answer;
     this.#child = undefined;
     const status = await child.ended;
     if (status === 77) process.exit(77);

@@ -3,15 +3,21 @@
 import assert from 'node:assert/strict';
 import { fixture, selected, Tally } from './checks.mjs';
 import { openDriver, reflect } from './driver.mjs';
-import { asFloats, floatBits } from './words.mjs';
+import { asFloats, floatBits, range } from './words.mjs';
 
-const texture = (...texels) => ({ format: 'R32G32B32A32_FLOAT', width: texels.length, data: [floatBits(texels.flat())] });
+const texture = (...texels) => ({
+  format: 'R32G32B32A32_FLOAT',
+  width: texels.length,
+  data: [floatBits(texels.flat())],
+});
 const constants = (...parts) => ({ data: [Uint32Array.from(parts.flatMap((part) => [...part]))] });
-const range = (count) => [...Array(count).keys()];
 
 function assertClose(words, expected) {
   const actual = asFloats(words);
-  assert(expected.every((value, i) => Math.abs(actual[i] - value) < 1e-4), `${actual} is not ${expected}`);
+  assert(
+    expected.every((value, i) => Math.abs(actual[i] - value) < 1e-4),
+    `${actual} is not ${expected}`,
+  );
 }
 
 // ---- Class linkage ----
@@ -21,7 +27,8 @@ function classRecords({ record, types, choices }, instances) {
   const words = new Uint32Array((instances.length * record.size) / 4);
   instances.forEach((instance, slot) => {
     const { functionTable } = choices.find(
-      ({ firstSlot, slots, type }) => slot >= firstSlot && slot < firstSlot + slots && types[type].name === instance.type,
+      ({ firstSlot, slots, type }) =>
+        slot >= firstSlot && slot < firstSlot + slots && types[type].name === instance.type,
     );
     for (const [field, value] of Object.entries({ ...instance, functionTable })) {
       if (field in record) words[(slot * record.size + record[field]) / 4] = value;
@@ -42,7 +49,11 @@ async function classLinkage(driver, lights, paint) {
   put('lamps', floatBits([1, 2, 50, 8, 9, 9, 9]), 8);
   put('plaster', floatBits([0.5, 0.25, 1, 0.75]));
   put('light_count', [3]);
-  const declared = (type, name, extra = 0) => ({ type, constantBuffer: 0, constantOffset: member(name).offset / 16 + extra });
+  const declared = (type, name, extra = 0) => ({
+    type,
+    constantBuffer: 0,
+    constantOffset: member(name).offset / 16 + extra,
+  });
 
   // Each with its light or colour at (1, 2, 3), where the normal is +z.
   const instances = {
@@ -52,8 +63,14 @@ async function classLinkage(driver, lights, paint) {
     far: [declared('Lamp', 'lamps', 2), [0, 0, 0]],
     made: [{ type: 'Ambient', constantBuffer: 3, constantOffset: 2 }, [7, 8, 9]],
     plaster: [declared('Solid', 'plaster'), [0.5, 0.25, 1, 0.75]],
-    wrapped: [{ type: 'Textured', constantBuffer: 3, constantOffset: 1, firstTexture: 2, firstSampler: 1 }, [1, 2, 3, 1]],
-    clamped: [{ type: 'Textured', constantBuffer: 3, constantOffset: 1, firstTexture: 2, firstSampler: 0 }, [4, 5, 6, 1]],
+    wrapped: [
+      { type: 'Textured', constantBuffer: 3, constantOffset: 1, firstTexture: 2, firstSampler: 1 },
+      [1, 2, 3, 1],
+    ],
+    clamped: [
+      { type: 'Textured', constantBuffer: 3, constantOffset: 1, firstTexture: 2, firstSampler: 0 },
+      [4, 5, 6, 1],
+    ],
   };
   const slots = [];
   lights.forEach((name, i) => (slots[member('lights').offset + i] = instances[name][0]));
@@ -82,12 +99,15 @@ async function classLinkage(driver, lights, paint) {
 const identity = floatBits([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
 const drawConstants = (mesh, material, detail) => constants(identity, [mesh, material], floatBits([detail]));
 
-/** Image i is [i, 1, 0, 0] on its left and [i, 2, 0, 0] on its right. Material m takes image 5 - m and sampler m & 1. */
+// Image i is [i, 1, 0, 0] on its left and [i, 2, 0, 0] on its right.
+// Material m takes image 5 - m and sampler m & 1.
 const materials = {
-  ...Object.fromEntries(range(6).map((i) => [`t${1 + i}_space2`, texture([i, 1, 0, 0], [i, 2, 0, 0])])),
-  ...Object.fromEntries(range(4).map((m) => [`b${2 + m}_space1`, constants(floatBits([1, 10 * m, 1, 1]), [5 - m, m, 0])])),
-  s3_space1: { address: 'CLAMP' },
-  s4_space1: { address: 'WRAP' },
+  ...Object.fromEntries(range(6).map((i) => [`t${1 + i}:space2`, texture([i, 1, 0, 0], [i, 2, 0, 0])])),
+  ...Object.fromEntries(
+    range(4).map((m) => [`b${2 + m}:space1`, constants(floatBits([1, 10 * m, 1, 1]), [5 - m, m, 0])]),
+  ),
+  's3:space1': { address: 'CLAMP' },
+  's4:space1': { address: 'WRAP' },
   t0: texture([0, 0, 3, 4]),
 };
 
@@ -104,7 +124,11 @@ async function pixelArrays(driver) {
 
 /** One patch covers the target, unless the mask of its mesh hides its triangles. */
 async function allStages(driver) {
-  const corners = [[-1, 1], [3, 1], [-1, -3]];
+  const corners = [
+    [-1, 1],
+    [3, 1],
+    [-1, -3],
+  ];
   for (const mask of [0, 0xffffffff]) {
     const { after } = await driver.run({
       shader: ['vs', 'hs', 'ds', 'gs', 'ps'].map((stage) => fixture(`bindless.${stage}_5_1`)),
@@ -115,11 +139,14 @@ async function allStages(driver) {
       bind: {
         ...materials,
         b0: drawConstants(2, 3, 2),
-        t6_space1: { stride: 12, data: [floatBits(corners.flatMap((corner) => [...corner, 0.5]))] },
-        t2_space3: constants([mask]),
+        't6:space1': { stride: 12, data: [floatBits(corners.flatMap((corner) => [...corner, 0.5]))] },
+        't2:space3': constants([mask]),
       },
     });
-    assertClose(after.o0.words, range(4).flatMap(() => (mask ? [0, 0, 0, 0] : materialColor(3))));
+    assertClose(
+      after.o0.words,
+      range(4).flatMap(() => (mask ? [0, 0, 0, 0] : materialColor(3))),
+    );
   }
 }
 
@@ -131,19 +158,23 @@ async function computeArrays(driver) {
     shader: fixture('bindless.cs_5_1'),
     bind: {
       b0: drawConstants(0, 4, 0),
-      t5_space2: texture(...greens.map((green) => [0, green, 0, 0])),
-      ...Object.fromEntries(range(3).map((i) => [`u${1 + i}_space1`, level])),
-      u0_space4: { elements: 8 },
-      u1_space4: { elements: 8 },
+      't5:space2': texture(...greens.map((green) => [0, green, 0, 0])),
+      ...Object.fromEntries(range(3).map((i) => [`u${1 + i}:space1`, level])),
+      'u0:space4': { elements: 8 },
+      'u1:space4': { elements: 8 },
     },
   });
-  for (const i of range(3)) assertClose(after[`u${1 + i}_space1`].words, range(16).map((at) => greens[at % 4] / (i + 1)));
-  assert.deepEqual([...after.u0_space4.words], [4, 0, 0, 0, 4, 0, 0, 0]);
-  assert.deepEqual([...after.u1_space4.words], [0, 0, 4, 0, 0, 0, 4, 0]);
+  for (const i of range(3))
+    assertClose(
+      after[`u${1 + i}:space1`].words,
+      range(16).map((at) => greens[at % 4] / (i + 1)),
+    );
+  assert.deepEqual([...after['u0:space4'].words], [4, 0, 0, 0, 4, 0, 0, 0]);
+  assert.deepEqual([...after['u1:space4'].words], [0, 0, 4, 0, 0, 0, 4, 0]);
 }
 
 async function spaces(driver) {
-  const bind = { b0: drawConstants(0, 0, 1), t0: texture([8, 4, 0, 0.25]), t0_space5: texture([0, 8, 4, 1]) };
+  const bind = { b0: drawConstants(0, 0, 1), t0: texture([8, 4, 0, 0.25]), 't0:space5': texture([0, 8, 4, 1]) };
   const { after } = await driver.run({ shader: fixture('bindless-spaces.ps_5_1'), bind });
   assertClose(after.o0.words, [2, 7, 3, 0.8125]);
 }

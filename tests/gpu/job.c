@@ -89,6 +89,23 @@ double job_item(const json_t *object, const char *key, size_t index, double othe
     return number_or(json_array_get(json_object_get(object, key), index), otherwise);
 }
 
+uint32_t job_groups(const struct job *job, size_t axis)
+{
+    return (uint32_t)job_item(job->json, "dispatch", axis, 1);
+}
+
+uint32_t job_clear_word(const json_t *object, size_t lane, bool integer)
+{
+    double value = job_item(object, "clear", lane, 0);
+    return integer ? (uint32_t)(int64_t)value : float_to_bits((float)value);
+}
+
+uint32_t job_binding_count(const json_t *pipeline, const json_t *binding)
+{
+    uint32_t count = job_unsigned(binding, "count", 1);
+    return count ? count : job_unsigned(pipeline, "unboundedCount", 8);
+}
+
 int job_choose(struct job *job, const struct job_choice *choices, const char *name)
 {
     for (const struct job_choice *choice = choices; choice->name; choice++)
@@ -140,7 +157,7 @@ const char *job_bound_key(struct job *job, const char *stage, const json_t *bind
 {
     const char *slot = job_string(binding, "slot", "");
     if (element) {
-        const char *space = strchr(slot, '_');
+        const char *space = strchr(slot, ':');
         slot = work_format(job->work, "%c%u%s", slot[0], job_unsigned(binding, "register", 0) + element,
                            space ? space : "");
     }

@@ -28,6 +28,15 @@ bool job_string_is(const json_t *object, const char *key, const char *value);
 /* Item `index` of an array field, or `otherwise`. */
 double job_item(const json_t *object, const char *key, size_t index, double otherwise);
 
+/* How many groups to dispatch along an axis. */
+uint32_t job_groups(const struct job *job, size_t axis);
+
+/* One lane of an object's `clear`, as the bits of an integer or a float. */
+uint32_t job_clear_word(const json_t *object, size_t lane, bool integer);
+
+/* The descriptors of a binding in a pipeline. */
+uint32_t job_binding_count(const json_t *pipeline, const json_t *binding);
+
 struct job_choice {
     const char *name;
     int value;

@@ -14,7 +14,25 @@ tests_gpu_vulkan_runner_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(JANSSON_
 tests_gpu_vulkan_runner_LDADD = libcore.la $(JANSSON_LIBS) $(VULKAN_LIBS)
 endif
 
+if ENABLE_EXEC
+check_PROGRAMS += tests/gpu/executor-runner
+tests_gpu_executor_runner_SOURCES = tests/gpu/executor.c tests/gpu/job.c tests/gpu/job.h
+tests_gpu_executor_runner_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS)
+tests_gpu_executor_runner_LDADD = libcore.la $(JANSSON_LIBS)
+endif
+
+script_tests += \
+	tests/gpu/corpus.mjs \
+	tests/gpu/indirection.mjs \
+	tests/gpu/pipelines.mjs \
+	tests/gpu/stages.mjs \
+	tests/gpu/vectors.mjs
+
 EXTRA_DIST += \
+	tests/gpu/checks.mjs \
+	tests/gpu/compare.mjs \
+	tests/gpu/exceptions.tsv \
+	tests/gpu/seeded.mjs \
 	tests/gpu/README.md \
 	tests/gpu/driver.mjs \
 	tests/gpu/feeder.mjs \

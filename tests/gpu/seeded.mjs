@@ -55,7 +55,8 @@ class Values {
 /** The bytes of one element of a member. Rows of a constant buffer start on 16 bytes, and a structure's are packed. */
 function elementSize(member, aligned) {
   if (member.members) return Math.max(...member.members.map((part) => part.offset + totalSize(part, aligned)));
-  const [vectors, width] = member.class === 'column-major' ? [member.columns, member.rows] : [member.rows, member.columns];
+  const [vectors, width] =
+    member.class === 'column-major' ? [member.columns, member.rows] : [member.rows, member.columns];
   const bytes = width * (member.scalar === 'double' ? 8 : 4);
   return (vectors - 1) * step(bytes, aligned) + bytes;
 }
@@ -74,7 +75,7 @@ function fillMembers(values, words, members, start, aligned) {
     for (let element = 0; element < Math.max(member.elements, 1); element++) {
       const first = start + member.offset + element * step(size, aligned);
       if (member.members) fillMembers(values, words, member.members, first, aligned);
-      for (let at = first / 4; member.scalar && at < (first + size) / 4; ) {
+      for (let at = first / 4; member.scalar && at < (first + size) / 4;) {
         for (const word of values.words(member.scalar)) words[at++] = word;
       }
     }
@@ -138,7 +139,9 @@ function sampler(values, reflection, binding) {
 }
 
 function resourceFor(values, reflection, binding) {
-  const layout = reflection.layouts.find(({ name }) => name === binding.name?.replace(/\[\d+\]$/, '') || name === binding.name);
+  const layout = reflection.layouts.find(
+    ({ name }) => name === binding.name?.replace(/\[\d+\]$/, '') || name === binding.name,
+  );
   if (binding.role === 'class-instances') return classRecords(values, reflection.classLinkage);
   if (binding.class === 'sampler') return sampler(values, reflection, binding);
   if (binding.class === 'cbv') return wordBuffer(values, layout, binding.size, 1);
@@ -148,7 +151,15 @@ function resourceFor(values, reflection, binding) {
   const inWgsl = reflection.wgsl.bindings?.find(({ slot }) => slot === binding.slot);
   const format = binding.format ?? inWgsl?.format ?? wideFormat(binding.type);
   if (binding.shape !== 'typed') return texture(values, binding, format);
-  return { format, data: [encodeTexels(times(BUFFER_ELEMENTS, () => texel(values, binding.type)), format)] };
+  return {
+    format,
+    data: [
+      encodeTexels(
+        times(BUFFER_ELEMENTS, () => texel(values, binding.type)),
+        format,
+      ),
+    ],
+  };
 }
 
 function pixelInputs(values, inputs) {
@@ -157,7 +168,10 @@ function pixelInputs(values, inputs) {
     if (register === null || (system && !system.endsWith('-distance'))) continue;
     registers[`v${register}`] ??= times(3, () => new Uint32Array(4));
     for (const corner of registers[`v${register}`]) {
-      corner.set(times(width, () => (system ? floatBits([values.float(0)]) : values.words(type))[0]), component);
+      corner.set(
+        times(width, () => (system ? floatBits([values.float(0)]) : values.words(type))[0]),
+        component,
+      );
     }
   }
   return registers;

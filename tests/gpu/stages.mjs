@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { fixture, only, selected, Tally } from './checks.mjs';
 import { openDriver } from './driver.mjs';
-import { asFloats, floatBits } from './words.mjs';
+import { asFloats, floatBits, range } from './words.mjs';
 
 const SIZE = 32;
 const EMPTY = [99, 99, 99, 99];
@@ -14,7 +14,6 @@ const BACK = 2;
 const shaders = (...names) => names.map((name) => fixture(`diagram${name}`));
 const points = (list) => ({ AT0: list.map(([x, y]) => [x, y]), TAG0: list.map(([, , tag = 0]) => [tag]) });
 const factors = (edges, inside = [0, 0]) => ({ b0: { data: [floatBits([...edges, ...inside])] } });
-const range = (count) => [...Array(count).keys()];
 const draw = (driver, request) => driver.run({ size: [SIZE, SIZE], clear: EMPTY, ...request });
 
 /** `valueAt` takes a pixel's centre and layer, and gives its four values, EITHER, or nothing if it stays empty. */
@@ -76,15 +75,31 @@ async function instancing(driver, { first = 0, indices } = {}) {
   assertPicture(result, valueAt, indices ? BACK : FRONT);
 }
 
-async function interpolation(driver) {
+/** Both pixel shaders give the same picture: one reads x from the position, and one interpolates it. */
+async function interpolation(driver, pixel) {
   const corners = [[2, 1, 1], [30, 4, 2], [5, 31, 4]];
-  const shader = shaders('-clipped.vs_5_0', '-modes.ps_5_0');
+  const shader = shaders('-clipped.vs_5_0', pixel);
   const result = await draw(driver, { shader, vertices: { AT0: corners, TAG0: [[7], [8], [9]] } });
-  const valueAt = (x, y) => (weights) => {
+  const valueAt = (x) => (weights) => {
     const w = 1 / mix(weights, corners.map((corner) => 1 / corner[2]));
     return [w * mix(weights, corners.map((corner) => corner[0] / corner[2])), x, 7, w];
   };
-  assertPicture(result, (x, y) => y > 8 && inTriangle(corners, x, y, valueAt(x, y)));
+  assertPicture(result, (x, y) => y > 8 && inTriangle(corners, x, y, valueAt(x)));
+}
+
+// Direct3D's four samples, in sixteenths of a pixel from its centre.
+const samplePositions = [[-2, -6], [6, -2], [-6, 2], [2, 6]];
+
+/** One pixel is shaded for each sample. Each stores its input, and the same input at the next sample and an offset. */
+async function samples(driver) {
+  const inputs = { AT0: [floatBits([0, 0]), floatBits([2, 0]), floatBits([0, 2])] };
+  const bind = { u1: { stride: 24, elements: 4 } };
+  const request = { shader: shaders('-samples.ps_5_0'), samples: 4, targets: ['R8G8B8A8_UNORM'], inputs, bind };
+  const { after } = await driver.run({ ...request, flags: ['--sample-count', '4'] });
+  const expected = range(4).flatMap((i) => [samplePositions[i], samplePositions[(i + 1) % 4], [-4, 7]].flat());
+  assert.deepEqual(Array.from(asFloats(after.u1.words), (at) => Math.round(at * 16) - 8), expected);
+  // The mask keeps the samples 0 and 2, which are red 0.2 and 0.6.
+  assert(Math.abs((after.o0.words[0] & 255) - 51) <= 1, `the resolved pixel is ${after.o0.words[0].toString(16)}`);
 }
 
 // ---- Tessellation ----
@@ -125,7 +140,8 @@ const steps = (count) => range(count + 1).map((i) => i / count);
 async function quadFactors(driver) {
   const result = await drawPatches(driver, 'quad', 'points', 2, box, factors([2, 3, 4, 6], [3, 4]));
   const inside = steps(3).slice(1, -1).flatMap((u) => steps(4).slice(1, -1).map((v) => [u, v]));
-  const edges = [steps(2).map((v) => [0, v]), steps(3).map((u) => [u, 0]), steps(4).map((v) => [1, v]), steps(6).map((u) => [u, 1])];
+  const edges = [steps(2).map((v) => [0, v]), steps(3).map((u) => [u, 0])];
+  edges.push(steps(4).map((v) => [1, v]), steps(6).map((u) => [u, 1]));
   assertPicture(result, dots([...edges.flat(), ...inside].map(([u, v]) => inDomain(u, v, 3, 0))));
 }
 
@@ -177,8 +193,9 @@ async function geometryInstances(driver) {
   assertPicture(result, valueAt, FRONT);
 }
 
-/** `primitives` has the vertices that each one gets, in order. */
-async function adjacency(driver, topology, primitives) {
+/** Each of three primitives gets `count` vertices in order, and starts `step` after the one before. */
+async function adjacency(driver, topology, count, step) {
+  const primitives = range(3).map((primitive) => range(count).map((vertex) => primitive * step + vertex));
   const list = range(Math.max(...primitives.flat()) + 1).map((i) => [i, 20 - i, i * i]);
   const result = await drawPrimitives(driver, `-${topology.split('-')[0]}-adjacency.gs_4_0`, topology, list);
   const valueAt = (x, y) => {
@@ -202,9 +219,11 @@ async function streams(driver) {
 const everywhere = {
   instancing,
   'indices, counter-clockwise': (driver) => instancing(driver, { indices: [0, 2, 1] }),
-  'interpolation and clipping': interpolation,
+  'perspective and clipping': (driver) => interpolation(driver, '-perspective.ps_5_0'),
+  samples,
 };
 const onVulkan = {
+  'no perspective': (driver) => interpolation(driver, '-modes.ps_5_0'),
   'first vertex and instance': (driver) => instancing(driver, { first: 2 }),
   'base vertex': (driver) => instancing(driver, { first: 2, indices: [0, 2, 1] }),
   'quads, clockwise': (driver) => quads(driver, 'cw'),
@@ -218,9 +237,9 @@ const onVulkan = {
   'fractional odd': (driver) => partitioning(driver, 'odd', 3.8, 5),
   'fractional even': (driver) => partitioning(driver, 'even', 2.9, 4),
   'geometry instances and layers': geometryInstances,
-  'triangles with adjacency': (driver) => adjacency(driver, 'triangle-list-adjacency', [range(6), [6, 7, 8, 9, 10, 11]]),
-  'lines with adjacency': (driver) => adjacency(driver, 'line-list-adjacency', [range(4), [4, 5, 6, 7]]),
-  'line strip with adjacency': (driver) => adjacency(driver, 'line-strip-adjacency', [range(4), [1, 2, 3, 4], [2, 3, 4, 5]]),
+  'triangles with adjacency': (driver) => adjacency(driver, 'triangle-list-adjacency', 6, 6),
+  'lines with adjacency': (driver) => adjacency(driver, 'line-list-adjacency', 4, 4),
+  'line strip with adjacency': (driver) => adjacency(driver, 'line-strip-adjacency', 4, 1),
   'too many vertices': overflow,
   streams,
 };

@@ -29,27 +29,40 @@ function readCases() {
 function portable(resource) {
   if (resource.format !== 'A8_UNORM') return resource;
   const format = 'R8G8B8A8_UNORM';
-  return { ...resource, format, fill: undefined, data: contentsOf(resource).map((bytes) => convertTexels(bytes, 'A8_UNORM', format)) };
+  return {
+    ...resource,
+    format,
+    fill: undefined,
+    data: contentsOf(resource).map((bytes) => convertTexels(bytes, 'A8_UNORM', format)),
+  };
 }
 
 const clear = [0.25, 0.5, 0.75, 1];
 
 function requestFor(item, flags) {
-  const bind = Object.fromEntries(Object.entries(item.bind ?? {}).map(([slot, resource]) => [slot, portable(resource)]));
+  const bind = Object.fromEntries(
+    Object.entries(item.bind ?? {}).map(([slot, resource]) => [slot, portable(resource)]),
+  );
   const request = { shader: pathOf(item), flags, dispatch: item.dispatch, bind: { ...bind, b0: { data: [item.cb0] } } };
   if (!item.target) return request;
   const { width, height, format } = item.target;
   const [output] = reflect(request.shader, flags).signatures.outputs;
   // A target must have the type of the output, which for four whole words changes no bit.
   const target = format === undefined || format?.startsWith('R32G32B32A32') ? wideFormat(output.type) : format;
-  return { ...request, size: [width, height], targets: [target], clear: target?.endsWith('INT') ? [9, 9, 9, 9] : clear };
+  return {
+    ...request,
+    size: [width, height],
+    targets: [target],
+    clear: target?.endsWith('INT') ? [9, 9, 9, 9] : clear,
+  };
 }
 
 function wordMatches(actual, expected, compare) {
   const [kind, bound] = compare.split(':');
   const key = (word) => (word >>> 31 ? -1 : 1) * (word & 0x7fffffff);
   if (kind === 'ulp') return Math.abs(key(actual) - key(expected)) <= bound;
-  if (kind === 'byte') return [0, 8, 16, 24].every((at) => Math.abs(((actual >> at) & 255) - ((expected >> at) & 255)) <= bound);
+  if (kind === 'byte')
+    return [0, 8, 16, 24].every((at) => Math.abs(((actual >> at) & 255) - ((expected >> at) & 255)) <= bound);
   return actual === expected;
 }
 

@@ -1,6 +1,8 @@
 // Word lists, and texels in the DXGI formats whose channels all have one size.
 import { Buffer } from 'node:buffer';
 
+export const range = (count) => [...Array(count).keys()];
+
 export const toWords = (list) =>
   typeof list === 'string' ? Uint32Array.from(list ? list.split(',') : [], (word) => parseInt(word, 16)) : list;
 

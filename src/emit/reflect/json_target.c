@@ -74,7 +74,7 @@ static const char *slot_name(struct work *work, const dxl_binding *binding)
     if (binding->role == DXL_ROLE_CLASS_INSTANCES)
         return "classInstances";
     const char *slot = work_format(work, "%c%u", ir_class_letter(binding->register_class), binding->register_index);
-    return binding->space ? work_format(work, "%s_space%u", slot, binding->space) : slot;
+    return binding->space ? work_format(work, "%s:space%u", slot, binding->space) : slot;
 }
 
 /* DXGI's name spells out the channels. */

@@ -139,7 +139,7 @@ static void binding_write(struct job *job, const VkDescriptorSet *sets, const ch
     const struct runner *runner = job->runner;
     struct element element = {binding, binding_type(job, binding),
                               .field = job_string_is(binding, "role", "counter") ? "counter" : "data"};
-    for (uint32_t i = 0; i < binding_count(runner->pipeline.description, binding); i++) {
+    for (uint32_t i = 0; i < job_binding_count(runner->pipeline.description, binding); i++) {
         element.key = job_bound_key(job, stage, binding, i);
         element.description = json_object_get(json_object_get(job->json, "bind"), element.key);
         struct descriptor descriptor = {.image.imageLayout = VK_IMAGE_LAYOUT_GENERAL, .buffer.range = VK_WHOLE_SIZE};
@@ -172,7 +172,7 @@ static VkDescriptorPool pool_create(struct job *job, const json_t *stages)
         for (size_t i = 0; i < json_array_size(bindings); i++) {
             const json_t *binding = json_array_get(bindings, i);
             VkDescriptorPoolSize size = {binding_type(job, binding),
-                                         binding_count(runner->pipeline.description, binding)};
+                                         job_binding_count(runner->pipeline.description, binding)};
             *ARRAY_PUSH(job->work, sizes) = size;
         }
     }

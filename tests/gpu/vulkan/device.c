@@ -168,6 +168,8 @@ struct features {
     VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT interlock;
     VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback;
     VkPhysicalDeviceMaintenance4FeaturesKHR maintenance4;
+    VkPhysicalDeviceShaderClockFeaturesKHR clock;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
     VkPhysicalDeviceFloatControlsPropertiesKHR floats; /* properties: checked, but never enabled */
 };
 
@@ -188,6 +190,8 @@ static const struct {
     PART(interlock, FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT),
     PART(feedback, TRANSFORM_FEEDBACK_FEATURES_EXT),
     PART(maintenance4, MAINTENANCE_4_FEATURES_KHR),
+    PART(clock, SHADER_CLOCK_FEATURES_KHR),
+    PART(atomics, SHADER_ATOMIC_FLOAT_FEATURES_EXT),
 };
 
 static const struct feature {
@@ -238,6 +242,8 @@ static const struct feature {
     FEATURE(feedback, transformFeedback),
     FEATURE(feedback, geometryStreams),
     FEATURE(maintenance4, maintenance4),
+    FEATURE(clock, shaderSubgroupClock),
+    FEATURE(atomics, shaderImageFloat32Atomics),
     FEATURE(floats, shaderSignedZeroInfNanPreserveFloat32),
     FEATURE(floats, shaderSignedZeroInfNanPreserveFloat64),
     FEATURE(floats, shaderDenormPreserveFloat64),
@@ -322,6 +328,8 @@ static void device_create(struct job *job, json_t *requirements)
     /* What a Direct3D layer turns on whatever the shader, as far as the device has it. */
     static const char *const wishes[] = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
                                          VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME,
+                                         VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
+                                         "maintenance4",
                                          "robustBufferAccess",
                                          "robustBufferAccess2",
                                          "robustImageAccess2",

@@ -43,8 +43,7 @@ static void record_work(struct job *job, VkCommandBuffer commands, VkQueryPool t
     if (pipeline->bind_point == VK_PIPELINE_BIND_POINT_GRAPHICS)
         graphics_draw(job, commands);
     else
-        vkCmdDispatch(commands, (uint32_t)job_item(job->json, "dispatch", 0, 1),
-                      (uint32_t)job_item(job->json, "dispatch", 1, 1), (uint32_t)job_item(job->json, "dispatch", 2, 1));
+        vkCmdDispatch(commands, job_groups(job, 0), job_groups(job, 1), job_groups(job, 2));
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, 1);
 }
 

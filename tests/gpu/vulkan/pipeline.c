@@ -29,12 +29,6 @@ VkDescriptorType binding_type(struct job *job, const json_t *binding)
     return (VkDescriptorType)job_choose(job, types, job_string(binding, "descriptor", ""));
 }
 
-uint32_t binding_count(const json_t *description, const json_t *binding)
-{
-    uint32_t count = job_unsigned(binding, "count", 1);
-    return count ? count : job_unsigned(description, "unboundedCount", 8);
-}
-
 static void layout_create(struct job *job, const json_t *description)
 {
     struct pipeline *pipeline = &((struct runner *)job->runner)->pipeline;
@@ -49,7 +43,7 @@ static void layout_create(struct job *job, const json_t *description)
             if (set >= MAX_SETS)
                 work_fail(job->work, DXL_ERROR_LIMIT, "the runner has no set %u", set);
             VkDescriptorSetLayoutBinding entry = {job_unsigned(binding, "binding", 0), binding_type(job, binding),
-                                                  binding_count(description, binding), stage_bit(job, stage), NULL};
+                                                  job_binding_count(description, binding), stage_bit(job, stage), NULL};
             *ARRAY_PUSH(job->work, sets[set]) = entry;
             pipeline->set_count = max_u32(pipeline->set_count, set + 1);
         }

@@ -139,10 +139,8 @@ static void image_clear(struct job *job, const struct resource *resource, const 
         return;
     }
     VkClearColorValue color;
-    for (size_t i = 0; i < 4; i++) {
-        double value = job_item(description, "clear", i, 0);
-        color.uint32[i] = strstr(format->name, "INT") ? (uint32_t)(int64_t)value : float_to_bits((float)value);
-    }
+    for (size_t i = 0; i < 4; i++)
+        color.uint32[i] = job_clear_word(description, i, strstr(format->name, "INT"));
     vkCmdClearColorImage(runner->upload, resource->image, VK_IMAGE_LAYOUT_GENERAL, &color, 1, &range);
 }
 

@@ -98,7 +98,6 @@ const struct format *format_named(struct job *job, const char *name);
 void pipeline_prepare(struct job *job, json_t *description);
 void pipeline_release(struct runner *runner);
 VkDescriptorType binding_type(struct job *job, const json_t *binding);
-uint32_t binding_count(const json_t *description, const json_t *binding);
 
 /* ---- graphics.c ---- */
 

@@ -76,13 +76,27 @@ async function timed(action) {
   return performance.now() - start;
 }
 
+async function timeRuns(device, submit, count) {
+  const times = [];
+  await device.queue.onSubmittedWorkDone();
+  while (times.length < count) {
+    const once = () => {
+      submit();
+      return device.queue.onSubmittedWorkDone();
+    };
+    times.push(await timed(once));
+  }
+  return times;
+}
+
 async function run(job) {
   const result = { device: isDeno ? 'wgpu' : 'Dawn', times: {} };
   const device = await deviceFor(job.pipeline?.stages ?? []);
   if (!job.pipeline) return result;
   const key = JSON.stringify(job.pipeline);
   if (last.key !== key || job.fresh) {
-    const create = async () => (last = { pipeline: await validated(device, () => createPipeline(device, job.pipeline)) });
+    const create = async () =>
+      (last = { pipeline: await validated(device, () => createPipeline(device, job.pipeline)) });
     result.times.pipeline = { host: await timed(create) };
     last.key = key;
   }
@@ -91,12 +105,9 @@ async function run(job) {
   const resources = new Resources(device, job.bind ?? {});
   try {
     const submit = await validated(device, () => prepare(job, last.pipeline, resources));
-    await device.queue.onSubmittedWorkDone();
     await validated(device, async () => {
-      result.times.runs = { host: [] };
-      for (let i = 0; i < (job.runs ?? 1); i++) {
-        result.times.runs.host.push(await timed(() => (submit(), device.queue.onSubmittedWorkDone())));
-      }
+      if (job.runs) result.times.runs = { host: await timeRuns(device, submit, job.runs) };
+      else submit();
       if (!job.timesOnly) result.after = await resources.readBack();
     });
   } finally {
@@ -109,6 +120,6 @@ let failed = false;
 for await (const line of createInterface({ input: process.stdin })) {
   const result = await (async () => run(JSON.parse(line)))().catch(({ message, lacks }) => ({ error: message, lacks }));
   failed ||= 'error' in result;
-  await new Promise((resolve) => process.stdout.write(`${stringify(result)}\n`, resolve));
+  await new Promise((resolve) => process.stdout.write(`\n${stringify(result)}\n`, resolve));
 }
 process.exit(failed ? 1 : 0);

@@ -2,7 +2,9 @@
 import { parseFormat, toWords } from '../words.mjs';
 import { textureFormat } from './resources.mjs';
 
+/** Takes DXGI's name, or WebGPU's own. */
 function vertexFormat(name) {
+  if (!name.includes('_')) return name;
   const { channels, bits, kind } = parseFormat(name);
   return `${kind.toLowerCase()}${bits}${channels.length > 1 ? `x${channels.length}` : ''}`;
 }
@@ -78,7 +80,12 @@ export function prepareDraw(job, resources) {
       },
   );
   const depthStencilAttachment = hasDepth(job.pipeline)
-    ? { view: attachment('D32_FLOAT', 'oDepth', samples), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' }
+    ? {
+        view: attachment('D32_FLOAT', 'oDepth', samples),
+        depthClearValue: 1,
+        depthLoadOp: 'clear',
+        depthStoreOp: 'store',
+      }
     : undefined;
   if (!job.pipeline.depth) resources.reads.delete('oDepth data');
 

@@ -15,7 +15,8 @@ function samplerDescriptor(sampler, layout) {
   const lacks = (sampler.lod_bias && 'sampler LOD bias') || (!addressModes[address] && `the address mode ${address}`);
   if (lacks) throw Object.assign(new Error(`WebGPU lacks ${lacks}`), { lacks });
   // In a name such as MIN_MAG_POINT_MIP_LINEAR, each part takes the first kind that follows it.
-  const filterOf = (part) => (new RegExp(`${part}.*?(POINT|LINEAR)`).exec(filter)[1] === 'POINT' ? 'nearest' : 'linear');
+  const filterOf = (part) =>
+    new RegExp(`${part}.*?(POINT|LINEAR)`).exec(filter)[1] === 'POINT' ? 'nearest' : 'linear';
   return {
     minFilter: filterOf('MIN'),
     magFilter: filterOf('MAG'),
@@ -57,7 +58,13 @@ const subresources = ({ layers = 1, mips = 1 }) =>
   Array.from({ length: layers * mips }, (_, index) => ({ mip: index % mips, layer: Math.floor(index / mips) }));
 
 const viewOf = (texture, { mip, layer }) =>
-  texture.createView({ dimension: '2d', baseMipLevel: mip, mipLevelCount: 1, baseArrayLayer: layer, arrayLayerCount: 1 });
+  texture.createView({
+    dimension: '2d',
+    baseMipLevel: mip,
+    mipLevelCount: 1,
+    baseArrayLayer: layer,
+    arrayLayerCount: 1,
+  });
 
 export class Resources {
   /** Functions that read a resource back, by "KEY FIELD". */
@@ -164,7 +171,9 @@ export class Resources {
   }
 
   #downloadBuffer(source) {
-    return this.#download(source.size, (encoder, buffer) => encoder.copyBufferToBuffer(source, 0, buffer, 0, source.size));
+    return this.#download(source.size, (encoder, buffer) =>
+      encoder.copyBufferToBuffer(source, 0, buffer, 0, source.size),
+    );
   }
 
   /** Has readBack() report a texture that is stored in `format`, in the format of `resource`. */
@@ -179,7 +188,8 @@ export class Resources {
         encoder.copyTextureToBuffer(source, { buffer, bytesPerRow, rowsPerImage: extent[1] }, extent);
       });
       const bytes = new Uint8Array(rowSize * rows);
-      for (let row = 0; row < rows; row++) bytes.set(padded.subarray(row * bytesPerRow).subarray(0, rowSize), row * rowSize);
+      for (let row = 0; row < rows; row++)
+        bytes.set(padded.subarray(row * bytesPerRow).subarray(0, rowSize), row * rowSize);
       return convertTexels(bytes, format, resource.format);
     };
     this.reads.set(`${key} data`, () => Promise.all(subresources(resource).map(read)));
