@@ -12,6 +12,9 @@ int cli_assemble(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_verify(int argc, char **argv);
 
+/* `run --case`: repeats a trial of `verify` on the executor, and prints its inputs and outputs. */
+int cli_run_case(const char *path, dxl_bytes container, const char *recipe);
+
 /* ---- message.c: all to standard error, with control characters made harmless ---- */
 
 /* Prints "dxbc-lift: FILE: message". `path` may be NULL. */

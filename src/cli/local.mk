@@ -7,3 +7,7 @@ dxbc_lift_SOURCES += \
 	src/cli/message.c \
 	src/cli/options.c src/cli/options.h \
 	src/cli/translate.c
+
+if ENABLE_EXEC
+dxbc_lift_SOURCES += src/cli/verify.c
+endif

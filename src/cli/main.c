@@ -19,6 +19,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"assemble", cli_assemble},
+    {"verify", cli_verify},
 };
 
 int main(int argc, char **argv)

@@ -67,10 +67,10 @@ static enum habit source_habit(const struct dxbc_instruction *instruction, unsig
 {
     char type = dxbc_opcodes[instruction->opcode].operands[index];
     bool is_first = index == instruction->destination_count;
-    if (type == 'i' || type == 'u')
-        return HABIT_INTEGER;
-    bool is_condition = dxbc_has_trait(instruction, DXBC_TRAIT_TEST) || instruction->opcode == DXBC_OP_MOVC;
-    return type == 'b' || (is_first && is_condition) ? HABIT_FLAG : HABIT_FLOAT;
+    bool has_condition = dxbc_has_trait(instruction, DXBC_TRAIT_TEST) || instruction->opcode == DXBC_OP_MOVC;
+    if (type == 'b' || (is_first && has_condition))
+        return HABIT_FLAG;
+    return type == 'i' || type == 'u' ? HABIT_INTEGER : HABIT_FLOAT;
 }
 
 static void scan_instruction(struct scan *scan, const struct dxbc_instruction *instruction)

@@ -10,11 +10,6 @@
 #define GROUP_WORDS 3U
 #define INSTANCE_WORDS (sizeof(struct job_instance) / 4)
 
-/* What class linkage may reach without a declaration. */
-#define LINKED_BUFFERS 14U
-#define LINKED_TEXTURES 8U
-#define LINKED_SAMPLERS 8U
-
 struct maker {
     struct work *work;
     const struct reference_shader *shader;
@@ -130,16 +125,28 @@ static void bind_range(struct maker *maker, const struct reference_binding *bind
     }
 }
 
+/* A class instance may name a register that is declared, or the lowest that is not. */
+static uint32_t spare_register(const struct reference_shader *shader, unsigned type)
+{
+    uint32_t index = 0;
+    while (reference_binding(shader, type, index))
+        index++;
+    return index;
+}
+
 static void bind_all(struct maker *maker)
 {
-    static const struct reference_binding linked[] = {
-        {.type = DXBC_OPERAND_CONSTANT_BUFFER, .range = {.last = LINKED_BUFFERS - 1}},
-        {.type = DXBC_OPERAND_RESOURCE, .range = {.last = UINT32_MAX}, .shape = DXL_SHAPE_CUBE},
-        {.type = DXBC_OPERAND_SAMPLER, .range = {.last = UINT32_MAX}},
-    };
     const struct reference_shader *shader = maker->shader;
-    for (size_t i = 0; i < COUNT_OF(linked) && shader->interface_slots; i++)
-        bind_range(maker, &linked[i], maker->floats);
+    const struct reference_binding spares[] = {
+        {.type = DXBC_OPERAND_CONSTANT_BUFFER},
+        {.type = DXBC_OPERAND_RESOURCE, .shape = DXL_SHAPE_CUBE}, /* has the texels for any other shape too */
+        {.type = DXBC_OPERAND_SAMPLER},
+    };
+    for (size_t i = 0; i < COUNT_OF(spares) && shader->interface_slots; i++) {
+        struct reference_binding spare = spares[i];
+        spare.range.first = spare.range.last = spare_register(shader, spare.type);
+        bind_range(maker, &spare, maker->floats);
+    }
     for (uint32_t i = 0; i < shader->bindings.count; i++)
         if (shader->bindings.items[i].type != DXBC_OPERAND_SHARED_MEMORY)
             bind_range(maker, &shader->bindings.items[i], &maker->dice.habits->bindings[i]);
@@ -245,6 +252,19 @@ static void legalize_pixels(const struct maker *maker)
     }
 }
 
+/* Only where no constant buffer is declared does an instance take the spare one. */
+static uint32_t linked_register(const struct reference_shader *shader, unsigned type, uint32_t choice)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < shader->bindings.count; i++)
+        count += shader->bindings.items[i].type == type;
+    choice %= max_u32(count + (type != DXBC_OPERAND_CONSTANT_BUFFER), 1);
+    for (uint32_t i = 0; i < shader->bindings.count; i++)
+        if (shader->bindings.items[i].type == type && choice-- == 0)
+            return shader->bindings.items[i].range.first;
+    return spare_register(shader, type);
+}
+
 static void legalize_instances(const struct reference_shader *shader, struct job_instance *instances)
 {
     for (uint32_t slot = 0; slot < shader->interface_slots; slot++) {
@@ -252,10 +272,10 @@ static void legalize_instances(const struct reference_shader *shader, struct job
         struct job_instance *instance = &instances[slot];
         if (interface && reference_table_count(interface))
             instance->table = dxbc_word(interface, 3 + instance->table % reference_table_count(interface));
-        instance->cb %= LINKED_BUFFERS;
+        instance->cb = linked_register(shader, DXBC_OPERAND_CONSTANT_BUFFER, instance->cb);
         instance->cb_offset %= 64;
-        instance->texture %= LINKED_TEXTURES;
-        instance->sampler %= LINKED_SAMPLERS;
+        instance->texture = linked_register(shader, DXBC_OPERAND_RESOURCE, instance->texture);
+        instance->sampler = linked_register(shader, DXBC_OPERAND_SAMPLER, instance->sampler);
     }
 }
 

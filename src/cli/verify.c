@@ -1,0 +1,241 @@
+/* dxbc-lift verify: the bytecode against the lifted program. Also `run --case`, which repeats one of its trials. */
+#include "cli/cli.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "api/api.h"
+#include "exec/machine/machine.h"
+#include "exec/reference/verify.h"
+
+static const char help[] =
+    "Usage: dxbc-lift verify FILE... [options]\n"
+    "Run each shader's bytecode and its lifted program on the same inputs, and compare what Direct3D defines.\n"
+    "\n"
+    "      --seed=N     start from another seed (0)\n"
+    "      --trials=N   how many seeds to try (36); the search for branches grows with it\n"
+    "      --steps=N    the most instructions that one trial may run (4000000)\n"
+    "      --unreached  list the instructions that no trial reached\n"
+    "  -h, --help       show this help\n"
+    "\n"
+    "Each file gets a line that says: same, DIFFERENT, UNFINISHED (on the step budget), or nothing to compare.\n"
+    "The exit status is 1 if a file is different, unfinished or refused.\n"
+    "\n"
+    "Examples:\n"
+    "  dxbc-lift verify water.dxbc\n"
+    "  dxbc-lift verify dump/*.dxbc --trials=200\n";
+
+static const char *const verdict_names[] = {
+    [VERIFY_SAME] = "same",
+    [VERIFY_DIFFERENT] = "DIFFERENT",
+    [VERIFY_NOTHING_COMPARED] = "nothing to compare",
+    [VERIFY_OUT_OF_STEPS] = "UNFINISHED",
+};
+
+struct session {
+    struct verify_options options;
+    bool lists_unreached;
+    const char *recipe; /* to repeat, instead of verifying */
+
+    /* The file at hand. */
+    const char *path;
+    const dxl_shader *shader;
+    dxl_bytes output;
+
+    /* All of them. */
+    unsigned verdicts[COUNT_OF(verdict_names)];
+    unsigned refused;
+    uint64_t actions, reached;
+};
+
+/* ---- Text ---- */
+
+static bool is_control(char c)
+{
+    return (unsigned char)c < ' ' || c == 0x7f;
+}
+
+static void print_path(struct text *text, const char *path)
+{
+    for (; *path; path++)
+        text_char(text, (char)(is_control(*path) ? '?' : *path));
+}
+
+/* As one word for a POSIX shell. */
+static void print_argument(struct text *text, const char *path)
+{
+    bool is_plain = !path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./")];
+    text_string(text, is_plain ? "" : "'");
+    text_string(text, path[0] == '-' && path[1] ? "./" : "");
+    for (; *path; path++)
+        if (*path == '\'')
+            text_string(text, "'\\''");
+        else
+            print_path(text, (char[]){*path, 0});
+    text_string(text, is_plain ? "" : "'");
+}
+
+/* Rounds down, so that 100% means all. */
+static void print_share(struct text *text, uint64_t reached, uint64_t actions)
+{
+    unsigned tenths = actions ? (unsigned)(1000 * reached / actions) : 1000;
+    text_format(text, "reached %llu of %llu instructions (%u.%u%%)", (unsigned long long)reached,
+                (unsigned long long)actions, tenths / 10, tenths % 10);
+}
+
+static void print_result(struct text *text, const char *path, const struct verify_result *result)
+{
+    print_path(text, path);
+    text_format(text, ": %s", verdict_names[result->verdict]);
+    if (result->verdict == VERIFY_DIFFERENT) {
+        text_format(text, ": %s\n  dxbc-lift run ", result->difference);
+        print_argument(text, path);
+        text_format(text, " --case %s\n", result->recipe);
+        return;
+    }
+    if (result->verdict == VERIFY_SAME) {
+        text_format(text, " in %llu words of %u trials; ", (unsigned long long)result->words, result->trials);
+        print_share(text, result->reached, result->actions);
+    }
+    if (result->unfinished)
+        text_format(text, "; %u trials ended on the step budget", result->unfinished);
+    text_string(text, result->verdict == VERIFY_OUT_OF_STEPS ? ": try a larger --steps\n" : "\n");
+}
+
+static void print_unreached(struct text *text, const struct dxbc_program *program, const uint8_t *marks)
+{
+    for (uint32_t i = 0; i < program->count; i++) {
+        const struct dxbc_instruction *instruction = &program->instructions[i];
+        if (reference_is_action(instruction) && !marks[i])
+            text_format(text, "  not reached: %s at offset 0x%x\n", dxbc_opcodes[instruction->opcode].name,
+                        instruction->offset);
+    }
+}
+
+static void print_summary(struct work *work, void *argument)
+{
+    struct session *session = argument;
+    struct text text = text_new(work, 256);
+    text_format(&text, "%u same, %u different, %u unfinished, %u with nothing to compare, %u refused; ",
+                session->verdicts[VERIFY_SAME], session->verdicts[VERIFY_DIFFERENT],
+                session->verdicts[VERIFY_OUT_OF_STEPS], session->verdicts[VERIFY_NOTHING_COMPARED], session->refused);
+    print_share(&text, session->reached, session->actions);
+    text_char(&text, '\n');
+    session->output = text_finish(&text);
+}
+
+/* ---- Files ---- */
+
+static void run_machine(struct work *work, const void *code, const struct job *job)
+{
+    machine_run(work, code, job);
+}
+
+static void examine(struct work *work, void *argument)
+{
+    struct session *session = argument;
+    const struct ir_program *program = session->shader->program;
+    if (!session->shader->container.size)
+        work_fail(work, DXL_ERROR_NOT_DXBC, "this is the IR's text, which has no bytecode: give the .dxbc file");
+    const struct reference_shader *shader = reference_load(work, session->shader->container);
+    struct verify_engine engine = {run_machine, machine_compile(work, program, structurize(work, program), NULL)};
+    if (session->recipe) {
+        session->output = verify_replay(work, shader, &engine, session->recipe);
+        return;
+    }
+
+    struct verify_result result = verify_shader(work, shader, &engine, &session->options);
+    struct text text = text_new(work, 256);
+    print_result(&text, session->path, &result);
+    if (session->lists_unreached && result.verdict == VERIFY_SAME)
+        print_unreached(&text, &shader->program, result.marks);
+    session->output = text_finish(&text);
+    session->verdicts[result.verdict]++;
+    session->actions += result.actions;
+    session->reached += result.reached;
+}
+
+/* Runs a step and prints its output. Returns false, having said why, if either fails. */
+static bool run_and_print(struct session *session, void (*step)(struct work *work, void *argument))
+{
+    struct work work;
+    work_init(&work, NULL);
+    bool done = work_try(&work, step, session) == DXL_OK;
+    if (!done)
+        cli_message(session->path, "%s", work.error);
+    done = done && cli_write_file("-", session->output, false);
+    work_release(&work);
+    return done;
+}
+
+static bool examine_container(struct session *session, const char *path, dxl_bytes container)
+{
+    dxl_shader *shader = NULL;
+    dxl_context *ctx = dxl_context_new(NULL);
+    if (!ctx || dxl_lift(ctx, container.data, container.size, NULL, &shader) != DXL_OK)
+        cli_message(path, "%s", ctx ? dxl_context_error(ctx) : "out of memory");
+    session->path = path;
+    session->shader = shader;
+    bool done = shader && run_and_print(session, examine);
+    dxl_shader_free(shader);
+    dxl_context_free(ctx);
+    return done;
+}
+
+int cli_run_case(const char *path, dxl_bytes container, const char *recipe)
+{
+    return examine_container(&(struct session){.recipe = recipe}, path, container) ? CLI_DONE : CLI_REFUSED;
+}
+
+static int verify_files(struct session *session, int count, char **paths)
+{
+    for (int i = 0; i < count; i++) {
+        struct cli_file file = {0};
+        if (!cli_read_shader(paths[i], &file)) {
+            session->refused++;
+            continue;
+        }
+        session->refused += !examine_container(session, paths[i], (dxl_bytes){file.data, file.size});
+        free(file.data);
+    }
+    session->path = NULL;
+    if (count > 1 && !run_and_print(session, print_summary))
+        return CLI_REFUSED;
+    return session->refused || session->verdicts[VERIFY_DIFFERENT] || session->verdicts[VERIFY_OUT_OF_STEPS]
+               ? CLI_REFUSED
+               : CLI_DONE;
+}
+
+static bool parse_count(const char *text, uint32_t least, uint32_t *count)
+{
+    size_t digits = strspn(text, "0123456789");
+    unsigned long long number = strtoull(text, NULL, 10);
+    *count = (uint32_t)number;
+    return digits && !text[digits] && number >= least && number <= UINT32_MAX;
+}
+
+int cli_verify(int argc, char **argv)
+{
+    enum { SEED = 256, TRIALS, STEPS, UNREACHED };
+    static const struct option options[] = {
+        {"seed", required_argument, NULL, SEED},   {"trials", required_argument, NULL, TRIALS},
+        {"steps", required_argument, NULL, STEPS}, {"unreached", no_argument, NULL, UNREACHED},
+        {"help", no_argument, NULL, 'h'},          {0},
+    };
+    struct session session = {.options = {.trials = VERIFY_DEFAULT_TRIALS, .steps = VERIFY_DEFAULT_STEPS}};
+    uint32_t *const counts[] = {&session.options.seed, &session.options.trials, &session.options.steps};
+    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (code == 'h')
+            return cli_write_file("-", (dxl_bytes){help, sizeof help - 1}, false) ? CLI_DONE : CLI_REFUSED;
+        if (code < SEED)
+            return cli_option_error("verify", code, argv);
+        if (code == UNREACHED)
+            session.lists_unreached = true;
+        else if (!parse_count(optarg, code != SEED, counts[code - SEED]))
+            return cli_usage_error("verify", "--%s takes a whole number from %d, not '%s'", options[code - SEED].name,
+                                   code != SEED, optarg);
+    }
+    if (optind == argc)
+        return cli_usage_error("verify", "give the shaders to verify");
+    return verify_files(&session, argc - optind, argv + optind);
+}
