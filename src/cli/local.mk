@@ -10,4 +10,20 @@ dxbc_lift_SOURCES += \
 
 if ENABLE_EXEC
 dxbc_lift_SOURCES += src/cli/verify.c
+dxbc_lift_SOURCES += \
+	src/cli/run.c src/cli/run.h \
+	src/cli/run_buffer.c \
+	src/cli/run_class.c \
+	src/cli/run_constants.c \
+	src/cli/run_draw.c \
+	src/cli/run_options.c \
+	src/cli/run_png.c \
+	src/cli/run_ports.c \
+	src/cli/run_print.c \
+	src/cli/run_sampler.c \
+	src/cli/run_save.c \
+	src/cli/run_slots.c \
+	src/cli/run_texture.c \
+	src/cli/run_trace.c \
+	src/cli/run_values.c
 endif

@@ -20,6 +20,7 @@ static const struct {
 } commands[] = {
     {"assemble", cli_assemble},
     {"verify", cli_verify},
+    {"run", cli_run},
 };
 
 int main(int argc, char **argv)

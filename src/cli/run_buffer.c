@@ -1,0 +1,134 @@
+/* The contents of a run's buffers, and the numbers of any resource. */
+#include "base/directx.h"
+#include "cli/run.h"
+
+#define LEAST_UAV_ELEMENTS 16U
+#define LEAST_SRV_ELEMENTS 1024U
+#define MOST_DEFAULT_BYTES (UINT32_C(1) << 26)
+
+/* ---- Numbers ---- */
+
+static unsigned channel_count(const struct format *format)
+{
+    unsigned count = 4;
+    while (count > 1 && !format->bits[count - 1])
+        count--;
+    return count;
+}
+
+uint32_t run_number_count(const struct resource *contents)
+{
+    const struct format *format = contents->format;
+    return format ? contents->size / format->bytes * channel_count(format) : contents->size / 4;
+}
+
+uint32_t run_number(const struct resource *contents, uint32_t index)
+{
+    const struct format *format = contents->format;
+    if (!format)
+        return load_u32(contents->data + 4 * index);
+    uint32_t texel[4];
+    format_read(format, contents->data + index / channel_count(format) * format->bytes, 0, texel);
+    return texel[index % channel_count(format)];
+}
+
+static void store_numbers(const struct resource *contents, const uint8_t *words, size_t count)
+{
+    const struct format *format = contents->format;
+    if (!format) {
+        memcpy(contents->data, words, 4 * count);
+        return;
+    }
+    unsigned channels = channel_count(format);
+    for (size_t first = 0; first < count; first += channels) {
+        uint32_t texel[4] = {0};
+        for (size_t i = 0; i < channels && first + i < count; i++)
+            texel[i] = load_u32(words + 4 * (first + i));
+        format_write(format, contents->data + first / channels * format->bytes, texel);
+    }
+}
+
+void run_store_numbers(struct run *run, const struct run_slot *slot)
+{
+    run->setting = slot->values;
+    if (slot->contents.format && format_is_compressed(slot->contents.format))
+        run_misuse(run, "a compressed texture comes from --buffer");
+    size_t count = run_count_values(slot->values->value);
+    count = count < run_number_count(&slot->contents) ? count : run_number_count(&slot->contents);
+    uint8_t *words = work_alloc(run->work, count, 4);
+    struct run_cell *cells = WORK_NEW(run->work, struct run_cell, count);
+    for (size_t i = 0; i < count; i++)
+        cells[i] = (struct run_cell){.bytes = words + 4 * i, .type = (uint8_t)slot->binding.type};
+    run_store_values(run, slot->values->value, cells, count, slot->contents.format != NULL);
+    store_numbers(&slot->contents, words, count);
+    run->setting = NULL;
+}
+
+/* ---- Buffers ---- */
+
+const struct format *run_plain_format(const dxl_binding *binding, bool is_wide)
+{
+    static const uint8_t formats[][2] = {
+        [DXL_SCALAR_F32] = {DXGI_FORMAT_R32_FLOAT, DXGI_FORMAT_R32G32B32A32_FLOAT},
+        [DXL_SCALAR_U32] = {DXGI_FORMAT_R32_UINT, DXGI_FORMAT_R32G32B32A32_UINT},
+        [DXL_SCALAR_I32] = {DXGI_FORMAT_R32_SINT, DXGI_FORMAT_R32G32B32A32_SINT},
+    };
+    return format_from_dxgi(formats[binding->type][is_wide && !binding->atomic]);
+}
+
+/* One for each thread, within bounds. */
+static uint32_t default_elements(const struct run *run, const struct run_slot *slot, uint32_t element_size)
+{
+    uint32_t most = MOST_DEFAULT_BYTES / element_size;
+    uint64_t threads = run->reflection->stage == DXL_STAGE_PIXEL && run->png ? run->size[0] * run->size[1] : run->count;
+    for (unsigned axis = 0; axis < 3 && run->reflection->stage == DXL_STAGE_COMPUTE; axis++)
+        threads = threads > most ? threads : threads * run->groups[axis] * run->reflection->group_size[axis];
+    uint32_t least = slot->binding.register_class == DXL_CLASS_UAV ? LEAST_UAV_ELEMENTS : LEAST_SRV_ELEMENTS;
+    return threads > most ? most : max_u32((uint32_t)threads, least);
+}
+
+static void fill_buffer(struct run *run, const struct run_slot *slot)
+{
+    uint32_t count = run_number_count(&slot->contents);
+    uint8_t *words = work_alloc(run->work, count, 4);
+    for (uint32_t i = 0; i < count; i++)
+        store_u32(words + 4 * i, slot->binding.type == DXL_SCALAR_F32 ? float_to_bits(run_varied(i)) : i % 16);
+    store_numbers(&slot->contents, words, count);
+}
+
+void run_make_buffer(struct run *run, struct run_slot *slot)
+{
+    const struct format *format = slot->format;
+    if (!format && slot->binding.shape == DXL_SHAPE_TYPED_BUFFER)
+        format = run_plain_format(&slot->binding, slot->binding.type == DXL_SCALAR_F32);
+    if (format && format_is_compressed(format))
+        run_misuse(run, "%s is a buffer, and %s is a format for textures", slot->label, format->name);
+    uint32_t element_size = format ? format->bytes : max_u32(slot->binding.stride, 4);
+
+    struct cli_file file = slot->file ? run_read_file(run, slot->file) : (struct cli_file){0};
+    if (file.size % element_size)
+        run_refuse(run, slot->file, "its %zu bytes are not a whole number of the %u-byte elements of %s", file.size,
+                   element_size, slot->label);
+    uint64_t elements = default_elements(run, slot, element_size);
+    if (slot->extent[0])
+        elements = slot->extent[0];
+    else if (slot->file)
+        elements = file.size / element_size;
+    else if (slot->values)
+        elements = (max_u32((uint32_t)run_count_values(slot->values->value), 1) - 1) /
+                       (format ? channel_count(format) : element_size / 4) +
+                   1;
+    if (elements * element_size > RESOURCE_MAX_SIZE)
+        run_misuse(run, "%s would be 2 GiB or more", slot->label);
+    uint32_t size = (uint32_t)elements * element_size;
+    if (file.size > size)
+        run_refuse(run, slot->file, "it has %zu bytes, and --extent leaves room for %u", file.size, size);
+
+    resource_init_buffer(&slot->contents, format, work_zeroed(run->work, size, 1), size);
+    if (slot->file)
+        memcpy(slot->contents.data, file.data, file.size);
+    else if (slot->values)
+        run_store_numbers(run, slot);
+    else if (slot->binding.register_class == DXL_CLASS_SRV)
+        fill_buffer(run, slot);
+}

@@ -1,0 +1,336 @@
+/* The constant buffers of a run: their defaults, and --set by register or by a variable's name.
+ *
+ * Each has room for Direct3D's largest, of which `contents.size` is bound. Layouts come from RDEF, whose numbers are
+ * unchecked, so a variable's cells are only those that fit. */
+#include <strings.h>
+
+#include "base/directx.h"
+#include "cli/run.h"
+#include "dxbc/program.h"
+
+#define CONSTANT_WORDS (RUN_CONSTANT_BYTES / 4)
+
+static uint64_t whole_registers(uint64_t bytes)
+{
+    return (bytes + 15) & ~(uint64_t)15;
+}
+
+static void bind_up_to(struct run_slot *slot, uint64_t end)
+{
+    end = whole_registers(end);
+    slot->contents.size = max_u32(slot->contents.size, end < RUN_CONSTANT_BYTES ? (uint32_t)end : RUN_CONSTANT_BYTES);
+}
+
+/* ---- Variables ---- */
+
+/* A variable, or a part of one. */
+struct part {
+    const dxl_member *member;
+    uint64_t offset;
+    bool is_element; /* of the array that the member is */
+};
+
+static uint8_t type_of(const dxl_member *member)
+{
+    switch (member->base_type) {
+    case D3D_SVT_DOUBLE:
+        return RUN_DOUBLE;
+    case D3D_SVT_FLOAT:
+    case D3D_SVT_MIN8FLOAT:
+    case D3D_SVT_MIN10FLOAT:
+    case D3D_SVT_MIN16FLOAT:
+        return DXL_SCALAR_F32;
+    default:
+        return DXL_SCALAR_U32;
+    }
+}
+
+static bool is_matrix(const dxl_member *member)
+{
+    return member->type_class == D3D_SVC_MATRIX_ROWS || member->type_class == D3D_SVC_MATRIX_COLUMNS;
+}
+
+/* Each row of a matrix, or each column if it is column-major, starts a register. */
+static uint32_t scalar_offset(const dxl_member *member, uint32_t row, uint32_t column)
+{
+    uint32_t size = type_of(member) == RUN_DOUBLE ? 8 : 4;
+    if (member->type_class == D3D_SVC_MATRIX_COLUMNS)
+        return column * (uint32_t)whole_registers(min_u32(member->rows, 4) * size) + row * size;
+    return row * (uint32_t)whole_registers(min_u32(member->columns, 4) * size) + column * size;
+}
+
+/* So does each element of an array. */
+static uint64_t element_stride(const dxl_member *member)
+{
+    const dxl_member *last = NULL;
+    for (size_t i = 0; dxl_member_member(member, i); i++)
+        last = dxl_member_member(member, i);
+    uint64_t end = last ? (last->offset & ~15U) + max_u32(last->elements, 1) * element_stride(last)
+                        : scalar_offset(member, min_u32(member->rows - 1, 3), min_u32(member->columns - 1, 3)) + 1;
+    return end < RUN_CONSTANT_BYTES ? whole_registers(end) : RUN_CONSTANT_BYTES;
+}
+
+static void add_scalars(struct run *run, struct run_slot *slot, struct part part, run_cells *cells)
+{
+    const dxl_member *member = part.member;
+    uint8_t type = type_of(member);
+    for (uint32_t row = 0; row < min_u32(member->rows, 4); row++) {
+        for (uint32_t column = 0; column < min_u32(member->columns, 4); column++) {
+            uint64_t offset = (part.offset + scalar_offset(member, row, column)) & ~(uint64_t)3;
+            uint64_t end = offset + (type == RUN_DOUBLE ? 8 : 4);
+            if (end > RUN_CONSTANT_BYTES)
+                return;
+            bind_up_to(slot, end);
+            *ARRAY_PUSH(run->work, *cells) =
+                (struct run_cell){slot->contents.data + offset, type, (int8_t)(is_matrix(member) ? row == column : -1)};
+        }
+    }
+}
+
+/* Lists the part's scalars as an HLSL initializer would. `fuel` bounds the walk through a damaged layout. */
+static void add_cells(struct run *run, struct run_slot *slot, struct part part, run_cells *cells, uint32_t *fuel)
+{
+    if (!*fuel || !--*fuel)
+        return;
+    const dxl_member *member = part.member;
+    if (member->elements && !part.is_element) {
+        uint64_t stride = element_stride(member);
+        for (uint32_t i = 0; i < member->elements && *fuel; i++)
+            add_cells(run, slot, (struct part){member, part.offset + i * stride, true}, cells, fuel);
+    } else if (member->type_class <= D3D_SVC_MATRIX_COLUMNS) {
+        add_scalars(run, slot, part, cells);
+    } else {
+        const dxl_member *inner;
+        for (size_t i = 0; *fuel && (inner = dxl_member_member(member, i)); i++)
+            add_cells(run, slot, (struct part){inner, part.offset + inner->offset, false}, cells, fuel);
+    }
+}
+
+static const dxl_layout *layout_of(const struct run *run, const struct run_slot *slot)
+{
+    const dxl_layout *layout;
+    for (size_t i = 0; slot->binding.name && (layout = dxl_reflection_layout(run->reflection, i)); i++) {
+        if (!strcmp(layout->name, slot->binding.name))
+            return layout;
+    }
+    return NULL;
+}
+
+/* ---- Defaults ---- */
+
+float run_varied(uint32_t index)
+{
+    return (float)(4 + (index * 7 + 5) % 13) / 16;
+}
+
+static void note_integers(struct run_slot *slot, const struct dxbc_instruction *instruction, uint32_t id, bool is_5_1)
+{
+    for (unsigned i = instruction->destination_count; i < instruction->operand_count; i++) {
+        const struct dxbc_operand *operand = &instruction->operands[i];
+        char letter = dxbc_opcodes[instruction->opcode].operands[i];
+        uint32_t vector = operand->index[1 + is_5_1];
+        if (operand->type != DXBC_OPERAND_CONSTANT_BUFFER || operand->index[0] != id || vector >= CONSTANT_WORDS / 4)
+            continue;
+        for (unsigned lane = 0; lane < 4 && (letter == 'i' || letter == 'u'); lane++) {
+            if (operand->mask >> lane & 1)
+                slot->types[4 * vector + lane] = DXL_SCALAR_U32;
+        }
+    }
+}
+
+/* Shipped shaders have no RDEF, and a float's bits would make a counted loop nearly endless. So a word counts as an
+ * integer if an instruction reads it as one. */
+static void find_integers(struct run *run, struct run_slot *slot)
+{
+    struct dxbc_container container;
+    struct dxbc_program program;
+    dxbc_container_read(run->work, run->file.data, run->file.size, &container);
+    dxbc_program_read(run->work, &container, &program);
+    uint32_t id = UINT32_MAX;
+    for (uint32_t i = 0; i < program.count; i++) {
+        const struct dxbc_instruction *instruction = &program.instructions[i];
+        if (instruction->opcode != DXBC_OP_DCL_CONSTANT_BUFFER) {
+            note_integers(slot, instruction, id, program.model == DXBC_MODEL_5_1);
+            continue;
+        }
+        struct dxbc_range range = dxbc_declared_range(&program, instruction);
+        uint32_t wanted = slot->binding.register_index;
+        if (range.space == slot->binding.space && range.first <= wanted && wanted <= range.last)
+            id = range.id;
+    }
+}
+
+static bool mentions(const char *name, const char *word)
+{
+    for (; *name; name++) {
+        if (!strncasecmp(name, word, strlen(word)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a variable seems to hold the size of the picture. */
+static bool is_resolution(const dxl_member *member)
+{
+    return member->type_class == D3D_SVC_VECTOR && !member->elements && !mentions(member->name, "inv") &&
+           !mentions(member->name, "rcp") &&
+           (mentions(member->name, "resolution") || mentions(member->name, "screensize") ||
+            mentions(member->name, "viewportsize"));
+}
+
+static void default_variable(struct run *run, struct run_slot *slot, const dxl_member *member, uint32_t *fuel)
+{
+    run_cells cells = {0};
+    add_cells(run, slot, (struct part){member, member->offset, false}, &cells, fuel);
+    for (uint32_t i = 0; i < cells.count; i++) {
+        const struct run_cell *cell = &cells.items[i];
+        uint32_t word = (uint32_t)(cell->bytes - slot->contents.data) / 4;
+        float real = cell->unit >= 0 ? (float)cell->unit : run_varied(word);
+        uint32_t whole = cell->unit != 0;
+        if (is_resolution(member) && i < 4) {
+            whole = run->size[i % 2];
+            real = i < 2 ? (float)whole : 1 / (float)whole;
+        }
+        slot->types[word] = cell->type == RUN_DOUBLE ? DXL_SCALAR_U32 : cell->type;
+        store_u32(cell->bytes, cell->type == DXL_SCALAR_F32 ? float_to_bits(real) : whole);
+        if (cell->type == RUN_DOUBLE) {
+            store_u32(cell->bytes, (uint32_t)double_to_bits(real));
+            store_u32(cell->bytes + 4, (uint32_t)(double_to_bits(real) >> 32));
+        }
+    }
+    if (member->default_value.size && (uint64_t)member->offset + member->default_value.size <= RUN_CONSTANT_BYTES)
+        memcpy(slot->contents.data + member->offset, member->default_value.data, member->default_value.size);
+}
+
+void run_default_constants(struct run *run, struct run_slot *slot)
+{
+    slot->contents.data = work_zeroed(run->work, RUN_CONSTANT_BYTES, 1);
+    slot->types = work_zeroed(run->work, CONSTANT_WORDS, 1);
+    bind_up_to(slot, slot->binding.size);
+    const dxl_layout *layout = layout_of(run, slot);
+    if (!layout && slot->is_used && !strncmp((const char *)run->file.data, "DXBC", 4))
+        find_integers(run, slot);
+    for (uint32_t i = 0; i < slot->contents.size / 4; i++)
+        store_u32(slot->contents.data + 4 * i, slot->types[i] == DXL_SCALAR_F32 ? float_to_bits(run_varied(i)) : 1);
+
+    uint32_t fuel = 4 * CONSTANT_WORDS;
+    const dxl_member *member;
+    for (size_t i = 0; (member = dxl_layout_member(layout, i)); i++)
+        default_variable(run, slot, member, &fuel);
+}
+
+/* ---- Setting ---- */
+
+void run_load_constants(struct run *run, struct run_slot *slot, const char *path)
+{
+    struct cli_file file = run_read_file(run, path);
+    if (file.size > RUN_CONSTANT_BYTES)
+        run_refuse(run, path, "it has %zu bytes, and a constant buffer at most %u", file.size, RUN_CONSTANT_BYTES);
+    memset(slot->contents.data, 0, RUN_CONSTANT_BYTES);
+    memcpy(slot->contents.data, file.data, file.size);
+    bind_up_to(slot, file.size);
+}
+
+void run_set_registers(struct run *run, struct run_slot *slot, const char *rest, const char *values)
+{
+    uint32_t first = 0;
+    if (!*rest)
+        memset(slot->contents.data, 0, RUN_CONSTANT_BYTES);
+    else if (!run_take_index(&rest, &first) || first >= CONSTANT_WORDS / 4)
+        run_misuse(run, "expected one of its variables, or a register from %s[0] to %s[4095]", slot->label,
+                   slot->label);
+
+    run_cells cells = {0};
+    for (uint32_t word = 4 * first; word < CONSTANT_WORDS; word++)
+        *ARRAY_PUSH(run->work, cells) = (struct run_cell){slot->contents.data + 4 * word, slot->types[word], -1};
+    run_pick_components(run, rest, &cells);
+    size_t stored = run_store_values(run, values, cells.items, cells.count, false);
+    bind_up_to(slot, 16 * first + 4 * stored);
+}
+
+/* Follows indices and members as far as they go. */
+static struct part descend(struct run *run, struct part part, const char **rest)
+{
+    const dxl_member *member = part.member;
+    uint32_t index;
+    if (member->elements && !part.is_element) {
+        if (!run_take_index(rest, &index))
+            return part;
+        if (index >= member->elements)
+            run_misuse(run, "the array has only %u elements", member->elements);
+        part = (struct part){member, part.offset + index * element_stride(member), true};
+    }
+    const dxl_member *inner;
+    for (size_t i = 0; **rest == '.' && (inner = dxl_member_member(member, i)); i++) {
+        const char *after = *rest + 1;
+        if (run_take_name(&after, inner->name, false)) {
+            *rest = after;
+            return descend(run, (struct part){inner, part.offset + inner->offset, false}, rest);
+        }
+    }
+    return part;
+}
+
+static void set_part(struct run *run, struct run_slot *slot, struct part part, const char *rest, const char *values)
+{
+    part = descend(run, part, &rest);
+    const dxl_member *member = part.member;
+    run_cells cells = {0};
+    uint32_t fuel = 4 * CONSTANT_WORDS;
+    add_cells(run, slot, part, &cells, &fuel);
+
+    bool is_single = !member->elements || part.is_element;
+    bool is_vector = is_single && member->type_class <= D3D_SVC_VECTOR;
+    uint32_t row;
+    if (is_single && is_matrix(member) && run_take_index(&rest, &row)) {
+        if (((uint64_t)row + 1) * member->columns > cells.count)
+            run_misuse(run, "the matrix has no row %u", row);
+        cells = (run_cells){cells.items + row * member->columns, member->columns, member->columns};
+        is_vector = true;
+    }
+    if (*rest && !is_vector)
+        run_misuse(run, "it has no part '%s'", rest);
+    run_pick_components(run, rest, &cells);
+    run_store_values(run, values, cells.items, cells.count, true);
+}
+
+/* The variable that `*key` starts with, with or without the name of its buffer. */
+static const dxl_member *take_variable(const dxl_layout *layout, const char **key)
+{
+    const char *name = *key;
+    if (!run_take_name(&name, layout->name, false) || *name++ != '.')
+        name = *key;
+    const dxl_member *member;
+    for (size_t i = 0; (member = dxl_layout_member(layout, i)); i++) {
+        if (run_take_name(&name, member->name, false)) {
+            *key = name;
+            return member;
+        }
+    }
+    /* ConstantBuffer<T> has one variable, of its own name. */
+    member = dxl_layout_member(layout, 0);
+    return member && run_take_name(key, member->name, false) ? member : NULL;
+}
+
+bool run_set_variable(struct run *run, const char *key, const char *values)
+{
+    const dxl_layout *layout;
+    for (size_t i = 0; (layout = dxl_reflection_layout(run->reflection, i)); i++) {
+        const char *rest = key;
+        const dxl_member *member = layout->kind == D3D_CT_CBUFFER ? take_variable(layout, &rest) : NULL;
+        if (!member)
+            continue;
+        bool is_used = false;
+        for (uint32_t k = 0; k < run->slots.count; k++) {
+            struct run_slot *slot = run->slots.items[k];
+            if (slot->types && layout_of(run, slot) == layout) {
+                set_part(run, slot, (struct part){member, member->offset, false}, rest, values);
+                is_used = true;
+            }
+        }
+        if (!is_used)
+            cli_message(run->path, "warning: the shader does not use %s", key);
+        return true;
+    }
+    return false;
+}

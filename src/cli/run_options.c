@@ -1,0 +1,207 @@
+/* The options of `dxbc-lift run`. Those that name something in the shader are only split here. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/run.h"
+
+#define MOST_ITEMS 65536U
+#define MOST_THREADS 256U
+
+static const char help[] =
+    "Usage: dxbc-lift run FILE [OPTION]...\n"
+    "Runs a shader of any stage on the CPU, and prints its outputs or draws a picture.\n"
+    "\n"
+    "Inputs. SLOT is a register (cb0, t1, u0_space2) or the name of one.\n"
+    "  --set NAME=V,V,...      a constant buffer (cb0), a part of it (cb0[3].xy), a variable (lights[1].color),\n"
+    "                          an input (TEXCOORD0, POSITION[2]), a buffer (t0), or a counter (u0.counter).\n"
+    "                          0x1 is bits, 2.5 a float, 3u and -3i integers; a plain 3 takes the declared type\n"
+    "  --texture SLOT=PNG      a texture; repeat it for more layers, slices or faces\n"
+    "  --buffer SLOT=FILE      the bytes of any buffer or texture\n"
+    "  --format SLOT=FORMAT    a DXGI format, such as R32_FLOAT or R8G8B8A8_UNORM_SRGB\n"
+    "  --extent SLOT=WxHxD     a texture's width, height, and depth or layers; or a buffer's elements\n"
+    "  --sampler SLOT=WORD,... point or linear; wrap, mirror, clamp, border or mirror-once; a comparison such as\n"
+    "                          less-equal; mip=point, u=clamp, bias=1, min-lod=0, max-lod=4, border=1:0:0:1\n"
+    "  --class SLOT=NAME       the class instance or class of an interface\n"
+    "\n"
+    "What to run:\n"
+    "  --size WxH              the size of the picture (256x256)\n"
+    "  --pixel X,Y             the pixel to print, without --png (the middle one)\n"
+    "  --dispatch X,Y,Z        a compute shader's groups (1, or enough to cover --size)\n"
+    "  --count N               the vertices, primitives, patches or domain points (1)\n"
+    "  --steps N               the instructions after which a loop counts as endless (10000000)\n"
+    "  --threads N             the threads that draw (one for each processor)\n"
+    "  --case TEXT             one of the cases of verify, as verify names it\n"
+    "\n"
+    "Results:\n"
+    "  --hex                   print bits instead of numbers\n"
+    "  --json                  print JSON\n"
+    "  --png FILE              draw the picture, or save a compute shader's first texture\n"
+    "  --output SEMANTIC       the output that the picture shows (the first target)\n"
+    "  --alpha                 keep the alpha in pictures, which are otherwise opaque\n"
+    "  --save SLOT=FILE        write a UAV's bytes after the run, or a picture if FILE ends in .png\n"
+    "  --trace[=ITEM,THREAD]   print each instruction of one invocation, with its result\n"
+    "\n"
+    "What you leave unset gets a default: coordinates and colours run across the picture, textures show a test\n"
+    "pattern, samplers are linear and wrap, matrices are the identity, integers are 1, other constants lie between\n"
+    "0.25 and 1 unless the shader gives a value, and UAVs are zeros. --set cb0=... makes the rest of cb0 zeros.\n"
+    "\n"
+    "Examples:\n"
+    "  dxbc-lift run sunset.dxbc --size 640x400 --png sunset.png\n"
+    "  dxbc-lift run blur.dxbc --texture t0=photo.png --sampler s0=clamp --png blurred.png\n"
+    "  dxbc-lift run tint.dxbc --set cb0=0x1,2.5 --set TEXCOORD0=0.5,0.5 --hex\n"
+    "  dxbc-lift run tint.dxbc --pixel 10,20 --trace\n"
+    "  dxbc-lift run sum.dxbc --buffer t0=numbers.bin --dispatch 4 --save u0=sums.bin\n";
+
+enum {
+    FIRST_SETTING = 256,
+    SIZE = FIRST_SETTING + RUN_SAVE + 1,
+    PIXEL,
+    DISPATCH,
+    COUNT,
+    STEPS,
+    THREADS,
+    CASE,
+    HEX,
+    JSON,
+    PNG,
+    OUTPUT,
+    ALPHA,
+    TRACE
+};
+
+static const struct option options[] = {
+    {"set", required_argument, NULL, FIRST_SETTING + RUN_SET},
+    {"texture", required_argument, NULL, FIRST_SETTING + RUN_TEXTURE},
+    {"buffer", required_argument, NULL, FIRST_SETTING + RUN_BUFFER},
+    {"format", required_argument, NULL, FIRST_SETTING + RUN_FORMAT},
+    {"extent", required_argument, NULL, FIRST_SETTING + RUN_EXTENT},
+    {"sampler", required_argument, NULL, FIRST_SETTING + RUN_SAMPLER},
+    {"class", required_argument, NULL, FIRST_SETTING + RUN_CLASS},
+    {"save", required_argument, NULL, FIRST_SETTING + RUN_SAVE},
+    {"size", required_argument, NULL, SIZE},
+    {"pixel", required_argument, NULL, PIXEL},
+    {"dispatch", required_argument, NULL, DISPATCH},
+    {"count", required_argument, NULL, COUNT},
+    {"steps", required_argument, NULL, STEPS},
+    {"threads", required_argument, NULL, THREADS},
+    {"case", required_argument, NULL, CASE},
+    {"hex", no_argument, NULL, HEX},
+    {"json", no_argument, NULL, JSON},
+    {"png", required_argument, NULL, PNG},
+    {"output", required_argument, NULL, OUTPUT},
+    {"alpha", no_argument, NULL, ALPHA},
+    {"trace", optional_argument, NULL, TRACE},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
+};
+
+static void add_setting(struct run *run, enum run_option option, const char *flag, const char *text)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1])
+        run_misuse(run, "expected NAME=VALUE");
+    int length = (int)(equals - text);
+    while (length > 1 && text[length - 1] == ' ')
+        length--;
+    *ARRAY_PUSH(run->work, run->settings) =
+        (struct run_setting){option, flag, work_format(run->work, "%.*s", length, text), equals + 1};
+}
+
+static uint32_t parse_positive(struct run *run, const char *text, uint32_t limit)
+{
+    uint32_t number;
+    run_parse_numbers(run, text, &number, 1, 1, limit);
+    if (!number)
+        run_misuse(run, "it must be at least 1");
+    return number;
+}
+
+static void read_option(struct run *run, int code, const char *text)
+{
+    switch (code) {
+    case SIZE:
+        run->has_size = run_parse_numbers(run, text, run->size, 2, 2, RESOURCE_MAX_EXTENT);
+        if (!run->size[0] || !run->size[1])
+            run_misuse(run, "a picture has at least one pixel");
+        break;
+    case PIXEL:
+        run->has_pixel = run_parse_numbers(run, text, run->pixel, 2, 2, UINT16_MAX);
+        break;
+    case DISPATCH:
+        run->has_groups = run_parse_numbers(run, text, run->groups, 1, 3, UINT16_MAX);
+        break;
+    case COUNT:
+        run->count = parse_positive(run, text, MOST_ITEMS);
+        run->has_count = true;
+        break;
+    case STEPS:
+        run->steps = parse_positive(run, text, UINT32_MAX);
+        break;
+    case THREADS:
+        run->threads = parse_positive(run, text, MOST_THREADS);
+        break;
+    case TRACE:
+        run->trace = true;
+        run->has_traced = text && run_parse_numbers(run, text, run->traced, 1, 2, UINT32_MAX);
+        break;
+    case CASE:
+        run->trial = text;
+        break;
+    case PNG:
+        run->png = text;
+        break;
+    case OUTPUT:
+        run->output = text;
+        break;
+    case HEX:
+        run->hex = true;
+        break;
+    case JSON:
+        run->json = true;
+        break;
+    case ALPHA:
+        run->alpha = true;
+        break;
+    default:
+        add_setting(run, code - FIRST_SETTING, run->setting->flag, text);
+    }
+}
+
+bool run_read_options(struct run *run, int argc, char **argv)
+{
+    run->size[0] = run->size[1] = RUN_DEFAULT_SIDE;
+    run->groups[0] = run->groups[1] = run->groups[2] = run->count = 1;
+    run->steps = DXL_DEFAULT_STEP_BUDGET;
+
+    struct run_setting *current = WORK_ZEROED(run->work, struct run_setting, 1);
+    bool only_case = true;
+    for (int code, index; (code = getopt_long(argc, argv, ":h", options, &index)) != -1;) {
+        if (code == 'h') {
+            run->exit = cli_write_file("-", (dxl_bytes){help, sizeof help - 1}, false) ? CLI_DONE : CLI_REFUSED;
+            return false;
+        }
+        if (code < FIRST_SETTING) {
+            run->exit = cli_option_error("run", code, argv);
+            return false;
+        }
+        *current = (struct run_setting){.flag = options[index].name, .key = optarg ? optarg : ""};
+        run->setting = current;
+        only_case &= code == CASE || code == HEX;
+        read_option(run, code, optarg);
+    }
+    run->setting = NULL;
+
+    if (optind == argc)
+        run_misuse(run, "name the shader to run");
+    if (optind + 1 < argc)
+        run_misuse(run, "run takes one shader, and '%s' is a second", argv[optind + 1]);
+    if (run->trial && !only_case)
+        run_misuse(run, "--case brings its own inputs and prints bits, so it takes no other option");
+    if (run->trace && run->json)
+        run_misuse(run, "a trace is text for people: leave out --json");
+    if (run->output && !run->png)
+        run_misuse(run, "--output chooses what a picture shows: add --png FILE");
+    run->path = argv[optind];
+    return true;
+}

@@ -1,0 +1,117 @@
+/* PNG files, read and written with their numbers as they stand: no gamma or colour profile is applied. */
+#include <png.h>
+#include <stdio.h>
+
+#include "base/directx.h"
+#include "cli/run.h"
+
+struct reading {
+    struct run *run;
+    struct cli_file rest;
+    png_structp png;
+    png_infop info;
+    struct resource picture;
+};
+
+static void take_bytes(png_structp png, png_bytep bytes, size_t count)
+{
+    struct reading *reading = png_get_io_ptr(png);
+    if (count > reading->rest.size)
+        png_error(png, "it is cut short");
+    memcpy(bytes, reading->rest.data, count);
+    reading->rest.data += count;
+    reading->rest.size -= count;
+}
+
+static void leave(png_structp png, png_const_charp message)
+{
+    const struct reading *reading = png_get_error_ptr(png);
+    work_fail(reading->run->work, DXL_ERROR_MALFORMED, "%s", message);
+}
+
+static void ignore(png_structp png, png_const_charp message)
+{
+    (void)png, (void)message;
+}
+
+static void decode(struct work *work, void *argument)
+{
+    struct reading *reading = argument;
+    png_structp png = reading->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reading, leave, ignore);
+    png_infop info = reading->info = png_create_info_struct(png);
+    if (!info)
+        work_fail(work, DXL_ERROR_OUT_OF_MEMORY, "out of memory");
+    png_set_read_fn(png, reading, take_bytes);
+    png_read_info(png, info);
+    png_set_expand(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
+    png_set_swap(png);
+    png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+
+    bool is_deep = png_get_bit_depth(png, info) == 16;
+    struct resource *picture = &reading->picture;
+    struct resource_extent extent = {png_get_image_width(png, info), png_get_image_height(png, info), 1, 1, 1, 1};
+    const struct format *format =
+        format_from_dxgi(is_deep ? DXGI_FORMAT_R16G16B16A16_UNORM : DXGI_FORMAT_R8G8B8A8_UNORM);
+    if (!resource_init_texture(picture, format, extent))
+        work_fail(work, DXL_ERROR_LIMIT, "it passes %u pixels a side, or 2 GiB", RESOURCE_MAX_EXTENT);
+    picture->data = work_alloc(work, picture->size, 1);
+    png_bytep *rows = WORK_NEW(work, png_bytep, extent.height);
+    for (uint32_t y = 0; y < extent.height; y++)
+        rows[y] = picture->data + y * picture->mip[0].row_pitch;
+    png_read_image(png, rows);
+}
+
+struct resource run_read_png(struct run *run, const char *path)
+{
+    struct reading reading = {run, run_read_file(run, path), .png = NULL};
+    if (reading.rest.size < 8 || png_sig_cmp(reading.rest.data, 0, 8))
+        run_refuse(run, path, "this is not a PNG file: convert it, or give raw texels with --buffer");
+    dxl_status status = work_try(run->work, decode, &reading);
+    png_destroy_read_struct(&reading.png, &reading.info, NULL);
+    if (status != DXL_OK)
+        run_refuse(run, path, "cannot read the picture: %s", run->work->error);
+    return reading.picture;
+}
+
+/* Floats from 0 to 1 and integers from 0 to 255 become bytes, and a lone channel grey. */
+static uint8_t *to_bytes(struct run *run, const struct resource *texture, bool alpha)
+{
+    const struct format *from = texture->format;
+    const struct format *to = format_from_dxgi(DXGI_FORMAT_R8G8B8A8_UNORM);
+    if (format_is_integer(from) || from->number == FORMAT_SRGB)
+        to = format_from_dxgi(format_is_integer(from) ? DXGI_FORMAT_R8G8B8A8_UINT : DXGI_FORMAT_R8G8B8A8_UNORM_SRGB);
+    size_t count = (size_t)texture->mip[0].width * texture->mip[0].height;
+    uint8_t *bytes = from == to ? work_copy(run->work, texture->data, count, 4) : work_alloc(run->work, count, 4);
+    for (size_t i = 0; i < count && from != to; i++) {
+        uint32_t texel[4];
+        format_read(from, texture->data + i * from->bytes, 0, texel);
+        for (unsigned c = 0; c < 4 && from->number == FORMAT_SINT; c++)
+            texel[c] = (int32_t)texel[c] < 0 ? 0 : texel[c];
+        if (!from->bits[1])
+            texel[1] = texel[2] = texel[0];
+        format_write(to, bytes + 4 * i, texel);
+    }
+    for (size_t i = 0; i < count && (!alpha || !from->bits[3]); i++)
+        bytes[4 * i + 3] = UINT8_MAX;
+    return bytes;
+}
+
+void run_write_png(struct run *run, const char *path, const struct resource *texture, bool alpha)
+{
+    if (format_is_compressed(texture->format))
+        run_refuse(run, path, "a compressed texture cannot be saved as a picture");
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = texture->mip[0].width,
+                       .height = texture->mip[0].height,
+                       .format = PNG_FORMAT_RGBA};
+    const uint8_t *bytes = to_bytes(run, texture, alpha);
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    void *encoded = work_alloc(run->work, size, 1);
+    if (!png_image_write_to_memory(&image, encoded, &size, 0, bytes, 0, NULL))
+        run_refuse(run, path, "cannot encode the picture: %s", image.message);
+    if (!cli_write_file(path, (dxl_bytes){encoded, size}, true))
+        run_refuse(run, NULL, NULL);
+}

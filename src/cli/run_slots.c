@@ -1,0 +1,227 @@
+/* The buffers, textures and samplers of a run. Every binding of the shader has a slot, which serves its whole range; a
+ * register of a range that the user names gets one more, which is bound over it. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "cli/run.h"
+
+static const char class_prefixes[][3] = {"cb", "s", "t", "u"};
+
+static struct run_slot *add_slot(struct run *run, const dxl_binding *binding, bool is_used)
+{
+    struct run_slot *slot = WORK_ZEROED(run->work, struct run_slot, 1);
+    *ARRAY_PUSH(run->work, run->slots) = slot;
+    slot->binding = *binding;
+    slot->is_used = is_used;
+    slot->label = work_format(run->work, "%s%u", class_prefixes[binding->register_class], binding->register_index);
+    if (binding->space)
+        slot->label = work_format(run->work, "%s_space%u", slot->label, binding->space);
+    if (binding->register_class == DXL_CLASS_CBV) {
+        run_default_constants(run, slot);
+    } else if (binding->register_class == DXL_CLASS_SAMPLER) {
+        run_check(run, dxl_sampler_new(run->ctx, &slot->sampler));
+        run_default_sampler(slot->sampler);
+    }
+    return slot;
+}
+
+/* The latest slot that covers the register, or NULL. */
+static struct run_slot *find_slot(const struct run *run, const dxl_binding *wanted)
+{
+    for (uint32_t i = run->slots.count; i-- > 0;) {
+        const dxl_binding *binding = &run->slots.items[i]->binding;
+        if (binding->register_class == wanted->register_class && binding->space == wanted->space &&
+            wanted->register_index >= binding->register_index &&
+            wanted->register_index - binding->register_index <= binding->count - 1)
+            return run->slots.items[i];
+    }
+    return NULL;
+}
+
+void run_make_slots(struct run *run)
+{
+    const dxl_binding *binding;
+    for (size_t i = 0; (binding = dxl_reflection_binding(run->reflection, i)); i++) {
+        if (binding->role == DXL_ROLE_DECLARED)
+            add_slot(run, binding, true);
+        else if (binding->role == DXL_ROLE_COUNTER && find_slot(run, binding))
+            find_slot(run, binding)->has_counter = true;
+    }
+}
+
+/* ---- Naming ---- */
+
+static struct run_slot *slot_at(struct run *run, dxl_binding wanted)
+{
+    struct run_slot *around = find_slot(run, &wanted);
+    if (around && around->binding.count == 1)
+        return around;
+    dxl_binding binding = around ? around->binding : wanted;
+    binding.register_index = wanted.register_index;
+    binding.count = 1;
+    struct run_slot *slot = add_slot(run, &binding, around != NULL);
+    slot->has_counter = around && around->has_counter;
+    if (!around)
+        cli_message(run->path, "warning: the shader does not use %s", slot->label);
+    return slot;
+}
+
+static bool take_register(const char **key, dxl_binding *where)
+{
+    static const char letters[] = "bstu";
+    const char *rest = *key + !strncasecmp(*key, "cb", 2);
+    const char *letter = *rest ? strchr(letters, tolower((unsigned char)*rest++)) : NULL;
+    if (!letter || !run_take_number(&rest, &where->register_index))
+        return false;
+    if (!strncmp(rest, "_space", 6)) {
+        rest += 6;
+        if (!run_take_number(&rest, &where->space))
+            return false;
+    }
+    if (!strchr(".[", *rest))
+        return false;
+    where->register_class = (dxl_class)(letter - letters);
+    *key = rest;
+    return true;
+}
+
+struct run_slot *run_take_slot(struct run *run, const char **key)
+{
+    dxl_binding where = {0};
+    if (take_register(key, &where))
+        return slot_at(run, where);
+    for (uint32_t i = 0; i < run->slots.count; i++) {
+        struct run_slot *slot = run->slots.items[i];
+        if (!run_take_name(key, slot->binding.name, false))
+            continue;
+        uint32_t index;
+        if (slot->binding.count == 1 || !run_take_index(key, &index))
+            return slot;
+        where = slot->binding;
+        if (index > where.count - 1 || index > UINT32_MAX - where.register_index)
+            run_misuse(run, "the array has no element %u", index);
+        where.register_index += index;
+        return slot_at(run, where);
+    }
+    return NULL;
+}
+
+bool run_is_register(const char *key)
+{
+    return take_register(&key, &(dxl_binding){0});
+}
+
+/* ---- Settings ---- */
+
+bool run_is_texture(const struct run_slot *slot)
+{
+    return slot->binding.shape >= DXL_SHAPE_1D && slot->binding.shape <= DXL_SHAPE_CUBE_ARRAY;
+}
+
+static const struct format *parse_format(struct run *run, const char *text)
+{
+    const char *name = text + (strncasecmp(text, "DXGI_FORMAT_", 12) ? 0 : 12);
+    struct text names = text_new(run->work, 0);
+    const struct format *format;
+    for (size_t i = 0; (format = format_at(i)); i++) {
+        if (!strcasecmp(format->name, name))
+            return format;
+        text_format(&names, " %s", format->name);
+    }
+    run_misuse(run, "unknown format '%.60s'; there are:%s", text, (const char *)text_finish(&names).data);
+}
+
+/* What keeps an option from applying to a slot, or NULL. */
+static const char *misfit(const struct run_slot *slot, enum run_option option)
+{
+    dxl_class register_class = slot->binding.register_class;
+    if ((option == RUN_SAMPLER) != (register_class == DXL_CLASS_SAMPLER))
+        return option == RUN_SAMPLER ? "it is not a sampler" : "it is a sampler: use --sampler";
+    if (option == RUN_SAVE && (register_class != DXL_CLASS_UAV || !slot->is_used))
+        return "only a UAV that the shader uses can be saved";
+    if (!slot->is_used)
+        return NULL;
+    if (option == RUN_TEXTURE && !run_is_texture(slot))
+        return "it is not a texture: use --buffer";
+    if (option == RUN_FORMAT && !run_is_texture(slot) && slot->binding.shape != DXL_SHAPE_TYPED_BUFFER)
+        return "only textures and typed buffers have a format";
+    return option == RUN_EXTENT && register_class == DXL_CLASS_CBV ? "a constant buffer has no extent" : NULL;
+}
+
+static void describe_save(struct run *run, struct run_slot *slot, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    bool is_png = dot && !strcasecmp(dot, ".png");
+    if (is_png && !run_is_texture(slot))
+        run_misuse(run, "it is a buffer, which makes no picture: name a file that does not end in .png");
+    const char **saved = is_png ? &slot->saved_png : &slot->saved_raw;
+    if (*saved)
+        run_misuse(run, "it is already saved to %s", *saved);
+    *saved = path;
+}
+
+void run_describe_slot(struct run *run, const struct run_setting *setting)
+{
+    const char *rest = setting->key;
+    struct run_slot *slot = run_take_slot(run, &rest);
+    if (!slot || *rest)
+        run_refuse_name(run);
+    if (misfit(slot, setting->option))
+        run_misuse(run, "%s", misfit(slot, setting->option));
+
+    if (setting->option == RUN_SAMPLER)
+        run_set_sampler(run, slot->sampler, setting->value);
+    else if (setting->option == RUN_TEXTURE)
+        *ARRAY_PUSH(run->work, slot->pictures) = setting->value;
+    else if (setting->option == RUN_FORMAT)
+        slot->format = parse_format(run, setting->value);
+    else if (setting->option == RUN_EXTENT)
+        run_parse_numbers(run, setting->value, slot->extent, 1, run_is_texture(slot) ? 3 : 1, RESOURCE_MAX_SIZE);
+    else if (setting->option == RUN_SAVE)
+        describe_save(run, slot, setting->value);
+    else if (slot->binding.register_class == DXL_CLASS_CBV)
+        run_load_constants(run, slot, setting->value);
+    else
+        slot->file = setting->value;
+}
+
+/* ---- Binding ---- */
+
+static void bind_resource(struct run *run, struct run_slot *slot)
+{
+    const struct resource *contents = &slot->contents;
+    const struct resource_mip *top = &contents->mip[0];
+    uint32_t format = contents->format ? contents->format->dxgi : 0;
+    if (run_is_texture(slot))
+        run_check(run,
+                  dxl_texture_new(run->ctx, format, top->width, top->height, top->depth, contents->layers,
+                                  contents->mips, contents->samples, contents->data, contents->size, &slot->resource));
+    else
+        run_check(run, dxl_buffer_new(run->ctx, format, contents->data, contents->size, &slot->resource));
+    dxl_resource_set_counter(slot->resource, slot->counter);
+    const dxl_binding *binding = &slot->binding;
+    run_check(run, dxl_executor_bind(run->ctx, run->executor, binding->register_class, binding->space,
+                                     binding->register_index, binding->count, slot->resource));
+}
+
+void run_bind_slots(struct run *run)
+{
+    for (uint32_t i = 0; i < run->slots.count; i++) {
+        struct run_slot *slot = run->slots.items[i];
+        const dxl_binding *binding = &slot->binding;
+        if (!slot->is_used)
+            continue;
+        if (slot->sampler) {
+            run_check(run, dxl_executor_bind_sampler(run->ctx, run->executor, binding->space, binding->register_index,
+                                                     binding->count, slot->sampler));
+            continue;
+        }
+        if ((slot->pictures.count > 0) + (slot->file != NULL) + (slot->values != NULL) > 1)
+            run_misuse(run, "%s takes its contents from one of --set, --buffer and --texture", slot->label);
+        if (run_is_texture(slot))
+            run_make_texture(run, slot);
+        else if (binding->register_class != DXL_CLASS_CBV)
+            run_make_buffer(run, slot);
+        bind_resource(run, slot);
+    }
+}

@@ -1,0 +1,249 @@
+/* The textures of a run: from pictures, from bytes, from numbers, or a test pattern. */
+#include <math.h>
+
+#include "base/directx.h"
+#include "cli/run.h"
+
+#define VOLUME_SIDE 32U
+#define DEFAULT_LAYERS 4U
+#define DEFAULT_SAMPLES 4U
+
+static uint32_t layers_per_item(dxl_shape shape)
+{
+    return shape_is_cube(shape) ? 6 : 1;
+}
+
+static uint32_t full_mips(struct resource_extent extent)
+{
+    return highest_bit(max_u32(max_u32(extent.width, extent.height), extent.depth) | 1) + 1;
+}
+
+/* The user's extent, where `wanted` fills the gaps, made to fit the shape. */
+static struct resource_extent choose_extent(struct run *run, const struct run_slot *slot, const uint32_t wanted[3])
+{
+    dxl_shape shape = slot->binding.shape;
+    bool is_flat = shape_axes(shape) == 1;
+    unsigned stack = is_flat ? 1 : 2; /* which number counts the slices or layers */
+    bool is_stacked = shape == DXL_SHAPE_3D || shape_is_array(shape) || shape_is_cube(shape);
+    for (unsigned i = stack + is_stacked; i < 3; i++) {
+        if (slot->extent[i] > 1)
+            run_misuse(run, "--extent gives %s more axes than it has", slot->label);
+    }
+
+    uint32_t count = slot->extent[stack] ? slot->extent[stack] : wanted[2];
+    struct resource_extent extent = {slot->extent[0] ? slot->extent[0] : wanted[0], 1, 1, 1, 1, 1};
+    if (!is_flat)
+        extent.height = slot->extent[1] ? slot->extent[1] : shape_is_cube(shape) ? extent.width : wanted[1];
+    if (is_stacked)
+        *(shape == DXL_SHAPE_3D ? &extent.depth : &extent.layers) = count;
+    if (shape_is_cube(shape) && (extent.width != extent.height || count % 6 || (shape == DXL_SHAPE_CUBE && count != 6)))
+        run_misuse(run, "%s is made of cubes, each of six square layers", slot->label);
+    if (shape_is_multisampled(shape))
+        extent.samples = DEFAULT_SAMPLES;
+    else if (slot->binding.register_class == DXL_CLASS_SRV)
+        extent.mips = full_mips(extent);
+    return extent;
+}
+
+static void lay_out(struct run *run, struct run_slot *slot, const struct format *format, struct resource_extent extent)
+{
+    if (!resource_init_texture(&slot->contents, format, extent))
+        run_refuse(run, NULL, "%s would pass %u texels a side, or 2 GiB", slot->label, RESOURCE_MAX_EXTENT);
+}
+
+static const struct format *default_format(const dxl_binding *binding, bool is_deep)
+{
+    static const uint8_t formats[][2] = {
+        [DXL_SCALAR_F32] = {DXGI_FORMAT_R8G8B8A8_UNORM, DXGI_FORMAT_R16G16B16A16_UNORM},
+        [DXL_SCALAR_U32] = {DXGI_FORMAT_R8G8B8A8_UINT, DXGI_FORMAT_R16G16B16A16_UINT},
+        [DXL_SCALAR_I32] = {DXGI_FORMAT_R16G16B16A16_SINT, DXGI_FORMAT_R32G32B32A32_SINT},
+    };
+    if (binding->register_class == DXL_CLASS_UAV)
+        return run_plain_format(binding, true);
+    return format_from_dxgi(formats[binding->type][is_deep]);
+}
+
+/* ---- Filling ---- */
+
+typedef void painter(const void *user, const struct resource *texture, const struct texel_address *at,
+                     uint32_t texel[4]);
+
+static void paint_mip(const struct resource *texture, uint32_t mip, painter *paint, const void *user)
+{
+    const struct resource_mip *level = &texture->mip[mip];
+    struct texel_address at = {.mip = mip};
+    for (uint32_t slice = 0; slice < texture->layers * level->depth; slice++) {
+        at.layer = slice / level->depth;
+        at.z = slice % level->depth;
+        for (uint32_t i = 0; i < level->width * level->height; i++) {
+            at.x = i % level->width;
+            at.y = i / level->width;
+            uint32_t texel[4];
+            paint(user, texture, &at, texel);
+            for (at.sample = 0; at.sample < texture->samples; at.sample++)
+                resource_store_texel(texture, &at, texel);
+        }
+    }
+}
+
+/* The mean of the texels above; in an integer format, the first of them. */
+static void paint_mean(const void *user, const struct resource *texture, const struct texel_address *at,
+                       uint32_t texel[4])
+{
+    (void)user;
+    const struct resource_mip *above = &texture->mip[at->mip - 1];
+    unsigned count = format_is_integer(texture->format) ? 1 : above->depth > 1 ? 8 : 4;
+    float sum[4] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        struct texel_address from = {min_u32(2 * at->x + i % 2, above->width - 1),
+                                     min_u32(2 * at->y + i / 2 % 2, above->height - 1),
+                                     min_u32(2 * at->z + i / 4, above->depth - 1),
+                                     at->layer,
+                                     at->mip - 1,
+                                     0};
+        resource_load_texel(texture, &from, texel);
+        for (unsigned c = 0; c < 4; c++)
+            sum[c] += bits_to_float(texel[c]);
+    }
+    for (unsigned c = 0; c < 4 && count > 1; c++)
+        texel[c] = float_to_bits(sum[c] / (float)count);
+}
+
+static float triangle_wave(float phase)
+{
+    return fabsf(2 * (phase - floorf(phase)) - 1);
+}
+
+/* A chequerboard of 8 by 8 under a wash of colour, with a ring that shows distortion. Each register, layer and slice
+ * has its own hue. */
+static void paint_pattern(const void *user, const struct resource *texture, const struct texel_address *at,
+                          uint32_t texel[4])
+{
+    const struct run_slot *slot = user;
+    const struct resource_mip *level = &texture->mip[0];
+    float u = ((float)at->x + 0.5F) / (float)level->width;
+    float v = ((float)at->y + 0.5F) / (float)level->height;
+    float hue = 0.45F * u + 0.25F * v + 0.17F * (float)(slot->binding.register_index % 6 + at->layer) +
+                0.5F * (float)at->z / (float)level->depth;
+    float shade = ((int)(8 * u) + (int)(8 * v)) % 2 ? 0.6F : 1;
+    bool is_ring = fabsf((u - 0.5F) * (u - 0.5F) + (v - 0.5F) * (v - 0.5F) - 0.1F) < 0.012F;
+    for (unsigned c = 0; c < 4; c++) {
+        float value = c == 3 || is_ring ? 1 : shade * (0.15F + 0.85F * triangle_wave(hue + (float)c / 3));
+        texel[c] = format_is_integer(texture->format) ? (uint32_t)(255 * value) : float_to_bits(value);
+    }
+}
+
+struct pictures {
+    const struct resource *items;
+    uint32_t count;
+};
+
+static void paint_picture(const void *user, const struct resource *texture, const struct texel_address *at,
+                          uint32_t texel[4])
+{
+    (void)texture;
+    const struct pictures *pictures = user;
+    const struct resource *picture = &pictures->items[(at->layer + at->z) % pictures->count];
+    resource_load_texel(picture, &(struct texel_address){.x = at->x, .y = at->y}, texel);
+}
+
+/* ---- The sources ---- */
+
+/* A picture's numbers are taken as they stand: as integers for an integer format, and as sRGB for an sRGB one. */
+static const struct format *reading_format(const struct format *picture, const struct format *texture)
+{
+    bool is_deep = picture->bytes > 4;
+    if (format_is_integer(texture))
+        return format_from_dxgi(is_deep ? DXGI_FORMAT_R16G16B16A16_UINT : DXGI_FORMAT_R8G8B8A8_UINT);
+    return texture->number == FORMAT_SRGB && !is_deep ? format_from_dxgi(DXGI_FORMAT_R8G8B8A8_UNORM_SRGB) : picture;
+}
+
+static struct pictures read_pictures(struct run *run, struct run_slot *slot)
+{
+    uint32_t count = slot->pictures.count;
+    struct resource *pictures = WORK_NEW(run->work, struct resource, count);
+    const struct resource_mip *first = &pictures[0].mip[0];
+    bool is_deep = false;
+    for (uint32_t i = 0; i < count; i++) {
+        pictures[i] = run_read_png(run, slot->pictures.items[i]);
+        is_deep |= pictures[i].format->bytes > 4;
+        if (pictures[i].mip[0].width != first->width || pictures[i].mip[0].height != first->height)
+            run_refuse(run, slot->pictures.items[i], "it is not %ux%u, as the first picture of %s is", first->width,
+                       first->height, slot->label);
+    }
+    uint32_t layers = count > 1 ? count : layers_per_item(slot->binding.shape);
+    struct resource_extent extent = choose_extent(run, slot, (uint32_t[]){first->width, first->height, layers});
+    if (extent.width != first->width || extent.height != first->height || extent.layers * extent.depth < count)
+        run_misuse(run, "%s is %ux%ux%u, which its %u picture%s of %ux%u cannot fill", slot->label, extent.width,
+                   extent.height, extent.layers * extent.depth, count, count > 1 ? "s" : "", first->width,
+                   first->height);
+    lay_out(run, slot, slot->format ? slot->format : default_format(&slot->binding, is_deep), extent);
+    for (uint32_t i = 0; i < count; i++)
+        pictures[i].format = reading_format(pictures[i].format, slot->contents.format);
+    return (struct pictures){pictures, count};
+}
+
+/* The file holds the first mip of each layer, or all of them. */
+static void read_bytes(struct run *run, struct run_slot *slot, const struct format *format,
+                       struct resource_extent extent)
+{
+    struct cli_file file = run_read_file(run, slot->file);
+    lay_out(run, slot, format, extent);
+    uint32_t with_mips = slot->contents.size;
+    extent.mips = file.size == with_mips ? extent.mips : 1;
+    lay_out(run, slot, format, extent);
+    if (file.size != slot->contents.size)
+        run_refuse(run, slot->file, "it has %zu bytes, and %s as %ux%ux%u of %s has %u: see --extent and --format",
+                   file.size, slot->label, extent.width, extent.height, extent.layers * extent.depth, format->name,
+                   slot->contents.size);
+    slot->contents.data = file.data;
+}
+
+static struct resource_extent default_extent(struct run *run, const struct run_slot *slot)
+{
+    dxl_shape shape = slot->binding.shape;
+    if (shape == DXL_SHAPE_3D)
+        return choose_extent(run, slot, (uint32_t[]){VOLUME_SIDE, VOLUME_SIDE, VOLUME_SIDE});
+    if (shape_is_cube(shape))
+        return choose_extent(run, slot, (uint32_t[]){2 * VOLUME_SIDE, 2 * VOLUME_SIDE, 6});
+    return choose_extent(run, slot, (uint32_t[]){run->size[0], run->size[1], DEFAULT_LAYERS});
+}
+
+static void take_numbers(struct run *run, struct run_slot *slot)
+{
+    if (!slot->extent[0])
+        memcpy(slot->extent, (uint32_t[]){1, 1, layers_per_item(slot->binding.shape)}, sizeof slot->extent);
+    struct resource_extent extent = choose_extent(run, slot, (uint32_t[]){1, 1, layers_per_item(slot->binding.shape)});
+    extent.mips = 1;
+    lay_out(run, slot, slot->format ? slot->format : run_plain_format(&slot->binding, true), extent);
+    slot->contents.data = work_zeroed(run->work, slot->contents.size, 1);
+    run_store_numbers(run, slot);
+}
+
+void run_make_texture(struct run *run, struct run_slot *slot)
+{
+    const struct format *format = slot->format ? slot->format : default_format(&slot->binding, false);
+    if (slot->file) {
+        read_bytes(run, slot, format, default_extent(run, slot));
+        return;
+    }
+    if (format_is_compressed(format))
+        run_misuse(run, "%s is compressed, so its bytes must come from --buffer", slot->label);
+    if (slot->values) {
+        take_numbers(run, slot);
+        return;
+    }
+
+    struct pictures pictures = {0};
+    if (slot->pictures.count)
+        pictures = read_pictures(run, slot);
+    else
+        lay_out(run, slot, format, default_extent(run, slot));
+    slot->contents.data = work_zeroed(run->work, slot->contents.size, 1);
+    if (pictures.count)
+        paint_mip(&slot->contents, 0, paint_picture, &pictures);
+    else if (slot->binding.register_class == DXL_CLASS_SRV)
+        paint_mip(&slot->contents, 0, paint_pattern, slot);
+    for (uint32_t mip = 1; mip < slot->contents.mips; mip++)
+        paint_mip(&slot->contents, mip, paint_mean, NULL);
+}

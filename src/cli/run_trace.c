@@ -1,0 +1,81 @@
+/* --trace: each instruction that one invocation runs, as --ir prints it, with its result or what it writes. */
+#include <stdio.h>
+
+#include "api/exec.h"
+#include "cli/run.h"
+#include "emit/reflect/reflect.h"
+#include "ir/text.h"
+
+#define RESULT_COLUMN 56U
+
+struct trace {
+    struct machine_tracer tracer;
+    const struct run *run;
+    const uint32_t *numbers;
+    struct text line;
+    uint32_t value, count, words[4];
+};
+
+static enum ir_kind shown_kind(const struct ir_program *program, const struct ir_insn *insn)
+{
+    const char *operands = ir_ops[insn->op].operands;
+    return insn->lanes ? insn->kind : ir_operand_kind(program, insn, (unsigned)(strchr(operands, 'm') - operands));
+}
+
+static void print_line(struct work *work, void *argument)
+{
+    (void)work;
+    struct trace *trace = argument;
+    const struct ir_program *program = trace->run->shader->program;
+    struct text *line = &trace->line;
+    line->chars.count = 0;
+    ir_print_insn(line, program, trace->numbers, trace->value);
+    if (trace->count) {
+        while (line->chars.count < RESULT_COLUMN)
+            text_char(line, ' ');
+        text_string(line, " ;");
+        enum ir_kind kind = shown_kind(program, &program->insns.items[trace->value]);
+        if (kind == IR_F64 && !trace->run->hex) {
+            text_format(line, " %.17g", bits_to_double(trace->words[0] | (uint64_t)trace->words[1] << 32));
+        } else {
+            for (uint32_t i = 0; i < trace->count; i++)
+                run_print_word(trace->run, line, trace->words[i], reflect_scalar(kind));
+        }
+    }
+    text_char(line, '\n');
+    fwrite(line->chars.items, 1, line->chars.count, stdout);
+}
+
+/* This runs inside the library's call, which a failure must not jump out of. */
+static void on_instruction(void *user, uint32_t value, const uint32_t *words, unsigned count)
+{
+    struct trace *trace = user;
+    trace->value = value;
+    trace->count = count;
+    memcpy(trace->words, words, count * sizeof *words);
+    if (work_try(trace->run->work, print_line, trace) != DXL_OK)
+        cli_message(NULL, "a line of the trace is missing: %s", trace->run->work->error);
+}
+
+void run_make_tracing_executor(struct run *run)
+{
+    const struct ir_program *program = run->shader->program;
+    struct trace *trace = WORK_ZEROED(run->work, struct trace, 1);
+    trace->run = run;
+    trace->numbers = ir_number_values(run->work, program);
+    trace->line = text_new(run->work, 256);
+    trace->tracer = (struct machine_tracer){run->traced[0], run->traced[1], on_instruction, trace};
+
+    uint64_t items = (uint64_t)run->count * run->groups[0] * run->groups[1] * run->groups[2];
+    uint32_t invocations = machine_invocations(&program->interface);
+    if (run->reflection->stage == DXL_STAGE_PIXEL) {
+        if (run->has_traced)
+            run_misuse(run, "--trace follows the pixel that --pixel names, and takes no number");
+        trace->tracer.item = run->pixel[1] % 2 * 2 + run->pixel[0] % 2; /* a draw starts with the corner's quad */
+    } else if (run->traced[0] >= items || run->traced[1] >= invocations) {
+        run_misuse(run, "--trace=ITEM,THREAD counts from 0, and the run has %llu by %u", (unsigned long long)items,
+                   invocations);
+    }
+    run_check(run,
+              exec_new(run->ctx, run->shader, &(struct machine_options){.tracer = &trace->tracer}, &run->executor));
+}
