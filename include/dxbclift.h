@@ -121,18 +121,20 @@ typedef struct dxl_note {
 /* The last call's notes in order, and NULL past their end. They last until the next call. */
 DXL_API const dxl_note *dxl_context_note(const dxl_context *ctx, size_t index);
 
-/* ---- Options ---- */
+/* Called at the end of each call on the context, on its thread: once for each note with DXL_OK, and then, if the call
+ * failed, once with its status and its error as the note's message. It must not use the context. */
+typedef void dxl_diagnostic_callback(void *user, dxl_status status, const dxl_note *note);
 
-/* Wherever a call takes options, NULL means the defaults. The call keeps no reference to them. */
+/* NULL removes the callback. */
+DXL_API void dxl_context_set_diagnostics(dxl_context *ctx, dxl_diagnostic_callback *callback, void *user);
+
+/* ---- Options ----
+ *
+ * Wherever a call takes options, NULL means the defaults, and the call keeps no reference to them. A setter copies
+ * what it is given. It returns DXL_ERROR_ARGUMENT for a value that it does not take, and then changes nothing.
+ * An option for a stage, register or name that a shader lacks has no effect on that shader. */
+
 typedef struct dxl_options dxl_options;
-
-typedef enum dxl_option {
-    DXL_OPTION_EXACT = 0,          /* 0 or 1 (0): add the float guards that cost GPU time */
-    DXL_OPTION_STRICT = 1,         /* 0 or 1 (0): refuse bytecode that needs a repair */
-    DXL_OPTION_CHECK_CHECKSUM = 2, /* 0 or 1 (0): refuse a container whose checksum is wrong */
-    DXL_OPTION_DEBUG_NAMES = 3,    /* 0 or 1 (0): put the names of resources and varyings in SPIR-V */
-    DXL_OPTION_SAMPLE_COUNT = 4    /* 1 to 32 (1): the render target's samples, for shaders that ask */
-} dxl_option;
 
 /* New options, all at their defaults. Copies `allocator`; NULL means malloc. Returns NULL when out of memory. */
 DXL_API dxl_options *dxl_options_new(const dxl_allocator *allocator);
@@ -140,23 +142,111 @@ DXL_API dxl_options *dxl_options_new(const dxl_allocator *allocator);
 /* NULL is allowed. */
 DXL_API void dxl_options_free(dxl_options *options);
 
-/* Returns DXL_ERROR_ARGUMENT, and changes nothing, for an unknown option or a value outside its range. */
+/* Each is 0 or 1, and 0 at first, unless it says otherwise. */
+typedef enum dxl_option {
+    DXL_OPTION_EXACT = 0,          /* add the float guards that cost GPU time */
+    DXL_OPTION_STRICT = 1,         /* refuse bytecode that needs a repair */
+    DXL_OPTION_CHECK_CHECKSUM = 2, /* refuse a container whose checksum is wrong */
+    DXL_OPTION_DEBUG_NAMES = 3,    /* put the names of resources and varyings in SPIR-V */
+    DXL_OPTION_SAMPLE_COUNT = 4,   /* 1 to 32, at first 1: the render target's samples, for shaders that ask */
+    DXL_OPTION_SPIRV_VERSION = 5,  /* 13 to 16 for 1.3 to 1.6, at first 13 */
+    DXL_OPTION_BOUNDS_CHECKS = 6,  /* guard resource access in SPIR-V, for a device without robustness2 */
+    DXL_OPTION_COMPACT_LAYOUT = 7, /* number the bindings that a stage uses from 0, in the stage's set */
+    DXL_OPTION_DRAW_BASES = 8,     /* a dxl_draw_bases */
+    DXL_OPTION_FLIP_Y = 9,         /* negate the position's y: for the last stage before the rasterizer */
+    DXL_OPTION_POINT_SIZE = 10,    /* write a point size of 1 beside the position, in SPIR-V */
+    DXL_OPTION_CLIP_DISTANCES = 11,    /* a mask, at first 0xff: the clip distances that may clip */
+    DXL_OPTION_RASTERIZED_STREAM = 12, /* 0 to 3: the geometry shader's stream that is drawn */
+    DXL_OPTION_DUAL_SOURCE = 13,       /* targets 0 and 1 are the two sources of one blend */
+    DXL_OPTION_UNBOUND_TARGETS = 14,   /* a mask: render targets whose outputs are left out */
+    DXL_OPTION_LINK_BY_SEMANTIC = 15,  /* dxl_link() matches by semantic, and not by register as Direct3D does */
+    DXL_OPTION_KEEP_LAYOUT = 16,       /* keep the bindings and inputs that specialising makes unused */
+    DXL_OPTION_TYPED_BUFFERS = 17      /* declare buffers with the members that RDEF names */
+} dxl_option;
+
+/* Direct3D's vertex and instance IDs leave out the draw's base vertex and first instance; the targets' do not. */
+typedef enum dxl_draw_bases {
+    DXL_DRAW_BASES_DEFAULT = 0, /* SPIR-V asks the device (shaderDrawParameters); WGSL takes them as 0, with a note */
+    DXL_DRAW_BASES_ZERO = 1,    /* the host promises that they are 0 */
+    DXL_DRAW_BASES_BUFFER = 2   /* the first two words of a constant buffer that we add */
+} dxl_draw_bases;
+
 DXL_API dxl_status dxl_options_set(dxl_options *options, dxl_option option, uint32_t value);
 
-/* What DXBC does not say about a register. Where one is needed and not set, it is guessed, with a note. */
+/* Says whether the device has a feature, by the name under which reflection lists it. A shader that needs a feature
+ * which the device lacks gets a fallback where there is one, and is otherwise refused by that name. Vulkan's float
+ * controls, such as shaderSignedZeroInfNanPreserveFloat32, are used only if the device is said to have them. */
+DXL_API dxl_status dxl_options_set_feature(dxl_options *options, const char *name, int available);
+
 typedef enum dxl_slot_option {
-    DXL_SLOT_FORMAT = 0,      /* the DXGI_FORMAT of a typed UAV or, in WGSL, a typed buffer. In SPIR-V 0 means any */
-    DXL_SLOT_DEPTH = 1,       /* 0 or 1: in WGSL, a depth texture */
-    DXL_SLOT_UNFILTERABLE = 2 /* 0 or 1: in WGSL, a float texture that cannot be filtered */
+    /* What DXBC does not say. Where one of these is needed and not set, it is guessed, with a note. */
+    DXL_SLOT_FORMAT = 0,       /* the DXGI_FORMAT of a typed UAV or typed buffer. For a UAV in SPIR-V 0 means any */
+    DXL_SLOT_DEPTH = 1,        /* 0 or 1: in WGSL, a depth texture */
+    DXL_SLOT_UNFILTERABLE = 2, /* 0 or 1: in WGSL, a float texture that cannot be filtered */
+    DXL_SLOT_READ_WRITE = 3,   /* 0 or 1: declare a UAV for both, whichever the shader does, to fit a shared layout */
+    DXL_SLOT_SIZE = 4,         /* the bytes that are bound to a constant buffer; reads past them give 0 */
+    DXL_SLOT_COUNT = 5,        /* how many descriptors an unbounded range has */
+
+    /* Where and how it is bound. */
+    DXL_SLOT_SET = 6,
+    DXL_SLOT_BINDING = 7,
+    DXL_SLOT_COUNTER_SET = 8, /* of a UAV's counter */
+    DXL_SLOT_COUNTER_BINDING = 9,
+    DXL_SLOT_COUNTER_OFFSET = 10, /* in bytes, so that counters can share a buffer */
+    DXL_SLOT_PUSH_OFFSET = 11,    /* a multiple of 16: the constant buffer is push constants, from this byte on */
+    DXL_SLOT_TEXEL_BUFFER = 12    /* in SPIR-V. 1: a raw or structured buffer is an R32_UINT texel buffer.
+                                     0: a typed buffer, whose format has 32-bit channels, is a storage buffer */
 } dxl_slot_option;
 
 /* A set of stages has the bit 1 << stage for each. */
 #define DXL_ALL_STAGES 0x3fU
 
-/* Sets an option for one register of the `stages`; a range goes by its first register. A later setting replaces an
- * earlier one, and one for a register that the shader does not use has no effect. */
+/* The constant buffers that we add count as registers of this space. */
+#define DXL_SPACE_ADDED 0xfffffff0U
+#define DXL_REGISTER_CLASS_INSTANCES 0U
+#define DXL_REGISTER_DRAW_BASES 1U
+
+/* Sets an option for one register of the `stages`; a range goes by its first register. The last setting counts. */
 DXL_API dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, dxl_class reg_class, uint32_t space,
                                         uint32_t reg, dxl_slot_option option, uint32_t value);
+
+/* Answers a slot option that was not set: stores it in `value` and returns 1, or returns 0 for the default. It is
+ * called on the translating thread, any number of times, and must always give the same answer. */
+typedef int dxl_slot_callback(void *user, dxl_stage stage, dxl_class reg_class, uint32_t space, uint32_t reg,
+                              dxl_slot_option option, uint32_t *value);
+
+/* `user` must last as long as the options are used. NULL removes the callback. */
+DXL_API dxl_status dxl_options_set_slot_callback(dxl_options *options, dxl_slot_callback *callback, void *user);
+
+/* What a pixel shader writes to each channel of a render target: four of r, g, b, a, 0 and 1, such as "bgra". */
+DXL_API dxl_status dxl_options_set_swizzle(dxl_options *options, uint32_t target, const char *swizzle);
+
+/* Appends an entry to the stream output, as a D3D11_SO_DECLARATION_ENTRY does: `count` lanes of an output from lane
+ * `first` on go to the next words of `buffer`. A NULL `semantic` leaves a gap of `count` words. */
+DXL_API dxl_status dxl_options_add_stream_output(dxl_options *options, uint32_t stream, const char *semantic,
+                                                 uint32_t semantic_index, uint32_t first, uint32_t count,
+                                                 uint32_t buffer);
+
+/* The bytes from one vertex to the next in a buffer of the stream output. At first 0: what its entries add up to. */
+DXL_API dxl_status dxl_options_set_stream_stride(dxl_options *options, uint32_t buffer, uint32_t stride);
+
+/* The next three name constants by register, as "cb0[3].x", "cb0[3]" or "cb2:space1[0].zw", or as RDEF does, as
+ * "light_count" or "lights[2].color.x". A name that the shader lacks leaves a note. */
+
+/* States the value of a constant, whose code is then folded. `words` start at the first word that `name` names. */
+DXL_API dxl_status dxl_options_specialize(dxl_options *options, const char *name, const uint32_t *words, size_t count);
+
+/* The same from text, such as "1", "0.5, 2, 0x10" or "true". RDEF's type decides what a number becomes. Without one,
+ * a number with a point or an exponent is a float, and another is a float only if the code reads nothing else. */
+DXL_API dxl_status dxl_options_specialize_text(dxl_options *options, const char *name, const char *values);
+
+/* Turns each word of a constant into a WGSL override or SPIR-V specialization constant. Reflection has their IDs. */
+DXL_API dxl_status dxl_options_override(dxl_options *options, const char *name);
+
+/* States the class that is bound to an interface slot, whose calls then become straight code. `slot` is a number or
+ * RDEF's name, as "lights[1]". `class_name` is a class instance, a class, or a function table as "ft2". An instance
+ * also settles where its data lies; otherwise the host still supplies that. */
+DXL_API dxl_status dxl_options_bind_class(dxl_options *options, const char *slot, const char *class_name);
 
 /* ---- Translating ---- */
 
@@ -182,6 +272,20 @@ DXL_API dxl_stage dxl_shader_stage(const dxl_shader *shader);
 /* Gives what dxl_translate() gives for the shader's container, notes included, under the same rules for `out`. */
 DXL_API dxl_status dxl_emit(dxl_context *ctx, const dxl_shader *shader, dxl_target target, const dxl_options *options,
                             dxl_bytes *out);
+
+/* Matches the stages of one graphics pipeline, given in any order: settles the packing, types and interpolation of
+ * their varyings, fills missing inputs with 0, and removes unread outputs with the code that fed them. `linked` gets
+ * a new shader for each of `shaders`, which the caller frees; on failure all are NULL. Emit them with the same
+ * options. */
+DXL_API dxl_status dxl_link(dxl_context *ctx, const dxl_shader *const *shaders, size_t count,
+                            const dxl_options *options, dxl_shader **linked);
+
+#define DXL_CACHE_KEY_SIZE 16
+
+/* A key under which to cache a translation: a hash of the container's bytes, the target, the options and the build
+ * of this library. It does not translate. It cannot see what a slot callback answers: add that yourself. */
+DXL_API dxl_status dxl_cache_key(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target,
+                                 const dxl_options *options, uint8_t key[DXL_CACHE_KEY_SIZE]);
 
 #ifdef __cplusplus
 }

@@ -6,8 +6,9 @@ libcore_la_SOURCES += \
 	src/base/directx.h \
 	src/base/number.c src/base/number.h \
 	src/base/dxgi.c src/base/dxgi.h \
+	src/base/literal.c src/base/literal.h \
 	src/base/map.c src/base/map.h \
-	src/base/options.h \
+	src/base/options.c src/base/options.h \
 	src/base/text.c src/base/text.h \
 	src/base/work.c src/base/work.h
 

@@ -10,42 +10,78 @@
 #define LIMIT_NESTING 256U
 #define LIMIT_CALL_DEPTH 32U
 
-struct slot_key {
-    uint32_t stages; /* a bit for each dxl_stage */
-    uint32_t reg_class, space, reg;
-    uint32_t option; /* dxl_slot_option */
+#define OPTIONS_TARGETS 8U
+#define OPTIONS_STREAM_BUFFERS 4U
+
+/* Name, member, least, most, default. */
+#define OPTIONS_NUMBERS(X) \
+    X(EXACT, exact, 0, 1, 0) \
+    X(STRICT, strict, 0, 1, 0) \
+    X(CHECK_CHECKSUM, check_checksum, 0, 1, 0) \
+    X(DEBUG_NAMES, debug_names, 0, 1, 0) \
+    X(SAMPLE_COUNT, sample_count, 1, 32, 1) \
+    X(SPIRV_VERSION, spirv_version, 13, 16, 13) \
+    X(BOUNDS_CHECKS, bounds_checks, 0, 1, 0) \
+    X(COMPACT_LAYOUT, compact_layout, 0, 1, 0) \
+    X(DRAW_BASES, draw_bases, 0, DXL_DRAW_BASES_BUFFER, DXL_DRAW_BASES_DEFAULT) \
+    X(FLIP_Y, flip_y, 0, 1, 0) \
+    X(POINT_SIZE, point_size, 0, 1, 0) \
+    X(CLIP_DISTANCES, clip_distances, 0, 0xff, 0xff) \
+    X(RASTERIZED_STREAM, rasterized_stream, 0, 3, 0) \
+    X(DUAL_SOURCE, dual_source, 0, 1, 0) \
+    X(UNBOUND_TARGETS, unbound_targets, 0, 0xff, 0) \
+    X(LINK_BY_SEMANTIC, link_by_semantic, 0, 1, 0) \
+    X(KEEP_LAYOUT, keep_layout, 0, 1, 0) \
+    X(TYPED_BUFFERS, typed_buffers, 0, 1, 0)
+
+/* What is not a single number is a setting in one list. */
+enum setting_kind {
+    SETTING_SLOT,          /* key: stages, class, space, register, dxl_slot_option */
+    SETTING_FEATURE,       /* name; the value is 1 if it is available */
+    SETTING_SWIZZLE,       /* key: target; text */
+    SETTING_STREAM_OUTPUT, /* key: stream, semantic index, first lane, lanes, buffer; name, which is "" for a gap */
+    SETTING_STREAM_STRIDE, /* key: buffer */
+    SETTING_SPECIALIZE,    /* name; text */
+    SETTING_OVERRIDE,      /* name */
+    SETTING_CLASS          /* name: the slot; text: the class */
 };
 
-struct slot_setting {
-    struct slot_key key;
+struct setting {
+    uint32_t kind;
+    uint32_t key[5];
     uint32_t value;
+    const char *name, *text; /* never NULL; one block from the allocator, which starts at `name` */
 };
 
 struct dxl_options {
-    uint32_t exact;
-    uint32_t strict;
-    uint32_t check_checksum;
-    uint32_t debug_names;
-    uint32_t sample_count;
-    struct {
-        struct slot_setting *items; /* from the allocator, in the order in which they were set */
-        uint32_t count, capacity;
-    } slots;
+#define X(name, member, ...) uint32_t member;
+    OPTIONS_NUMBERS(X)
+#undef X
+    struct setting *settings; /* from the allocator, in the order in which they were made */
+    uint32_t setting_count, setting_capacity;
+    uint32_t setting_kinds; /* a bit for each kind in the list */
+    dxl_slot_callback *slot_callback;
+    void *slot_user;
     dxl_allocator allocator;
 };
 
-/* Finds the last setting that applies to one of the key's stages. */
-static inline bool options_find_slot(const dxl_options *options, const struct slot_key *key, uint32_t *value)
+static inline bool options_have(const dxl_options *options, enum setting_kind kind)
 {
-    for (uint32_t i = options->slots.count; i--;) {
-        const struct slot_key *set = &options->slots.items[i].key;
-        if (set->stages & key->stages && set->reg_class == key->reg_class && set->space == key->space &&
-            set->reg == key->reg && set->option == key->option) {
-            *value = options->slots.items[i].value;
-            return true;
-        }
-    }
-    return false;
+    return options->setting_kinds >> kind & 1;
 }
+
+/* The first setting of that kind after `after`, or from the start if that is NULL; or NULL. */
+const struct setting *options_next(const dxl_options *options, enum setting_kind kind, const struct setting *after);
+
+#define OPTIONS_EACH(setting_name, options, kind) \
+    for (const struct setting *setting_name = options_next(options, kind, NULL); setting_name; \
+         (setting_name) = options_next(options, kind, setting_name))
+
+/* Whether the caller said that the device has, or lacks, a feature. Both are false if nothing was said. */
+bool options_device_has(const dxl_options *options, const char *feature);
+bool options_device_lacks(const dxl_options *options, const char *feature);
+
+/* Whether the value is one that the option takes for a register of that class. */
+bool options_slot_takes(dxl_class reg_class, dxl_slot_option option, uint32_t value);
 
 #endif

@@ -161,6 +161,10 @@ static void settle(const struct sweep *sweep, struct ir_insn *insn)
     case IR_OUTPUT:
         varyings[insn->imm].used = (1U << varyings[insn->imm].lanes) - 1;
         break;
+    case IR_OVERRIDE:
+        insn->kind = program->interface.overrides.items[insn->imm].kind;
+        program->interface.overrides.items[insn->imm].used = true;
+        break;
     case IR_BARRIER:
         program->has_barrier = true;
         break;

@@ -48,6 +48,7 @@ enum ir_system {
     IR_SYSTEM_THREAD_IN_GROUP, /* u32 x 3 */
     IR_SYSTEM_THREAD_INDEX,    /* u32, in the group */
     IR_SYSTEM_SAMPLE_COUNT,    /* u32: the rasterizer's, which only the host knows */
+    IR_SYSTEM_POINT_SIZE,      /* f32, out: only pass_pipeline_state() adds it */
     IR_SYSTEM_COUNT
 };
 
@@ -76,6 +77,13 @@ struct ir_varying {
     bool output;
     bool patch;
     bool forced; /* an input that makes the shader run per sample, and so must be declared even if unused */
+
+    /* From pass_pipeline_state(). */
+    bool with_base;          /* a vertex or instance ID as the target gives it, with the draw's base still in it */
+    uint8_t blend_source;    /* 0; or 1 or 2 for the first or second source of a blend, both at location 0 */
+    bool captured;           /* by the stream output, whole, at the following place */
+    uint8_t capture_buffer;
+    uint16_t capture_offset; /* in bytes */
 };
 
 enum ir_access {
@@ -94,7 +102,8 @@ enum ir_role {
     IR_ROLE_DECLARED,
     /* A constant buffer with two registers for each interface slot. The first is Direct3D's `this`: constant buffer
      * slot, register offset in it, first texture, first sampler. The second has the function table's ID in x. */
-    IR_ROLE_CLASS_INSTANCES
+    IR_ROLE_CLASS_INSTANCES,
+    IR_ROLE_DRAW_BASES /* a constant buffer of one register: the base vertex and the first instance */
 };
 
 #define IR_UNBOUNDED 0
@@ -121,7 +130,11 @@ struct ir_resource {
     bool unfilterable; /* WGSL: a float texture that may not be filtered */
     uint32_t format;   /* DXGI_FORMAT of a typed UAV or, in WGSL, a typed buffer. In SPIR-V 0 means any */
     uint32_t set, binding;
-    uint32_t counter_set, counter_binding; /* with IR_ACCESS_COUNTER: a storage buffer of one word */
+    uint32_t counter_set, counter_binding; /* with IR_ACCESS_COUNTER: a storage buffer, which others may share */
+    uint32_t counter_offset;               /* of its word there, in bytes */
+    uint32_t push_offset;                  /* with `pushed`, in bytes */
+    bool pushed; /* a constant buffer that is `size` registers of the push constants, and has no binding */
+    bool sized;  /* a constant buffer whose every index is below `size`, however it is computed */
 };
 
 struct ir_shape {
@@ -144,6 +157,15 @@ enum ir_partitioning { IR_PARTITION_INTEGER = 1, IR_PARTITION_POW2, IR_PARTITION
 enum ir_tessellator_output { IR_TESS_POINT = 1, IR_TESS_LINE, IR_TESS_TRIANGLE_CW, IR_TESS_TRIANGLE_CCW };
 
 enum ir_depth_promise { IR_DEPTH_ANY, IR_DEPTH_GREATER, IR_DEPTH_LESS };
+
+/* A word of a constant buffer that the host sets when it creates a pipeline. It is 0 until then. */
+struct ir_override {
+    const char *name;
+    uint32_t id;
+    uint32_t space, reg, word; /* which it replaces */
+    uint8_t kind;              /* U32, I32 or F32 */
+    bool used;
+};
 
 struct ir_interface {
     uint8_t stage; /* dxl_stage */
@@ -170,6 +192,13 @@ struct ir_interface {
     uint8_t instances;
     uint8_t streams; /* a mask of those that are declared */
     uint8_t domain, partitioning, tessellator_output;
+
+    /* From pass_pipeline_state(): the stream that is drawn, and the bytes per vertex of each stream output buffer. */
+    uint8_t rasterized_stream;
+    uint16_t capture_strides[4];
+
+    /* From pass_specialize(). */
+    ARRAY_OF(struct ir_override) overrides;
 
     /* What the emitted code needs of the device, by the target's own names: see ir_require(). */
     ARRAY_OF(const char *) features;

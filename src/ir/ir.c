@@ -86,6 +86,7 @@ struct ir_program *ir_copy(struct work *work, const struct ir_program *program)
     struct ir_program *copy = work_copy(work, program, 1, sizeof *program);
     OWN_COPY(work, copy->interface.varyings);
     OWN_COPY(work, copy->interface.resources);
+    OWN_COPY(work, copy->interface.overrides);
     OWN_COPY(work, copy->interface.features);
     OWN_COPY(work, copy->insns);
     OWN_COPY(work, copy->blocks);

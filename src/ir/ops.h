@@ -164,6 +164,8 @@ enum ir_trait {
     X(CUT,           "cut",           VOID,   "",       IR_EFFECT,           OWN,                    OWN) \
     /* `imm` is a set of enum ir_barrier. */ \
     X(BARRIER,       "barrier",       VOID,   "",       IR_EFFECT,           OWN,                    OWN) \
+    /* `imm` is one of the interface's overrides. A target must not fold it where that could fail. */ \
+    X(OVERRIDE,      "override",      BITS,   "",       IR_PURE,             OWN,                    OWN) \
     /* Two lanes, low word first. */ \
     X(CLOCK,         "clock",         U32,    "",       IR_READS,            OWN,                    OWN) \
     \

@@ -41,7 +41,8 @@ static bool offers(const struct lifter *l, const struct lift_choice *choice, uin
 /* Offers the lowest `count` registers that nothing declares. */
 static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct ir_resource wanted, uint32_t count)
 {
-    for (uint32_t reg = 0; count; reg++) {
+    uint32_t reg = 0;
+    for (; count; reg++) {
         if (lift_find_resource(l, wanted.reg_class, reg) != MAP_ABSENT)
             continue;
         count--;
@@ -50,10 +51,9 @@ static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct i
         wanted.id = wanted.reg = reg;
         uint32_t index = lift_add_resource(l, &wanted);
         *ARRAY_PUSH(l->work, choice->resources) = index;
-        work_note(l->work, DXL_NOTE_ASSUMPTION,
-                  "class instances may use the undeclared register %c%u; others that are not declared read as 0",
-                  ir_class_letter(wanted.reg_class), reg);
     }
+    if (reg)
+        work_note(l->work, DXL_NOTE_ASSUMPTION, "class instances may use the declared registers and any up to %c%u; others read as 0", ir_class_letter(wanted.reg_class), reg - 1);
 }
 
 // NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep

@@ -163,8 +163,15 @@ static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, ui
     ir_ref element = lift_index(l, &from_first, 1);
     if (!ir_is_constant(l->program, element))
         return make_handle(l, index, element, operand->non_uniform ? IR_NON_UNIFORM : 0);
-    if (ir_constant_word(l->program, element, 0) > (range.count == IR_UNBOUNDED ? INT32_MAX : range.count - 1))
-        LIFT_MALFORMED(l, "the register lies outside its range");
+
+    /* fxc lets a constant index run past the range. Windows then uses whatever the root signature has there. */
+    uint32_t known = ir_constant_word(l->program, element, 0);
+    if (known > INT32_MAX || (range.count != IR_UNBOUNDED && known >= range.count && known >= MOST_CONSTANTS))
+        LIFT_MALFORMED(l, "the register lies far outside its range");
+    if (range.count != IR_UNBOUNDED && known >= range.count) {
+        LIFT_REPAIR(l, "%c%u lies past the end of its range, which grows to hold it", ir_class_letter(range.reg_class), range.reg + known);
+        l->interface->resources.items[index].count = known + 1;
+    }
     return make_handle(l, index, element, 0);
 }
 

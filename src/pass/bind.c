@@ -29,6 +29,26 @@ const char *pass_slot_name(struct work *work, const struct ir_resource *resource
     return work_format(work, resource->space ? "%c%u:space%u" : "%c%u", letter, resource->reg, resource->space);
 }
 
+bool pass_slot_option(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
+                      const dxl_options *options, dxl_slot_option option, uint32_t *value)
+{
+    for (uint32_t i = options->setting_count; i--;) {
+        const struct setting *setting = &options->settings[i];
+        const uint32_t key[] = {resource->reg_class, resource->space, resource->reg, option};
+        if (setting->kind == SETTING_SLOT && setting->key[0] >> interface->stage & 1 && !memcmp(setting->key + 1, key, sizeof key)) {
+            *value = setting->value;
+            return true;
+        }
+    }
+    uint32_t answer = 0;
+    if (!options->slot_callback || !options->slot_callback(options->slot_user, interface->stage, resource->reg_class, resource->space, resource->reg, option, &answer))
+        return false;
+    if (!options_slot_takes(resource->reg_class, option, answer))
+        work_fail(work, DXL_ERROR_ARGUMENT, "the slot callback's answer %u does not suit option %d of %s", answer, option, pass_slot_name(work, resource));
+    *value = answer;
+    return true;
+}
+
 static uint32_t added_binding(struct binder *binder)
 {
     if (binder->next_added == PER_STAGE)

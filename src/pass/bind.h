@@ -11,12 +11,8 @@ void pass_bind(struct work *work, struct ir_program *program, dxl_target target,
 void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options);
 
 /* What the options say about a resource. Returns false, and leaves `value`, if they say nothing. */
-static inline bool pass_slot_option(const struct ir_interface *interface, const struct ir_resource *resource,
-                                    const dxl_options *options, dxl_slot_option option, uint32_t *value)
-{
-    struct slot_key key = {1U << interface->stage, resource->reg_class, resource->space, resource->reg, option};
-    return options->slots.count && resource->role == IR_ROLE_DECLARED && options_find_slot(options, &key, value);
-}
+bool pass_slot_option(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
+                      const dxl_options *options, dxl_slot_option option, uint32_t *value);
 
 /* The resource's register as the command line spells it: "t3", or "t3:space1". */
 const char *pass_slot_name(struct work *work, const struct ir_resource *resource);

@@ -76,7 +76,7 @@ static void settle_format(struct facts *facts, uint32_t index)
 {
     struct ir_resource *resource = &facts->program->interface.resources.items[index];
     bool stated =
-        pass_slot_option(&facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT, &resource->format);
+        pass_slot_option(facts->work, &facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT, &resource->format);
     if (resource->access & IR_ACCESS_ATOMIC) { /* which Direct3D allows on nothing else */
         resource->format = plain_format(resource, 1);
         return;
@@ -95,8 +95,8 @@ static void settle_texture(const struct facts *facts, struct ir_resource *textur
 {
     const struct ir_interface *interface = &facts->program->interface;
     uint32_t depth = false, unfilterable = false;
-    bool stated = pass_slot_option(interface, texture, facts->options, DXL_SLOT_DEPTH, &depth);
-    pass_slot_option(interface, texture, facts->options, DXL_SLOT_UNFILTERABLE, &unfilterable);
+    bool stated = pass_slot_option(facts->work, interface, texture, facts->options, DXL_SLOT_DEPTH, &depth);
+    pass_slot_option(facts->work, interface, texture, facts->options, DXL_SLOT_UNFILTERABLE, &unfilterable);
     texture->unfilterable = unfilterable && texture->kind == IR_F32;
     texture->depth = depth || texture->access & IR_ACCESS_COMPARE;
 

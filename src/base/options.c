@@ -1,0 +1,66 @@
+#include "base/options.h"
+
+#include "base/dxgi.h"
+
+#define LARGEST_CONSTANT_BUFFER 65536U
+
+const struct setting *options_next(const dxl_options *options, enum setting_kind kind, const struct setting *after)
+{
+    if (!options_have(options, kind))
+        return NULL;
+    const struct setting *end = options->settings + options->setting_count;
+    for (const struct setting *setting = after ? after + 1 : options->settings; setting < end; setting++) {
+        if (setting->kind == kind)
+            return setting;
+    }
+    return NULL;
+}
+
+static bool feature_is(const dxl_options *options, const char *feature, uint32_t available)
+{
+    OPTIONS_EACH (setting, options, SETTING_FEATURE) {
+        if (!strcmp(setting->name, feature))
+            return setting->value == available;
+    }
+    return false;
+}
+
+bool options_device_has(const dxl_options *options, const char *feature)
+{
+    return feature_is(options, feature, 1);
+}
+
+bool options_device_lacks(const dxl_options *options, const char *feature)
+{
+    return feature_is(options, feature, 0);
+}
+
+#define CBV (1U << DXL_CLASS_CBV)
+#define SRV (1U << DXL_CLASS_SRV)
+#define UAV (1U << DXL_CLASS_UAV)
+#define ANY_CLASS 15U
+
+bool options_slot_takes(dxl_class reg_class, dxl_slot_option option, uint32_t value)
+{
+    static const struct {
+        uint32_t classes, least, most, step;
+    } ranges[] = {
+        [DXL_SLOT_FORMAT] = {SRV | UAV, 0, UINT8_MAX, 1},
+        [DXL_SLOT_DEPTH] = {SRV, 0, 1, 1},
+        [DXL_SLOT_UNFILTERABLE] = {SRV, 0, 1, 1},
+        [DXL_SLOT_READ_WRITE] = {UAV, 0, 1, 1},
+        [DXL_SLOT_SIZE] = {CBV, 0, LARGEST_CONSTANT_BUFFER, 16},
+        [DXL_SLOT_COUNT] = {ANY_CLASS, 1, INT32_MAX, 1},
+        [DXL_SLOT_SET] = {ANY_CLASS, 0, INT32_MAX, 1},
+        [DXL_SLOT_BINDING] = {ANY_CLASS, 0, INT32_MAX, 1},
+        [DXL_SLOT_COUNTER_SET] = {UAV, 0, INT32_MAX, 1},
+        [DXL_SLOT_COUNTER_BINDING] = {UAV, 0, INT32_MAX, 1},
+        [DXL_SLOT_COUNTER_OFFSET] = {UAV, 0, INT32_MAX, 4},
+        [DXL_SLOT_PUSH_OFFSET] = {CBV, 0, LARGEST_CONSTANT_BUFFER, 16},
+        [DXL_SLOT_TEXEL_BUFFER] = {SRV | UAV, 0, 1, 1},
+    };
+    if ((size_t)option >= COUNT_OF(ranges) || (unsigned)reg_class > DXL_CLASS_UAV)
+        return false;
+    return ranges[option].classes >> reg_class & 1 && value >= ranges[option].least && value <= ranges[option].most &&
+           value % ranges[option].step == 0 && (option != DXL_SLOT_FORMAT || dxgi_name(value));
+}
