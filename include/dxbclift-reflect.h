@@ -123,7 +123,8 @@ typedef enum dxl_system {
     DXL_SYSTEM_GROUP_ID = 20,
     DXL_SYSTEM_THREAD_IN_GROUP = 21,
     DXL_SYSTEM_THREAD_INDEX = 22,
-    DXL_SYSTEM_SAMPLE_COUNT = 23 /* the rasterizer's */
+    DXL_SYSTEM_SAMPLE_COUNT = 23, /* the rasterizer's */
+    DXL_SYSTEM_POINT_SIZE = 24
 } dxl_system;
 
 typedef enum dxl_interpolation {

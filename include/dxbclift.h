@@ -144,17 +144,17 @@ DXL_API void dxl_options_free(dxl_options *options);
 
 /* Each is 0 or 1, and 0 at first, unless it says otherwise. */
 typedef enum dxl_option {
-    DXL_OPTION_EXACT = 0,          /* add the float guards that cost GPU time */
-    DXL_OPTION_STRICT = 1,         /* refuse bytecode that needs a repair */
-    DXL_OPTION_CHECK_CHECKSUM = 2, /* refuse a container whose checksum is wrong */
-    DXL_OPTION_DEBUG_NAMES = 3,    /* put the names of resources and varyings in SPIR-V */
-    DXL_OPTION_SAMPLE_COUNT = 4,   /* 1 to 32, at first 1: the render target's samples, for shaders that ask */
-    DXL_OPTION_SPIRV_VERSION = 5,  /* 13 to 16 for 1.3 to 1.6, at first 13 */
-    DXL_OPTION_BOUNDS_CHECKS = 6,  /* guard resource access in SPIR-V, for a device without robustness2 */
-    DXL_OPTION_COMPACT_LAYOUT = 7, /* number the bindings that a stage uses from 0, in the stage's set */
-    DXL_OPTION_DRAW_BASES = 8,     /* a dxl_draw_bases */
-    DXL_OPTION_FLIP_Y = 9,         /* negate the position's y: for the last stage before the rasterizer */
-    DXL_OPTION_POINT_SIZE = 10,    /* write a point size of 1 beside the position, in SPIR-V */
+    DXL_OPTION_EXACT = 0,              /* add the float guards that cost GPU time */
+    DXL_OPTION_STRICT = 1,             /* refuse bytecode that needs a repair */
+    DXL_OPTION_CHECK_CHECKSUM = 2,     /* refuse a container whose checksum is wrong */
+    DXL_OPTION_DEBUG_NAMES = 3,        /* put the names of resources and varyings in SPIR-V */
+    DXL_OPTION_SAMPLE_COUNT = 4,       /* 1 to 32, at first 1: the render target's samples, for shaders that ask */
+    DXL_OPTION_SPIRV_VERSION = 5,      /* 13 to 16 for 1.3 to 1.6, at first 13 */
+    DXL_OPTION_BOUNDS_CHECKS = 6,      /* guard resource access in SPIR-V, for a device without robustness2 */
+    DXL_OPTION_COMPACT_LAYOUT = 7,     /* number the bindings that a stage uses from 0, in the stage's set */
+    DXL_OPTION_DRAW_BASES = 8,         /* a dxl_draw_bases */
+    DXL_OPTION_FLIP_Y = 9,             /* negate the position's y: for the last stage before the rasterizer */
+    DXL_OPTION_POINT_SIZE = 10,        /* write a point size of 1 beside the position, in SPIR-V */
     DXL_OPTION_CLIP_DISTANCES = 11,    /* a mask, at first 0xff: the clip distances that may clip */
     DXL_OPTION_RASTERIZED_STREAM = 12, /* 0 to 3: the geometry shader's stream that is drawn */
     DXL_OPTION_DUAL_SOURCE = 13,       /* targets 0 and 1 are the two sources of one blend */

@@ -91,7 +91,8 @@ static void remove_equal(dxl_options *options, const struct setting *setting)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < options->setting_count; i++) {
         const struct setting *old = &options->settings[i];
-        if (old->kind == setting->kind && !memcmp(old->key, setting->key, sizeof old->key) && !strcmp(old->name, setting->name))
+        if (old->kind == setting->kind && !memcmp(old->key, setting->key, sizeof old->key) &&
+            !strcmp(old->name, setting->name))
             release(options, old->name);
         else
             options->settings[kept++] = *old;
@@ -129,7 +130,8 @@ dxl_status dxl_options_set_feature(dxl_options *options, const char *name, int a
     return add(options, is_given(name), (struct setting){SETTING_FEATURE, .value = available != 0, .name = name});
 }
 
-dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, dxl_class reg_class, uint32_t space, uint32_t reg, dxl_slot_option option, uint32_t value)
+dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, dxl_class reg_class, uint32_t space,
+                                uint32_t reg, dxl_slot_option option, uint32_t value)
 {
     bool valid = stages && stages <= DXL_ALL_STAGES && options_slot_takes(reg_class, option, value);
     return add(options, valid, (struct setting){SETTING_SLOT, {stages, reg_class, space, reg, option}, .value = value});
@@ -150,11 +152,14 @@ dxl_status dxl_options_set_swizzle(dxl_options *options, uint32_t target, const 
     return add(options, valid, (struct setting){SETTING_SWIZZLE, {target}, .text = swizzle});
 }
 
-dxl_status dxl_options_add_stream_output(dxl_options *options, uint32_t stream, const char *semantic, uint32_t semantic_index, uint32_t first, uint32_t count, uint32_t buffer)
+dxl_status dxl_options_add_stream_output(dxl_options *options, uint32_t stream, const char *semantic,
+                                         uint32_t semantic_index, uint32_t first, uint32_t count, uint32_t buffer)
 {
     bool fits = semantic ? *semantic && first < 4 && count <= 4 - first : count <= LARGEST_STRIDE / 4;
     bool valid = stream < 4 && buffer < OPTIONS_STREAM_BUFFERS && count && fits;
-    return add(options, valid, (struct setting){SETTING_STREAM_OUTPUT, {stream, semantic_index, first, count, buffer}, .name = semantic});
+    return add(
+        options, valid,
+        (struct setting){SETTING_STREAM_OUTPUT, {stream, semantic_index, first, count, buffer}, .name = semantic});
 }
 
 dxl_status dxl_options_set_stream_stride(dxl_options *options, uint32_t buffer, uint32_t stride)
@@ -194,5 +199,6 @@ dxl_status dxl_options_override(dxl_options *options, const char *name)
 
 dxl_status dxl_options_bind_class(dxl_options *options, const char *slot, const char *class_name)
 {
-    return add(options, is_given(slot) && is_given(class_name), (struct setting){SETTING_CLASS, .name = slot, .text = class_name});
+    return add(options, is_given(slot) && is_given(class_name),
+               (struct setting){SETTING_CLASS, .name = slot, .text = class_name});
 }

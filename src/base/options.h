@@ -14,24 +14,24 @@
 #define OPTIONS_STREAM_BUFFERS 4U
 
 /* Name, member, least, most, default. */
-#define OPTIONS_NUMBERS(X) \
-    X(EXACT, exact, 0, 1, 0) \
-    X(STRICT, strict, 0, 1, 0) \
-    X(CHECK_CHECKSUM, check_checksum, 0, 1, 0) \
-    X(DEBUG_NAMES, debug_names, 0, 1, 0) \
-    X(SAMPLE_COUNT, sample_count, 1, 32, 1) \
-    X(SPIRV_VERSION, spirv_version, 13, 16, 13) \
-    X(BOUNDS_CHECKS, bounds_checks, 0, 1, 0) \
-    X(COMPACT_LAYOUT, compact_layout, 0, 1, 0) \
+#define OPTIONS_NUMBERS(X)                                                      \
+    X(EXACT, exact, 0, 1, 0)                                                    \
+    X(STRICT, strict, 0, 1, 0)                                                  \
+    X(CHECK_CHECKSUM, check_checksum, 0, 1, 0)                                  \
+    X(DEBUG_NAMES, debug_names, 0, 1, 0)                                        \
+    X(SAMPLE_COUNT, sample_count, 1, 32, 1)                                     \
+    X(SPIRV_VERSION, spirv_version, 13, 16, 13)                                 \
+    X(BOUNDS_CHECKS, bounds_checks, 0, 1, 0)                                    \
+    X(COMPACT_LAYOUT, compact_layout, 0, 1, 0)                                  \
     X(DRAW_BASES, draw_bases, 0, DXL_DRAW_BASES_BUFFER, DXL_DRAW_BASES_DEFAULT) \
-    X(FLIP_Y, flip_y, 0, 1, 0) \
-    X(POINT_SIZE, point_size, 0, 1, 0) \
-    X(CLIP_DISTANCES, clip_distances, 0, 0xff, 0xff) \
-    X(RASTERIZED_STREAM, rasterized_stream, 0, 3, 0) \
-    X(DUAL_SOURCE, dual_source, 0, 1, 0) \
-    X(UNBOUND_TARGETS, unbound_targets, 0, 0xff, 0) \
-    X(LINK_BY_SEMANTIC, link_by_semantic, 0, 1, 0) \
-    X(KEEP_LAYOUT, keep_layout, 0, 1, 0) \
+    X(FLIP_Y, flip_y, 0, 1, 0)                                                  \
+    X(POINT_SIZE, point_size, 0, 1, 0)                                          \
+    X(CLIP_DISTANCES, clip_distances, 0, 0xff, 0xff)                            \
+    X(RASTERIZED_STREAM, rasterized_stream, 0, 3, 0)                            \
+    X(DUAL_SOURCE, dual_source, 0, 1, 0)                                        \
+    X(UNBOUND_TARGETS, unbound_targets, 0, 0xff, 0)                             \
+    X(LINK_BY_SEMANTIC, link_by_semantic, 0, 1, 0)                              \
+    X(KEEP_LAYOUT, keep_layout, 0, 1, 0)                                        \
     X(TYPED_BUFFERS, typed_buffers, 0, 1, 0)
 
 /* What is not a single number is a setting in one list. */
@@ -73,7 +73,7 @@ static inline bool options_have(const dxl_options *options, enum setting_kind ki
 /* The first setting of that kind after `after`, or from the start if that is NULL; or NULL. */
 const struct setting *options_next(const dxl_options *options, enum setting_kind kind, const struct setting *after);
 
-#define OPTIONS_EACH(setting_name, options, kind) \
+#define OPTIONS_EACH(setting_name, options, kind)                                              \
     for (const struct setting *setting_name = options_next(options, kind, NULL); setting_name; \
          (setting_name) = options_next(options, kind, setting_name))
 

@@ -79,9 +79,9 @@ struct ir_varying {
     bool forced; /* an input that makes the shader run per sample, and so must be declared even if unused */
 
     /* From pass_pipeline_state(). */
-    bool with_base;          /* a vertex or instance ID as the target gives it, with the draw's base still in it */
-    uint8_t blend_source;    /* 0; or 1 or 2 for the first or second source of a blend, both at location 0 */
-    bool captured;           /* by the stream output, whole, at the following place */
+    bool with_base;       /* a vertex or instance ID as the target gives it, with the draw's base still in it */
+    uint8_t blend_source; /* 0; or 1 or 2 for the first or second source of a blend, both at location 0 */
+    bool captured;        /* by the stream output, whole, at the following place */
     uint8_t capture_buffer;
     uint16_t capture_offset; /* in bytes */
 };

@@ -47,9 +47,10 @@ const struct ir_field ir_varying_fields[] = {
     {NUMBER(semantic_index)},
     {CHOICE(kind, ir_kind_names)},
     {NUMBER(lanes)},
-    {CHOICE(system, "none position clip_distance cull_distance layer viewport vertex_id primitive_id instance_id "
-                    "front_face sample_index coverage inner_coverage depth stencil_ref tess_outer tess_inner "
-                    "domain_location invocation_id thread_id group_id thread_in_group thread_index sample_count ")},
+    {CHOICE(system,
+            "none position clip_distance cull_distance layer viewport vertex_id primitive_id instance_id "
+            "front_face sample_index coverage inner_coverage depth stencil_ref tess_outer tess_inner "
+            "domain_location invocation_id thread_id group_id thread_in_group thread_index sample_count point_size ")},
     {NUMBER(element)},
     {NUMBER(reg)},
     {NUMBER(first_lane)},

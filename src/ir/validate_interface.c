@@ -47,6 +47,7 @@ static const struct {
     [IR_SYSTEM_THREAD_IN_GROUP] = {IR_U32, 3, 0, CS, 0},
     [IR_SYSTEM_THREAD_INDEX] = {IR_U32, 1, 0, CS, 0},
     [IR_SYSTEM_SAMPLE_COUNT] = {IR_U32, 1, 0, GRAPHICS | CS, 0},
+    [IR_SYSTEM_POINT_SIZE] = {IR_F32, 1, 0, 0, GRAPHICS},
 };
 
 /* What the varyings of one direction, stream and `patch` take up. */

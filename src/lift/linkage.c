@@ -53,7 +53,9 @@ static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct i
         *ARRAY_PUSH(l->work, choice->resources) = index;
     }
     if (reg)
-        work_note(l->work, DXL_NOTE_ASSUMPTION, "class instances may use the declared registers and any up to %c%u; others read as 0", ir_class_letter(wanted.reg_class), reg - 1);
+        work_note(l->work, DXL_NOTE_ASSUMPTION,
+                  "class instances may use the declared registers and any up to %c%u; others read as 0",
+                  ir_class_letter(wanted.reg_class), reg - 1);
 }
 
 // NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep

@@ -169,7 +169,8 @@ static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, ui
     if (known > INT32_MAX || (range.count != IR_UNBOUNDED && known >= range.count && known >= MOST_CONSTANTS))
         LIFT_MALFORMED(l, "the register lies far outside its range");
     if (range.count != IR_UNBOUNDED && known >= range.count) {
-        LIFT_REPAIR(l, "%c%u lies past the end of its range, which grows to hold it", ir_class_letter(range.reg_class), range.reg + known);
+        LIFT_REPAIR(l, "%c%u lies past the end of its range, which grows to hold it", ir_class_letter(range.reg_class),
+                    range.reg + known);
         l->interface->resources.items[index].count = known + 1;
     }
     return make_handle(l, index, element, 0);

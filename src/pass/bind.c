@@ -35,16 +35,19 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
     for (uint32_t i = options->setting_count; i--;) {
         const struct setting *setting = &options->settings[i];
         const uint32_t key[] = {resource->reg_class, resource->space, resource->reg, option};
-        if (setting->kind == SETTING_SLOT && setting->key[0] >> interface->stage & 1 && !memcmp(setting->key + 1, key, sizeof key)) {
+        if (setting->kind == SETTING_SLOT && setting->key[0] >> interface->stage & 1 &&
+            !memcmp(setting->key + 1, key, sizeof key)) {
             *value = setting->value;
             return true;
         }
     }
     uint32_t answer = 0;
-    if (!options->slot_callback || !options->slot_callback(options->slot_user, interface->stage, resource->reg_class, resource->space, resource->reg, option, &answer))
+    if (!options->slot_callback || !options->slot_callback(options->slot_user, interface->stage, resource->reg_class,
+                                                           resource->space, resource->reg, option, &answer))
         return false;
     if (!options_slot_takes(resource->reg_class, option, answer))
-        work_fail(work, DXL_ERROR_ARGUMENT, "the slot callback's answer %u does not suit option %d of %s", answer, option, pass_slot_name(work, resource));
+        work_fail(work, DXL_ERROR_ARGUMENT, "the slot callback's answer %u does not suit option %d of %s", answer,
+                  option, pass_slot_name(work, resource));
     *value = answer;
     return true;
 }

@@ -75,8 +75,8 @@ static uint32_t guess_format(struct facts *facts, uint32_t index)
 static void settle_format(struct facts *facts, uint32_t index)
 {
     struct ir_resource *resource = &facts->program->interface.resources.items[index];
-    bool stated =
-        pass_slot_option(facts->work, &facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT, &resource->format);
+    bool stated = pass_slot_option(facts->work, &facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT,
+                                   &resource->format);
     if (resource->access & IR_ACCESS_ATOMIC) { /* which Direct3D allows on nothing else */
         resource->format = plain_format(resource, 1);
         return;

@@ -51,7 +51,8 @@ static void write_varyings(struct writer *writer, const struct reflection *refle
                                           [DXL_SYSTEM_GROUP_ID] = "group-id",
                                           [DXL_SYSTEM_THREAD_IN_GROUP] = "thread-in-group",
                                           [DXL_SYSTEM_THREAD_INDEX] = "thread-index",
-                                          [DXL_SYSTEM_SAMPLE_COUNT] = "sample-count"};
+                                          [DXL_SYSTEM_SAMPLE_COUNT] = "sample-count",
+                                          [DXL_SYSTEM_POINT_SIZE] = "point-size"};
     writer_open(writer, output ? "outputs" : "inputs", '[');
     for (uint32_t i = 0; i < reflection->varyings.count; i++) {
         const dxl_varying *varying = &reflection->varyings.items[i];

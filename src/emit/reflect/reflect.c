@@ -3,7 +3,7 @@
 
 #include "emit/wgsl/layout.h"
 
-_Static_assert(IR_SYSTEM_COUNT == DXL_SYSTEM_SAMPLE_COUNT + 1, "the system values are numbered alike");
+_Static_assert(IR_SYSTEM_COUNT == DXL_SYSTEM_POINT_SIZE + 1, "the system values are numbered alike");
 _Static_assert((int)IR_DEPTH_GREATER == DXL_DEPTH_GREATER_EQUAL && (int)IR_DEPTH_LESS == DXL_DEPTH_LESS_EQUAL,
                "the promises are numbered alike");
 
