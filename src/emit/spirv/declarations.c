@@ -22,6 +22,12 @@ void spirv_begin_declarations(struct spirv *s)
     allocate_table(s, 2U << highest_bit(min_u32(s->program->insns.count, 4096) + 32));
 }
 
+/* Only the high bits of a product depend on every bit. */
+static uint32_t first_slot(const struct spirv *s, uint32_t hash)
+{
+    return (uint32_t)((uint64_t)hash * (s->table_mask + 1) >> 32);
+}
+
 static void grow_table(struct spirv *s)
 {
     const struct spirv_declaration *old = s->table;
@@ -30,7 +36,7 @@ static void grow_table(struct spirv *s)
     for (uint32_t i = 0; i < old_size; i++) {
         if (!old[i].end)
             continue;
-        uint32_t slot = old[i].hash & s->table_mask;
+        uint32_t slot = first_slot(s, old[i].hash);
         while (s->table[slot].end)
             slot = (slot + 1) & s->table_mask;
         s->table[slot] = old[i];
@@ -48,17 +54,14 @@ static bool equal_but_for(const uint32_t *a, const uint32_t *b, size_t size, siz
 
 /* Gives the ID of the declaration that starts at `words`, whose word `id_at` is still 0. Declarations with the same
  * words are told apart by `variant`, which stands for their decorations. */
-static uint32_t intern(struct spirv *s, uint32_t *words, size_t id_at, uint32_t variant)
+static inline uint32_t intern(struct spirv *s, uint32_t *words, uint32_t size, size_t id_at, uint32_t variant)
 {
-    uint32_t size = (uint32_t)(s->globals.next - words);
     uint32_t hash = 0;
-    for (uint32_t i = 0; i < size; i++) {
-        hash = (hash ^ words[i]) * 0x9e3779b1U;
-        hash ^= hash >> 16;
-    }
+    for (uint32_t i = 0; i < size; i++)
+        hash = ((hash >> 16 | hash << 16) ^ words[i]) * 0x9e3779b1U;
     hash += variant;
 
-    uint32_t slot = hash & s->table_mask;
+    uint32_t slot = first_slot(s, hash);
     for (; s->table[slot].end; slot = (slot + 1) & s->table_mask) {
         if (s->table[slot].hash != hash || s->table[slot].end < size)
             continue;
@@ -83,7 +86,7 @@ static uint32_t declare_variant(struct spirv *s, SpvOp op, uint32_t variant, con
     words[0] = 0;
     for (size_t i = 0; i < count; i++)
         words[i + 1] = operands[i];
-    return intern(s, words - 1, 1, variant);
+    return intern(s, words - 1, (uint32_t)count + 2, 1, variant);
 }
 
 uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t *operands, size_t count)
@@ -133,14 +136,15 @@ uint32_t spirv_block_type(struct spirv *s, uint32_t member)
 
 /* ---- Constants ---- */
 
-static uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands, size_t count)
+static inline uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands,
+                                        size_t count)
 {
     uint32_t *words = spirv_open(&s->globals, op, count + 2);
     words[0] = type;
     words[1] = 0;
     for (size_t i = 0; i < count; i++)
         words[i + 2] = operands[i];
-    return intern(s, words - 1, 2, 0);
+    return intern(s, words - 1, (uint32_t)count + 3, 2, 0);
 }
 
 uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)

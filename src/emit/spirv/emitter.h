@@ -23,12 +23,12 @@ enum spirv_layout {
 
 struct spirv_value {
     uint32_t id;
-    uint32_t forms;     /* the first of a list in `forms`, or 0 */
-    uint32_t residency; /* see spirv_resident() */
-    uint16_t key;       /* the spirv_form_key() for which `id` serves, or 0 */
+    uint32_t forms; /* the first of a list in `forms`, or 0 */
+    uint16_t key;   /* the spirv_form_key() for which `id` serves, or 0 */
     uint8_t kind;
-    uint8_t layout : 4;
-    uint8_t mask : 4; /* the lanes that are held */
+    uint8_t layout;
+    uint8_t lanes; /* if it is whole, else 0. A load may hold more than its instruction has */
+    uint8_t mask;  /* if it is scattered: the lanes that are held */
 };
 
 /* A value in another kind or order of lanes; or the loaded descriptor of a handle. */
@@ -42,8 +42,8 @@ struct spirv_form {
 /* Where the tree is not direct: the variable of a value that is used where it does not dominate. */
 struct spirv_spill {
     uint32_t variable;
-    uint32_t label;    /* the block in which the value's `id` is good */
-    uint32_t incoming; /* of a phi: the variable that edges write */
+    uint32_t label;  /* the block in which the value's `id` is good */
+    uint32_t second; /* the variable that edges write for a phi, or that holds a sample's residency code */
 };
 
 struct spirv_resource {
@@ -149,7 +149,8 @@ static inline uint32_t spirv_result(struct spirv *s, SpvOp op, uint32_t type, co
     uint32_t *words = spirv_open(&s->code, op, count + 2);
     words[0] = type;
     words[1] = id;
-    memcpy(words + 2, operands, count * sizeof *operands);
+    for (size_t i = 0; i < count; i++)
+        words[i + 2] = operands[i];
     return id;
 }
 
@@ -226,14 +227,21 @@ static inline uint32_t spirv_form_key(ir_ref ref, enum ir_kind kind)
     return (uint32_t)kind << 9 | (ref & 0x1ff);
 }
 
+/* Lanes 0 to `lanes` - 1 of a value. */
+static inline ir_ref spirv_first_lanes(uint32_t value, unsigned lanes)
+{
+    static const uint16_t swizzles[] = {0, 0x4, 0x14, 0x64, 0x1e4};
+    return value << 9 | swizzles[lanes];
+}
+
 static inline void spirv_define(struct spirv *s, uint32_t value, uint32_t id, enum ir_kind kind, unsigned lanes)
 {
     struct spirv_value *held = &s->values[value];
     held->id = id;
-    held->key = (uint16_t)spirv_form_key(ir_ref_of(0, IR_XYZW, lanes), kind);
+    held->key = (uint16_t)spirv_form_key(spirv_first_lanes(0, lanes), kind);
     held->kind = (uint8_t)kind;
     held->layout = SPIRV_WHOLE;
-    held->mask = ((1U << lanes) - 1) & 15;
+    held->lanes = (uint8_t)lanes;
 }
 
 /* Defines the lanes in `mask` by a load from each of their pointers, and no others. */
@@ -241,9 +249,9 @@ void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const 
 
 void spirv_construct(struct spirv *s, uint32_t value);
 
-/* The form that dominates this place, or 0; and the way to add one. */
-uint32_t spirv_recall(const struct spirv *s, uint32_t value, uint32_t key);
-uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t key, uint32_t id);
+/* What was loaded for a handle, if that dominates this place, or 0; and the way to record it. */
+uint32_t spirv_recall(struct spirv *s, uint32_t value);
+uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t id);
 
 uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind);
 

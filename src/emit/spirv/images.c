@@ -33,12 +33,12 @@ static _Noreturn void refuse(const struct spirv *s, const struct ir_insn *insn, 
 /* An image or a sampler. */
 static uint32_t load_handle(struct spirv *s, ir_ref handle)
 {
-    uint32_t id = spirv_recall(s, ir_value(handle), 0);
+    uint32_t id = spirv_recall(s, ir_value(handle));
     if (id)
         return id;
     uint32_t pointer = spirv_descriptor(s, handle, SpvStorageClassUniformConstant);
     id = SPIRV_RESULT(s, SpvOpLoad, spirv_resource_of(s, handle)->type, pointer);
-    return spirv_remember(s, ir_value(handle), 0, spirv_mark_non_uniform(s, handle, id));
+    return spirv_remember(s, ir_value(handle), spirv_mark_non_uniform(s, handle, id));
 }
 
 static uint32_t sampled_image(struct spirv *s, const struct ir_insn *insn)
@@ -66,19 +66,17 @@ static uint32_t sampled_image(struct spirv *s, const struct ir_insn *insn)
 
 /* ---- Feedback ---- */
 
-/* A value's `residency` is the code that its sparse instruction gave; or, where values may be spilled, a variable
- * that holds the code. */
 static uint32_t residency_variable(struct spirv *s, uint32_t value)
 {
-    if (!s->values[value].residency)
-        s->values[value].residency = spirv_variable(s, SpvStorageClassFunction, spirv_type(s, IR_U32, 1), 0);
-    return s->values[value].residency;
+    if (!s->spills[value].second)
+        s->spills[value].second = spirv_variable(s, SpvStorageClassFunction, spirv_type(s, IR_U32, 1), 0);
+    return s->spills[value].second;
 }
 
 void spirv_resident(struct spirv *s, uint32_t value)
 {
     uint32_t access = ir_value(s->program->insns.items[value].arg[0]);
-    uint32_t code = s->values[access].residency;
+    uint32_t code = s->values[access].id + 1;
     if (s->spills) {
         uint32_t variable = residency_variable(s, access);
         code = SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, IR_U32, 1), variable);
@@ -87,7 +85,8 @@ void spirv_resident(struct spirv *s, uint32_t value)
                  1);
 }
 
-/* Defines the value by an instruction that gives texels, or by its twin that also gives a residency code. */
+/* Defines the value by an instruction that gives texels, or by its twin that also gives a residency code.
+ * The code has the ID after that of the texels. */
 static void read_texels(struct spirv *s, uint32_t value, const SpvOp ops[2], unsigned lanes,
                         const struct operands *list)
 {
@@ -102,12 +101,10 @@ static void read_texels(struct spirv *s, uint32_t value, const SpvOp ops[2], uns
     spirv_need(s, SPIRV_RESIDENCY);
     uint32_t code_type = spirv_type(s, IR_U32, 1);
     uint32_t pair = spirv_result(s, ops[1], SPIRV_TYPE(s, SpvOpTypeStruct, code_type, type), list->words, list->count);
+    spirv_define(s, value, SPIRV_RESULT(s, SpvOpCompositeExtract, type, pair, 1), kind, lanes);
     uint32_t code = SPIRV_RESULT(s, SpvOpCompositeExtract, code_type, pair, 0);
     if (s->spills)
         SPIRV_DO(s, SpvOpStore, residency_variable(s, value), code);
-    else
-        s->values[value].residency = code;
-    spirv_define(s, value, SPIRV_RESULT(s, SpvOpCompositeExtract, type, pair, 1), kind, lanes);
 }
 
 #define WITH_SPARSE(name) ((const SpvOp[]){SpvOpImage##name, SpvOpImageSparse##name})

@@ -13,41 +13,45 @@ static const struct {
 #undef X
 };
 
-/* By an operand's letter. IR_VOID stands for the result's kind. */
+/* With one type for all integers, a regular operation reads all its operands alike; IR_SELECT is the exception. */
 static const uint8_t operand_kinds['z' + 1] = {
     ['f'] = IR_F32, ['i'] = IR_U32, ['u'] = IR_U32, ['n'] = IR_U32, ['b'] = IR_BOOL, ['d'] = IR_F64};
 
-static void define_computed(struct spirv *s, uint32_t value, const struct ir_insn *insn, uint32_t id)
+static inline void define_computed(struct spirv *s, uint32_t value, const struct ir_insn *insn, uint32_t id)
 {
+    spirv_define(s, value, id, spirv_kind(insn->kind), insn->lanes);
     if (insn->flags & IR_PRECISE)
         SPIRV_DECORATE(s, id, SpvDecorationNoContraction);
-    spirv_define(s, value, id, spirv_kind(insn->kind), insn->lanes);
 }
 
 static void write_regular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
     const struct ir_op_info *info = &ir_ops[insn->op];
-    enum ir_kind kind = spirv_kind(insn->kind);
-    uint32_t operands[4];
+    enum ir_kind read_as = operand_kinds[(uint8_t)info->operands[0]];
     unsigned count = info->operand_count;
-    for (unsigned i = 0; i < count; i++) {
-        enum ir_kind read_as = operand_kinds[(uint8_t)info->operands[i]];
-        operands[i] = spirv_operand(s, insn->arg[i], read_as == IR_VOID ? kind : read_as);
-    }
+    uint32_t a = spirv_operand(s, insn->arg[0], read_as);
+    uint32_t b = count > 1 ? spirv_operand(s, insn->arg[1], read_as) : 0;
+    uint32_t c = count > 2 ? spirv_operand(s, insn->arg[2], read_as) : 0;
+    uint32_t d = count > 3 ? spirv_operand(s, insn->arg[3], read_as) : 0;
 
-    uint32_t type = spirv_type(s, kind, insn->lanes);
+    uint32_t type = spirv_type(s, spirv_kind(insn->kind), insn->lanes);
     uint32_t extended = regular[insn->op].extended;
     uint32_t id = spirv_id(s);
-    uint32_t *words = spirv_open(&s->code, regular[insn->op].op, count + (extended ? 4 : 2));
-    *words++ = type;
-    *words++ = id;
-    if (extended) {
-        *words++ = spirv_glsl(s);
-        *words++ = extended;
-    }
-    for (unsigned i = 0; i < count; i++)
-        words[i] = operands[i];
+    if (extended)
+        spirv_put_some(&s->code, SpvOpExtInst, SPIRV_LIST(type, id, spirv_glsl(s), extended, a, b, c), 4 + count);
+    else
+        spirv_put_some(&s->code, regular[insn->op].op, SPIRV_LIST(type, id, a, b, c, d), 2 + count);
     define_computed(s, value, insn, id);
+}
+
+static void write_select(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    enum ir_kind kind = spirv_kind(insn->kind);
+    uint32_t condition = spirv_operand(s, insn->arg[0], IR_BOOL);
+    uint32_t if_true = spirv_operand(s, insn->arg[1], kind);
+    uint32_t if_false = spirv_operand(s, insn->arg[2], kind);
+    uint32_t id = SPIRV_RESULT(s, SpvOpSelect, spirv_type(s, kind, insn->lanes), condition, if_true, if_false);
+    spirv_define(s, value, id, kind, insn->lanes);
 }
 
 /* A factor that is the same in all lanes need not be made a vector. */
@@ -162,6 +166,9 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
         break;
     case IR_CONSTRUCT:
         spirv_construct(s, value);
+        break;
+    case IR_SELECT:
+        write_select(s, value, insn);
         break;
     case IR_FMUL:
         write_multiply(s, value, insn);

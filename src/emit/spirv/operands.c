@@ -8,38 +8,32 @@
 
 /* ---- Forms ---- */
 
-static struct spirv_form *find_form(const struct spirv *s, uint32_t value, uint32_t key)
+/* The index of the value's form with this key, which at first dominates nothing. */
+static inline uint32_t find_form(struct spirv *s, struct spirv_value *held, uint32_t key)
 {
-    for (uint32_t at = s->values[value].forms; at; at = s->forms.items[at].next) {
+    for (uint32_t at = held->forms; at; at = s->forms.items[at].next) {
         if (s->forms.items[at].key == key)
-            return &s->forms.items[at];
+            return at;
     }
-    return NULL;
+    *ARRAY_PUSH(s->work, s->forms) = (struct spirv_form){.key = key, .next = held->forms};
+    return held->forms = s->forms.count - 1;
 }
 
-uint32_t spirv_recall(const struct spirv *s, uint32_t value, uint32_t key)
+static uint32_t fill_form(struct spirv *s, uint32_t form, uint32_t id, uint32_t reach)
 {
-    const struct spirv_form *form = find_form(s, value, key);
-    return form && s->node < form->reach ? form->id : 0;
+    s->forms.items[form].reach = reach;
+    return s->forms.items[form].id = id;
 }
 
-static uint32_t remember_until(struct spirv *s, uint32_t value, uint32_t key, uint32_t id, uint32_t reach)
+uint32_t spirv_recall(struct spirv *s, uint32_t value)
 {
-    struct spirv_form *form = find_form(s, value, key);
-    if (!form) {
-        form = ARRAY_PUSH(s->work, s->forms);
-        form->key = key;
-        form->next = s->values[value].forms;
-        s->values[value].forms = s->forms.count - 1;
-    }
-    form->id = id;
-    form->reach = reach;
-    return id;
+    uint32_t form = find_form(s, &s->values[value], 0);
+    return s->node < s->forms.items[form].reach ? s->forms.items[form].id : 0;
 }
 
-uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t key, uint32_t id)
+uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t id)
 {
-    return remember_until(s, value, key, id, s->reach);
+    return fill_form(s, find_form(s, &s->values[value], 0), id, s->reach);
 }
 
 static uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, enum ir_kind to)
@@ -50,21 +44,27 @@ static uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, enum ir_kin
 
 static ir_ref all_held(const struct spirv *s, uint32_t value)
 {
-    return ir_ref_of(value, IR_XYZW, lane_count(s->values[value].mask));
+    return spirv_first_lanes(value, s->values[value].lanes);
 }
 
-static uint32_t shuffle(struct spirv *s, enum ir_kind kind, uint32_t a, uint32_t b, const uint32_t *picks,
-                        unsigned width)
+/* `picks` has three bits for each lane, the first lowest. */
+static inline uint32_t shuffle(struct spirv *s, enum ir_kind kind, uint32_t a, uint32_t b, unsigned picks,
+                               unsigned width)
 {
     uint32_t type = spirv_type(s, kind, width);
     uint32_t id = spirv_id(s);
-    uint32_t *words = spirv_open(&s->code, SpvOpVectorShuffle, 4 + width);
-    words[0] = type;
-    words[1] = id;
-    words[2] = a;
-    words[3] = b;
-    for (unsigned i = 0; i < width; i++)
-        words[4 + i] = picks[i];
+    const uint32_t operands[] = {type, id, a, b, picks & 7, picks >> 3 & 7, picks >> 6 & 7, picks >> 9 & 7};
+    spirv_put_some(&s->code, SpvOpVectorShuffle, operands, COUNT_OF(operands), 4 + width);
+    return id;
+}
+
+static inline uint32_t compose(struct spirv *s, enum ir_kind kind, unsigned width, const uint32_t parts[4],
+                               unsigned count)
+{
+    uint32_t type = spirv_type(s, kind, width);
+    uint32_t id = spirv_id(s);
+    const uint32_t operands[] = {type, id, parts[0], parts[1], parts[2], parts[3]};
+    spirv_put_some(&s->code, SpvOpCompositeConstruct, operands, COUNT_OF(operands), 2 + count);
     return id;
 }
 
@@ -80,11 +80,9 @@ static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
     unsigned width = ir_width(ref);
     if (width == 1)
         return SPIRV_RESULT(s, SpvOpCompositeExtract, spirv_type(s, kind, 1), source, ir_lane(ref, 0));
-    if (ir_width(whole) == 1) {
-        const uint32_t parts[] = {source, source, source, source};
-        return spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, kind, width), parts, width);
-    }
-    const uint32_t picks[] = {ir_lane(ref, 0), ir_lane(ref, 1), ir_lane(ref, 2), ir_lane(ref, 3)};
+    if (s->values[ir_value(ref)].lanes == 1)
+        return compose(s, kind, width, (const uint32_t[]){source, source, source, source}, width);
+    unsigned picks = ir_lane(ref, 0) | ir_lane(ref, 1) << 3 | ir_lane(ref, 2) << 6 | ir_lane(ref, 3) << 9;
     return shuffle(s, kind, source, source, picks, width);
 }
 
@@ -97,7 +95,8 @@ void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const 
     held->key = (uint16_t)spirv_form_key(ir_ref_of(0, first, 1), kind);
     held->kind = (uint8_t)kind;
     held->layout = SPIRV_SCATTERED;
-    held->mask = mask & 15;
+    held->lanes = 0;
+    held->mask = (uint8_t)mask;
     for (unsigned lane = first; mask >> lane; lane++) {
         uint32_t id = spirv_id(s);
         if (mask >> lane & 1)
@@ -118,7 +117,7 @@ static uint32_t from_scalars(struct spirv *s, ir_ref ref, enum ir_kind kind)
         unsigned lane = ir_lane(ref, i);
         parts[i] = held->id + (held->mask >> lane & 1 ? lane - lowest_bit(held->mask) : 0);
     }
-    return width == 1 ? parts[0] : spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, kind, width), parts, width);
+    return width == 1 ? parts[0] : compose(s, kind, width, parts, width);
 }
 
 /* ---- Constructs ---- */
@@ -143,8 +142,7 @@ static struct joint look_through(const struct spirv *s, ir_ref ref)
     for (unsigned i = 0; i < joint.width; i++) {
         ir_ref next = lanes[ir_lane(ref, i)];
         ir_ref last = joint.count ? joint.runs[joint.count - 1] : IR_NONE;
-        if (ir_value(last) == ir_value(next) && s->values[ir_value(next)].layout == SPIRV_WHOLE &&
-            s->values[ir_value(next)].mask != 1) {
+        if (ir_value(last) == ir_value(next) && s->values[ir_value(next)].lanes > 1) {
             unsigned width = ir_width(last);
             unsigned swizzle = (last & ((1U << 2 * width) - 1)) | ir_lane(next, 0) << 2 * width;
             joint.runs[joint.count - 1] = ir_ref_of(ir_value(next), swizzle, width + 1);
@@ -181,7 +179,7 @@ static bool find_shuffle(const struct spirv *s, const struct joint *joint, uint3
         const struct spirv_value *held = &s->values[value];
         if (held->layout == SPIRV_NOWHERE)
             value = 0;
-        else if (held->layout == SPIRV_WHOLE && held->mask != 1)
+        else if (held->lanes > 1)
             at_hand = at_hand && joint->runs[i] == all_held(s, value);
         else
             return false;
@@ -199,19 +197,19 @@ static uint32_t shuffle_runs(struct spirv *s, const struct joint *joint, const u
     /* The constants, if any, come second. */
     uint32_t first = sources[0] ? sources[0] : sources[1];
     uint32_t second = sources[0] ? sources[1] : 0;
-    unsigned first_width = lane_count(s->values[first].mask);
+    unsigned first_width = s->values[first].lanes;
 
-    uint32_t picks[4], words[4];
-    unsigned lane = 0, word_count = 0;
+    uint32_t words[4];
+    unsigned picks = 0, lane = 0, word_count = 0;
     for (unsigned i = 0; i < joint->count; i++) {
         ir_ref run = joint->runs[i];
         if (ir_is_constant(s->program, run)) {
-            picks[lane++] = first_width + word_count;
+            picks |= (first_width + word_count) << 3 * lane++;
             words[word_count++] = ir_constant_word(s->program, run, 0);
             continue;
         }
         for (unsigned position = 0; position < ir_width(run); position++)
-            picks[lane++] = ir_lane(run, position) + (ir_value(run) == first ? 0 : first_width);
+            picks |= (ir_lane(run, position) + (ir_value(run) == first ? 0 : first_width)) << 3 * lane++;
     }
     if (word_count == 1)
         words[word_count++] = words[0];
@@ -226,12 +224,12 @@ static uint32_t join(struct spirv *s, const struct joint *joint, enum ir_kind ki
     if (joint->count == 1)
         return spirv_operand(s, joint->runs[0], kind);
 
-    uint32_t parts[4];
+    uint32_t parts[4] = {0};
     if (find_shuffle(s, joint, parts))
         return shuffle_runs(s, joint, parts, kind);
     for (unsigned i = 0; i < joint->count; i++)
         parts[i] = spirv_operand(s, joint->runs[i], kind);
-    return spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, kind, joint->width), parts, joint->count);
+    return compose(s, kind, joint->width, parts, joint->count);
 }
 
 static uint32_t from_construct(struct spirv *s, ir_ref ref, enum ir_kind kind)
@@ -281,18 +279,19 @@ uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
             return held->id;
     }
 
-    uint32_t id = spirv_recall(s, value, key);
-    if (id)
-        return id;
-
-    if (held->layout == SPIRV_NOWHERE) {
-        id = from_constant(s, ref, kind);
-        if (held->key)
-            return remember_until(s, value, key, id, EVERYWHERE);
+    /* Most constants are read in one form only. */
+    if (held->layout == SPIRV_NOWHERE && !held->key) {
         held->key = (uint16_t)key;
-        return held->id = id;
+        return held->id = from_constant(s, ref, kind);
     }
 
+    uint32_t form = find_form(s, held, key);
+    if (s->node < s->forms.items[form].reach)
+        return s->forms.items[form].id;
+    if (held->layout == SPIRV_NOWHERE)
+        return fill_form(s, form, from_constant(s, ref, kind), EVERYWHERE);
+
+    uint32_t id;
     if (kind == IR_F64)
         id = cast(s, ref, held->kind == IR_F32 ? IR_F32 : IR_U32, kind);
     else if (held->layout == SPIRV_WHOLE)
@@ -301,5 +300,5 @@ uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
         id = from_scalars(s, ref, kind);
     else
         id = from_construct(s, ref, kind);
-    return spirv_remember(s, value, key, id);
+    return fill_form(s, form, id, s->reach);
 }

@@ -46,7 +46,7 @@ struct spirv_cargo spirv_take_edge(struct spirv *s, const struct tree_node *edge
         const struct ir_insn *phi = phi_at(s, cargo.phis, i);
         cargo.ids[i] = spirv_operand(s, ir_phi_sources(s->program, phi)[edge->value], spirv_kind(phi->kind));
         if (s->spills)
-            SPIRV_DO(s, SpvOpStore, s->spills[cargo.phis->items[i]].incoming, cargo.ids[i]);
+            SPIRV_DO(s, SpvOpStore, s->spills[cargo.phis->items[i]].second, cargo.ids[i]);
     }
     return s->spills ? SPIRV_NO_CARGO : cargo;
 }
@@ -127,6 +127,6 @@ void spirv_unload_cargo(struct spirv *s, struct spirv_cargo cargo)
 void spirv_load_phi(struct spirv *s, uint32_t value)
 {
     const struct ir_insn *phi = &s->program->insns.items[value];
-    uint32_t id = SPIRV_RESULT(s, SpvOpLoad, type_of(s, phi), s->spills[value].incoming);
+    uint32_t id = SPIRV_RESULT(s, SpvOpLoad, type_of(s, phi), s->spills[value].second);
     spirv_define(s, value, id, spirv_kind(phi->kind), phi->lanes);
 }

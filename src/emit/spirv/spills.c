@@ -55,8 +55,8 @@ static void plan_edge(struct plan *plan, const struct tree_node *edge)
     for (uint32_t i = 0; i < phis->count; i++) {
         const struct ir_insn *phi = &s->program->insns.items[phis->items[i]];
         plan_use(plan, ir_phi_sources(s->program, phi)[edge->value]);
-        if (!s->spills[phis->items[i]].incoming)
-            s->spills[phis->items[i]].incoming = variable_for(s, phi);
+        if (!s->spills[phis->items[i]].second)
+            s->spills[phis->items[i]].second = variable_for(s, phi);
     }
 }
 

@@ -66,8 +66,8 @@ void spirv_read_varying(struct spirv *s, uint32_t value)
 static uint32_t own_control_point(struct spirv *s)
 {
     /* The nop that starts every program has no forms of its own. */
-    uint32_t id = spirv_recall(s, 0, 0);
-    return id ? id : spirv_remember(s, 0, 0, SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, IR_U32, 1), s->invocation_id));
+    uint32_t id = spirv_recall(s, 0);
+    return id ? id : spirv_remember(s, 0, SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, IR_U32, 1), s->invocation_id));
 }
 
 void spirv_write_varying(struct spirv *s, const struct ir_insn *insn)

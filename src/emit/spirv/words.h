@@ -54,6 +54,17 @@ static inline void spirv_put(struct spirv_words *words, SpvOp op, const uint32_t
     memcpy(spirv_open(words, op, count), operands, count * sizeof *operands);
 }
 
+/* The same with only the first `used` operands. A copy of a fixed size is quicker than one of the right size. */
+static inline void spirv_put_some(struct spirv_words *words, SpvOp op, const uint32_t *operands, size_t count,
+                                  size_t used)
+{
+    uint32_t *first = spirv_extend(words, count + 1);
+    *first = (uint32_t)(used + 1) << SpvWordCountShift | op;
+    for (size_t i = 0; i < count; i++)
+        first[i + 1] = operands[i];
+    words->next = first + 1 + used;
+}
+
 #define SPIRV_PUT(words, op, ...) spirv_put(words, op, SPIRV_LIST(__VA_ARGS__))
 
 /* The words that a string of `length` characters takes. */
