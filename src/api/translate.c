@@ -4,6 +4,8 @@
 #include "dxbc/disassemble.h"
 #include "emit/spirv/spirv.h"
 #include "emit/wgsl/wgsl.h"
+#include "ir/text.h"
+#include "legalize/legalize.h"
 #include "lift/lift.h"
 #include "pass/bind.h"
 
@@ -30,18 +32,32 @@ static void read_container(struct work *work, dxl_bytes input, const dxl_options
 
 static dxl_bytes emit(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
 {
+    if (target == DXL_TARGET_IR)
+        return ir_print(work, program);
+    if (target == DXL_TARGET_ASM)
+        work_fail(work, DXL_ERROR_UNSUPPORTED, "IR text has no bytecode to list");
     if (target != DXL_TARGET_SPIRV && target != DXL_TARGET_WGSL)
         work_fail(work, DXL_ERROR_ARGUMENT, "the target %d is unknown", target);
     pass_bind(work, program, target, options);
     struct tree *tree = structurize(work, program);
     if (target == DXL_TARGET_SPIRV)
-        return spirv_emit(work, program, tree, options);
-    return wgsl_emit(work, program, tree, options);
+        return spirv_emit(work, program, legalize_spirv(work, program, tree), options);
+    return wgsl_emit(work, program, legalize_wgsl(work, program, tree), options);
+}
+
+static bool is_ir_text(dxl_bytes input)
+{
+    return input.data && ir_is_text(input.data, input.size);
 }
 
 static void translate(struct work *work, void *argument)
 {
     struct request *request = argument;
+    if (is_ir_text(request->input)) {
+        struct ir_program *program = ir_parse(work, request->input.data, request->input.size);
+        request->output = emit(work, program, request->target, request->options);
+        return;
+    }
     struct dxbc_container container;
     read_container(work, request->input, request->options, &container);
     if (request->target == DXL_TARGET_ASM) {
@@ -81,7 +97,7 @@ static void emit_shader(struct work *work, void *argument)
     if (!request->shader)
         work_fail(work, DXL_ERROR_ARGUMENT, "the shader is a null pointer");
     request->input = request->shader->container;
-    if (request->target == DXL_TARGET_ASM)
+    if (request->target == DXL_TARGET_ASM && request->input.size)
         translate(work, request);
     else
         api_emit(work, request->shader, request->target, request->options, &request->output);
@@ -126,6 +142,10 @@ struct lifting {
 static void lift_into_shader(struct work *work, void *argument)
 {
     struct lifting *lifting = argument;
+    if (is_ir_text(lifting->input)) {
+        lifting->shader->program = ir_parse(work, lifting->input.data, lifting->input.size);
+        return;
+    }
     struct dxbc_container container;
     read_container(work, lifting->input, lifting->options, &container);
 

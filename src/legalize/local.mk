@@ -1,0 +1,6 @@
+libcore_la_SOURCES += \
+	src/legalize/legalize.c src/legalize/legalize.h \
+	src/legalize/predicate.c src/legalize/predicate.h \
+	src/legalize/rewrite.c src/legalize/rewrite.h \
+	src/legalize/survey.c src/legalize/survey.h \
+	src/legalize/uniformity.c src/legalize/uniformity.h

@@ -73,9 +73,14 @@ static inline bool tree_opens(enum tree_kind kind)
     return kind == TREE_IF || kind == TREE_LOOP || kind == TREE_SWITCH;
 }
 
+static inline bool tree_is_label(enum tree_kind kind)
+{
+    return kind == TREE_CASE || kind == TREE_DEFAULT;
+}
+
 static inline bool tree_divides(enum tree_kind kind)
 {
-    return kind == TREE_ELSE || kind == TREE_CASE || kind == TREE_DEFAULT;
+    return kind == TREE_ELSE || tree_is_label(kind);
 }
 
 static inline bool tree_closes(enum tree_kind kind)
