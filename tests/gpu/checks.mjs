@@ -10,10 +10,10 @@ export function selected(names) {
   return chosen.length ? chosen : names;
 }
 
-/** The items whose name contains the text after --only. */
+/** The items whose name matches the regular expression after --only. */
 export function only(items, nameOf = String) {
   const at = process.argv.indexOf('--only');
-  return at < 0 ? undefined : items.filter((item) => nameOf(item).includes(process.argv[at + 1]));
+  return at < 0 ? undefined : items.filter((item) => nameOf(item).match(process.argv[at + 1]));
 }
 
 export class Tally {

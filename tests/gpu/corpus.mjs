@@ -1,10 +1,12 @@
 // corpus.mjs [DRIVER...] [--only PATH]: on seeded inputs, each driver agrees with the executor on every pixel and
 // compute shader of the corpus and the fixtures. exceptions.tsv accounts for those that do not.
-import { readFileSync } from 'node:fs';
-import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { corpusFiles, dxbcLift, fixtureFiles, sample, scratch } from '../support/judges.mjs';
 import { only, selected, Tally } from './checks.mjs';
 import { differences, observe, tolerance } from './compare.mjs';
-import { openDriver, reflect } from './driver.mjs';
+import { lift, openDriver, reflect } from './driver.mjs';
 import { seededRequest, trials } from './seeded.mjs';
 
 const JITTERS = 6;
@@ -18,6 +20,7 @@ const exceptions = readFileSync(new URL('exceptions.tsv', import.meta.url), 'utf
   .map((line) => line.split('\t'))
   .map(([shader, drivers, cause]) => ({ shader, drivers: drivers.split(','), cause }));
 
+const nameOf = (shader) => shader.replace(/^.*\/(corpus|data)\/|\.dxbc$/g, '');
 const executor = await openDriver('executor');
 
 /** The executor's observations, or nothing if the shader does not end on these inputs. */
@@ -30,36 +33,72 @@ async function expect(request) {
   }
 }
 
-/** Returns whether the trial needed the allowance for ill-conditioned results, and throws if that did not do. */
+/** A copy of the shader whose derivatives are all fine, if some are not. A driver may compute coarse ones so. */
+function withFineDerivatives(shader) {
+  const listing = lift(shader, ['--asm']).toString();
+  const changed = listing.replace(/\b(deriv_rt[xy])(_coarse)?(?=(_sat)?\s)/g, '$1_fine');
+  if (changed === listing) return undefined;
+  const path = join(scratch, nameOf(shader).replaceAll('/', '-'));
+  writeFileSync(`${path}.asm`, changed);
+  execFileSync(dxbcLift, ['assemble', `${path}.asm`, '-o', `${path}.dxbc`], { stdio: 'pipe' });
+  return `${path}.dxbc`;
+}
+
+/** Returns the index in `verdicts` of the allowance that the trial needs, and throws if none will do. */
 async function compare(driver, { request, trial, expected }) {
   const flags = driver.target === 'wgsl' ? ['--exact'] : [];
   const actual = observe(request, await driver.run({ ...request, flags }));
   const filters = Object.values(request.bind).some(({ filter }) => filter?.includes('LINEAR'));
   const relative = filters ? tolerance.filtered : tolerance.plain;
+  if (!differences(expected, actual, relative).length) return 0;
+
+  const fine = withFineDerivatives(request.shader);
+  const shader = fine ?? request.shader;
+  const centre = fine ? await expect({ ...request, shader }) : expected;
   const jittered = [];
   for (;;) {
-    const found = differences(expected, actual, relative, jittered.filter(Boolean));
-    if (!found.length) return jittered.length > 0;
+    const found = differences(centre, actual, relative, jittered.filter(Boolean));
+    if (!found.length) return jittered.length ? 2 : 1;
     if (jittered.length === JITTERS) {
       const [{ place, ...values }] = found;
       const count = `${found.length} of ${Object.values(expected).flat().length} values differ`;
       throw new Error(`${trial.name} trial: ${count}; ${place} is ${values.actual}, not ${values.expected}`);
     }
-    jittered.push(await expect(seededRequest(request.shader, trial, jittered.length + 1)));
+    jittered.push(await expect({ ...seededRequest(request.shader, trial, jittered.length + 1), shader }));
   }
 }
 
-async function judge({ driver, tally }, shader, runs) {
-  const name = shader.replace(/^.*\/(corpus|data)\/|\.dxbc$/g, '');
-  const exception = exceptions.find((item) => item.shader === name && item.drivers.includes(driver.name));
+const verdicts = ['agree', 'agree, with fine derivatives', 'agree, given their conditioning'];
+
+async function judge({ driver, tally }, name, runs) {
   if (!runs.length) return tally.add('no trial ends', name);
-  if (!Object.keys(runs[0].expected).length) return tally.add('no output to compare', name);
-  try {
-    let loose = false;
-    for (const run of runs) loose = (await compare(driver, run)) || loose;
-    tally.add(loose ? 'agree, given their conditioning' : 'agree', loose && name);
-  } catch (error) {
-    tally.explain(driver, name, error, exception?.cause);
+  if (!Object.keys(runs[0].expected).length) {
+    await driver.run(runs[0].request);
+    return tally.add('run, with no output to compare', name);
+  }
+  let worst = 0;
+  for (const run of runs) worst = Math.max(worst, await compare(driver, run));
+  return tally.add(verdicts[worst], worst && name);
+}
+
+/** The trials of a shader that end, with the executor's results. */
+async function runsOf(shader) {
+  const runs = [];
+  for (const trial of trials) {
+    const request = seededRequest(shader, trial);
+    const expected = await expect(request);
+    if (expected) runs.push({ request, trial, expected });
+  }
+  return runs;
+}
+
+async function check(shader, judges) {
+  if (!['pixel', 'compute'].includes(reflect(shader).stage)) return;
+  const name = nameOf(shader);
+  const runs = await runsOf(shader);
+  for (const item of judges) {
+    const exception = exceptions.find((row) => row.shader === name && row.drivers.includes(item.driver.name));
+    await judge(item, name, runs).catch((error) => item.tally.explain(item.driver, name, error, exception?.cause));
   }
 }
 
@@ -69,14 +108,7 @@ for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
 }
 const all = [...corpusFiles(), ...fixtureFiles()];
 for (const shader of only(all) ?? sample(all, 40)) {
-  if (!['pixel', 'compute'].includes(reflect(shader).stage)) continue;
-  const runs = [];
-  for (const trial of trials) {
-    const request = seededRequest(shader, trial);
-    const expected = await expect(request);
-    if (expected) runs.push({ request, trial, expected });
-  }
-  for (const item of judges) await judge(item, shader, runs);
+  await check(shader, judges).catch((error) => judges[0].tally.fail(`${nameOf(shader)}: ${error.message}`));
 }
 for (const { driver, tally } of judges) {
   tally.report();

@@ -24,7 +24,8 @@ const drivers = {
   executor: { target: 'dxbc', runner: executorRunner, command: '"$@"' },
 };
 
-function lift(path, flags) {
+/** What the command prints for a file. */
+export function lift(path, flags) {
   const { status, stdout, stderr, error } = spawnSync(dxbcLift, [path, ...flags], { maxBuffer: 1 << 28 });
   if (status !== 0) throw error ?? new Error(`dxbc-lift ${path} ${flags.join(' ')}: ${stderr}`);
   return stdout;

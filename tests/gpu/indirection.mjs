@@ -49,28 +49,24 @@ async function classLinkage(driver, lights, paint) {
   put('lamps', floatBits([1, 2, 50, 8, 9, 9, 9]), 8);
   put('plaster', floatBits([0.5, 0.25, 1, 0.75]));
   put('light_count', [3]);
-  const declared = (type, name, extra = 0) => ({
+  const at = (type, name, extra = 0) => ({
     type,
     constantBuffer: 0,
     constantOffset: member(name).offset / 16 + extra,
   });
+  // It takes the first lamp's colour as its `repeat`, which makes u 1.25.
+  const textured = (firstSampler) => ({ ...at('Textured', 'lamps', 1), firstTexture: 2, firstSampler });
 
   // Each with its light or colour at (1, 2, 3), where the normal is +z.
   const instances = {
-    ambient: [declared('Ambient', 'ambient'), [0.1, 0.2, 0.3]],
-    sun: [declared('Sun', 'sun'), [0.8, 1.6, 2.4]],
-    near: [declared('Lamp', 'lamps'), [3, 0, 6]],
-    far: [declared('Lamp', 'lamps', 2), [0, 0, 0]],
-    made: [{ type: 'Ambient', constantBuffer: 3, constantOffset: 2 }, [7, 8, 9]],
-    plaster: [declared('Solid', 'plaster'), [0.5, 0.25, 1, 0.75]],
-    wrapped: [
-      { type: 'Textured', constantBuffer: 3, constantOffset: 1, firstTexture: 2, firstSampler: 1 },
-      [1, 2, 3, 1],
-    ],
-    clamped: [
-      { type: 'Textured', constantBuffer: 3, constantOffset: 1, firstTexture: 2, firstSampler: 0 },
-      [4, 5, 6, 1],
-    ],
+    ambient: [at('Ambient', 'ambient'), [0.1, 0.2, 0.3]],
+    sun: [at('Sun', 'sun'), [0.8, 1.6, 2.4]],
+    near: [at('Lamp', 'lamps'), [3, 0, 6]],
+    far: [at('Lamp', 'lamps', 2), [0, 0, 0]],
+    made: [at('Ambient', 'sun', 1), [1, 2, 3]],
+    plaster: [at('Solid', 'plaster'), [0.5, 0.25, 1, 0.75]],
+    wrapped: [textured(1), [1, 2, 3, 1]],
+    clamped: [textured(0), [4, 5, 6, 1]],
   };
   const slots = [];
   lights.forEach((name, i) => (slots[member('lights').offset + i] = instances[name][0]));
@@ -78,10 +74,9 @@ async function classLinkage(driver, lights, paint) {
 
   const { after } = await driver.run({
     shader,
-    inputs: { POSITION0: floatBits([1, 2, 3]), NORMAL0: floatBits([0, 0, 2]), TEXCOORD0: floatBits([0.625, 0.5]) },
+    inputs: { POSITION0: floatBits([1, 2, 3]), NORMAL0: floatBits([0, 0, 2]), TEXCOORD0: floatBits([0.3125, 0.5]) },
     bind: {
       b0: { data: [b0] },
-      b3: constants(floatBits([0, 0, 0, 0, 2, 1, 0, 0, 7, 8, 9, 0])),
       t0: texture([9, 9, 9, 9]),
       t2: texture([1, 2, 3, 0], [4, 5, 6, 0]),
       s0: { address: 'CLAMP' },
@@ -181,7 +176,7 @@ async function spaces(driver) {
 
 const everywhere = {
   'declared instances': (driver) => classLinkage(driver, ['ambient', 'sun', 'near'], 'plaster'),
-  'instances in another buffer': (driver) => classLinkage(driver, ['far', 'made', 'sun'], 'wrapped'),
+  'instances that the host makes': (driver) => classLinkage(driver, ['far', 'made', 'sun'], 'wrapped'),
   'one instance in two slots': (driver) => classLinkage(driver, ['near', 'near', 'ambient'], 'clamped'),
   spaces,
 };

@@ -89,6 +89,7 @@ function hasNonFinite({ cb0, pixels = [] }) {
 
 /** Why a case may differ or fail on a driver. docs/drivers.md has the evidence for each. */
 function excuse(item, driver, exact, error) {
+  if (!error && item.note.includes('lod-edge')) return 'Vulkan may round a level of 0.5 down';
   if (driver.target !== 'wgsl') return undefined;
   if (error?.refused && item.note.includes('f64')) return 'WGSL has no doubles';
   if (error?.lacks === 'sampler LOD bias') return 'WebGPU has no sampler LOD bias';
