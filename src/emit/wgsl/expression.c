@@ -8,7 +8,7 @@
 enum style { STYLE_OWN, STYLE_PREFIX, STYLE_INFIX, STYLE_CALL, STYLE_CONVERT };
 
 struct spelling {
-    char text[17];
+    char text[16]; /* with no NUL if it is full */
     uint8_t size;
     uint8_t style;
 };
@@ -62,16 +62,7 @@ static const uint8_t opposites[IR_OP_COUNT] = {
 
 static void put_spelling(struct wgsl_writer *w, enum ir_op op)
 {
-    /* Copying the whole field is quicker than copying its size. */
-    memcpy(text_reserve(&w->text, sizeof spellings[op].text), spellings[op].text, sizeof spellings[op].text);
-    w->text.chars.count += spellings[op].size;
-}
-
-unsigned wgsl_own_length(const struct ir_insn *insn)
-{
-    if (spellings[insn->op].size)
-        return spellings[insn->op].style == STYLE_CALL ? spellings[insn->op].size : 1;
-    return insn->op >= IR_SAMPLE ? 16 : 6;
+    wgsl_put_field(w, spellings[op].text, sizeof spellings[op].text, spellings[op].size);
 }
 
 static bool open_group(struct wgsl_writer *w, enum wgsl_level own, enum wgsl_level needed)
@@ -88,13 +79,6 @@ static void close_group(struct wgsl_writer *w, bool opened)
 }
 
 /* ---- Operands ---- */
-
-void wgsl_value_name(struct wgsl_writer *w, uint32_t value)
-{
-    const struct wgsl_value *named = &w->values[value];
-    wgsl_put(w, "v");
-    text_unsigned(&w->text, named->form == WGSL_VARIABLE ? w->values[named->variable].number : named->number);
-}
 
 void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes)
 {
@@ -120,7 +104,7 @@ static void put_constant(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, b
 
 static void open_constructor(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes)
 {
-    wgsl_put(w, wgsl_type(kind, lanes));
+    wgsl_put_type(w, kind, lanes);
     wgsl_put(w, "(");
 }
 
@@ -418,7 +402,7 @@ static enum wgsl_level argument_level(enum ir_kind kind)
 
 static void put_parts(struct wgsl_writer *w, const struct ir_insn *insn)
 {
-    bool is_tall = w->values[insn - w->program->insns.items].length > WGSL_LINE_LENGTH;
+    bool is_tall = w->values[insn - w->program->insns.items].is_tall;
     w->depth++;
     for (unsigned k = 0; k < 4 && insn->arg[k]; k++) {
         if (is_tall) {

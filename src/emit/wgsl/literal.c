@@ -10,7 +10,7 @@ static void put_unsigned(struct wgsl_writer *w, uint32_t word)
         wgsl_put(w, "0x");
         text_hex(&w->text, word, 1);
     } else {
-        text_unsigned(&w->text, word);
+        wgsl_put_number(w, word);
     }
 }
 
@@ -50,7 +50,7 @@ void wgsl_literal(struct wgsl_writer *w, const uint32_t *words, unsigned width, 
     bool is_splat = true;
     for (unsigned i = 1; i < width; i++)
         is_splat &= words[i] == words[0];
-    wgsl_put(w, wgsl_type(kind, width));
+    wgsl_put_type(w, kind, width);
     wgsl_put(w, "(");
     put_word(w, words[0], kind);
     for (unsigned i = 1; i < width && !is_splat; i++) {

@@ -45,7 +45,7 @@ static void put_subscript(struct wgsl_writer *w, ir_ref index, uint32_t count)
     if (!index)
         wgsl_put(w, "0");
     else if (ir_is_constant(w->program, index))
-        text_unsigned(&w->text, min_u32(ir_constant_word(w->program, index, 0), count - 1));
+        wgsl_put_number(w, min_u32(ir_constant_word(w->program, index, 0), count - 1));
     else
         wgsl_operand(w, index, w->values[ir_value(index)].kind == IR_I32 ? IR_I32 : IR_U32, WGSL_LOOSE);
     wgsl_put(w, "]");
@@ -121,7 +121,7 @@ static void put_register(struct wgsl_writer *w, struct wgsl_memory *buffer, ir_r
         wgsl_put(w, ".c");
     else
         wgsl_put(w, "[");
-    text_unsigned(&w->text, ir_constant_word(w->program, index, 0));
+    wgsl_put_number(w, ir_constant_word(w->program, index, 0));
     if (!buffer->members)
         wgsl_put(w, "]");
 }

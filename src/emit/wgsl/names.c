@@ -5,61 +5,63 @@
  * since a name that ends like a register is itself one of those that get the suffix. */
 #include "emit/wgsl/writer.h"
 
+#define LONGEST_PATH 4 /* "out." */
 #define LONGEST_NAME 48
 #define LONGEST_SUFFIXES 28 /* a register and an index, each of ten digits, with their letters and the NUL */
 
-/* WGSL's keywords and reserved words, by their first letter. */
-static const char *const keywords['z' - 'a' + 1] = {
-    "abstract active alias alignas alignof as asm asm_fragment async attribute auto await ",
-    "become binding_array break ",
-    ("case cast catch class co_await co_return co_yield coherent column_major common compile compile_fragment concept "
-     "const const_assert const_cast consteval constexpr constinit continue continuing crate "),
-    "debugger decltype default delete demote demote_to_helper diagnostic discard do dynamic_cast ",
-    "else enable enum explicit export extends extern external ",
-    "fallthrough false filter final finally fn for friend from fxgroup ",
-    "get goto groupshared ",
-    "highp ",
-    "if impl implements import inline instanceof interface ",
-    "",
-    "",
-    "layout let loop lowp ",
-    "macro macro_rules match mediump meta mod module move mut mutable ",
-    "namespace new nil noexcept noinline nointerpolation non_coherent noncoherent noperspective null nullptr ",
-    "of operator override ",
-    "package packoffset partition pass patch pixelfragment precise precision premerge priv protected pub public ",
-    "",
-    "readonly ref regardless register reinterpret_cast require requires resource restrict return ",
-    "self set shared sizeof smooth snorm static static_assert static_cast std struct subroutine super switch ",
-    "target template this thread_local throw trait true try type typedef typeid typename typeof ",
-    "union unless unorm unsafe unsized use using ",
-    "var varying virtual volatile ",
-    "wgsl where while with writeonly ",
-    "",
-    "yield ",
-    "",
+/* Each list is in the order of strcmp. */
+typedef char word[28];
+
+/* clang-format off */
+/* WGSL's keywords and reserved words. */
+static const word keywords[] = {
+    "abstract", "active", "alias", "alignas", "alignof", "as", "asm", "asm_fragment", "async", "attribute", "auto",
+    "await", "become", "binding_array", "break", "case", "cast", "catch", "class", "co_await", "co_return", "co_yield",
+    "coherent", "column_major", "common", "compile", "compile_fragment", "concept", "const", "const_assert",
+    "const_cast", "consteval", "constexpr", "constinit", "continue", "continuing", "crate", "debugger", "decltype",
+    "default", "delete", "demote", "demote_to_helper", "diagnostic", "discard", "do", "dynamic_cast", "else", "enable",
+    "enum", "explicit", "export", "extends", "extern", "external", "fallthrough", "false", "filter", "final", "finally",
+    "fn", "for", "friend", "from", "fxgroup", "get", "goto", "groupshared", "highp", "if", "impl", "implements",
+    "import", "inline", "instanceof", "interface", "layout", "let", "loop", "lowp", "macro", "macro_rules", "match",
+    "mediump", "meta", "mod", "module", "move", "mut", "mutable", "namespace", "new", "nil", "noexcept", "noinline",
+    "nointerpolation", "non_coherent", "noncoherent", "noperspective", "null", "nullptr", "of", "operator", "override",
+    "package", "packoffset", "partition", "pass", "patch", "pixelfragment", "precise", "precision", "premerge", "priv",
+    "protected", "pub", "public", "readonly", "ref", "regardless", "register", "reinterpret_cast", "require",
+    "requires", "resource", "restrict", "return", "self", "set", "shared", "sizeof", "smooth", "snorm", "static",
+    "static_assert", "static_cast", "std", "struct", "subroutine", "super", "switch", "target", "template", "this",
+    "thread_local", "throw", "trait", "true", "try", "type", "typedef", "typeid", "typename", "typeof", "union",
+    "unless", "unorm", "unsafe", "unsized", "use", "using", "var", "varying", "virtual", "volatile", "wgsl", "where",
+    "while", "with", "writeonly", "yield"
 };
 
-/* The other names that a module may use, each up to its first digit: WGSL's, then ours. */
-static const char taken[] =
-    " NULL Self abs all any array arrayLength atomic atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange"
-    " atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor bgra bitcast bool ceil clamp cos "
-    "countOneBits dot"
-    " dpdxCoarse dpdxFine dpdyCoarse dpdyFine exp extractBits firstLeadingBit firstTrailingBit floor fma fract function"
-    " insertBits inverseSqrt log max min private read read_write reverseBits rgb rgba round sampler sampler_comparison"
-    " saturate select sin sqrt storage storageBarrier textureBarrier textureDimensions textureGather"
-    " textureGatherCompare textureLoad textureNumLayers textureNumLevels textureNumSamples textureSample"
-    " textureSampleBias textureSampleCompare textureSampleCompareLevel textureSampleGrad textureSampleLevel"
-    " textureStore trunc uniform vec workgroup workgroupBarrier workgroupUniformLoad write"
-    " Input Output at_offset at_sample comparand element from_bits ftoi ftou group_id icb imul_hi is_nan jump main mip"
-    " old opaque out position result sample_count sample_offset shift size thread_id thread_in_group thread_index"
-    " tries umul_hi value vote word ";
+/* The other names that a module may use, WGSL's and ours, each up to its first digit. */
+static const word taken[] = {
+    "Input", "NULL", "Output", "Self", "abs", "all", "any", "array", "arrayLength", "at_offset", "at_sample", "atomic",
+    "atomicAdd", "atomicAnd", "atomicCompareExchangeWeak", "atomicExchange", "atomicLoad", "atomicMax", "atomicMin",
+    "atomicOr", "atomicStore", "atomicSub", "atomicXor", "bgra", "bitcast", "bool", "ceil", "clamp", "comparand", "cos",
+    "countOneBits", "dot", "dpdxCoarse", "dpdxFine", "dpdyCoarse", "dpdyFine", "element", "exp", "extractBits",
+    "firstLeadingBit", "firstTrailingBit", "floor", "fma", "fract", "from_bits", "ftoi", "ftou", "function", "group_id",
+    "icb", "imul_hi", "insertBits", "inverseSqrt", "is_nan", "jump", "log", "main", "max", "min", "mip", "old",
+    "opaque", "out", "position", "private", "read", "read_write", "result", "reverseBits", "rgb", "rgba", "round",
+    "sample_count", "sample_offset", "sampler", "sampler_comparison", "saturate", "select", "shift", "sin", "size",
+    "sqrt", "storage", "storageBarrier", "textureBarrier", "textureDimensions", "textureGather", "textureGatherCompare",
+    "textureLoad", "textureNumLayers", "textureNumLevels", "textureNumSamples", "textureSample", "textureSampleBias",
+    "textureSampleCompare", "textureSampleCompareLevel", "textureSampleGrad", "textureSampleLevel", "textureStore",
+    "thread_id", "thread_in_group", "thread_index", "tries", "trunc", "umul_hi", "uniform", "value", "vec", "vote",
+    "word", "workgroup", "workgroupBarrier", "workgroupUniformLoad", "write"
+};
 
 /* What we append to a resource's name. */
-static const char endings[] = "add and compare counter exchange imax imin level load lod or store type umax umin xor ";
+static const word endings[] = {
+    "add", "and", "compare", "counter", "exchange", "imax", "imin", "level", "load", "lod", "or", "store", "type",
+    "umax", "umin", "xor"
+};
 
-/* The members that stand for system values. */
-static const char system_members[] =
-    "clip_distances coverage depth front_facing instance_id primitive_id sample_index vertex_id ";
+/* The members that stand for system values, but for the position. */
+static const word system_members[] = {
+    "clip_distances", "coverage", "depth", "front_facing", "instance_id", "primitive_id", "sample_index", "vertex_id"
+};
+/* clang-format on */
 
 static bool is_digit(char c)
 {
@@ -71,24 +73,32 @@ static bool is_letter(char c)
     return (c | 32) >= 'a' && (c | 32) <= 'z';
 }
 
-/* Each word of the list is followed by a space. */
-static bool is_listed(const char *list, const char *word, size_t size)
+/* The first four characters, as a number that sorts as they do. */
+static uint32_t prefix_of(const char *chars)
 {
-    while (*list) {
-        size_t same = 0;
-        while (same < size && list[same] == word[same])
-            same++;
-        if (same == size && list[same] == ' ')
+    return __builtin_bswap32(load_u32(chars));
+}
+
+static bool find_word(const word *list, size_t count, const char *name, size_t size)
+{
+    if (size >= sizeof(word))
+        return false;
+    uint32_t prefix = prefix_of(name) & ~(size < 4 ? UINT32_MAX >> 8 * size : 0);
+    size_t at = 0;
+    for (size_t left = count; left > 1; left -= left / 2)
+        at += prefix_of(list[at + left / 2]) < prefix ? left / 2 : 0;
+    for (at += prefix_of(list[at]) < prefix; at < count && prefix_of(list[at]) == prefix; at++) {
+        if (!list[at][size] && !memcmp(list[at], name, size))
             return true;
-        for (list += same; *list++ != ' ';)
-            continue;
     }
     return false;
 }
 
-static bool is_keyword(const char *name, size_t size)
+#define IS_LISTED(list, name, size) find_word(list, COUNT_OF(list), name, size)
+
+static char *new_name(struct work *work)
 {
-    return name[0] >= 'a' && name[0] <= 'z' && is_listed(keywords[name[0] - 'a'], name, size);
+    return WORK_ZEROED(work, char, LONGEST_PATH + LONGEST_NAME + LONGEST_SUFFIXES);
 }
 
 /* Appends what is safe of `name` to the `size` characters in `out`, and returns the new size. The whole starts with a
@@ -117,6 +127,12 @@ static uint32_t append_number(char *out, uint32_t size, uint32_t number)
     return size + 1;
 }
 
+struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars)
+{
+    size_t size = strlen(chars);
+    return (struct wgsl_name){memcpy(new_name(w->work), chars, size), (uint32_t)size};
+}
+
 /* ---- Resources and arrays ---- */
 
 static uint32_t stem_size(const char *name, uint32_t size)
@@ -134,15 +150,12 @@ static bool could_clash(const char *name, uint32_t size)
         last--;
     uint32_t ending = stem_size(name + last, size - last);
     bool like_register = ending && ending <= 2 && last + ending < size;
-    if (like_register || (last && is_listed(endings, name + last, ending)))
+    if (like_register || (last && IS_LISTED(endings, name + last, ending)))
         return true;
 
     uint32_t stem = stem_size(name, size);
-    char word[LONGEST_NAME + 3] = " ";
-    memcpy(word + 1, name, stem);
-    word[stem + 1] = ' ';
-    return stem <= 2 || is_keyword(name, size) || strstr(taken, word) || strstr(word, " texture_") ||
-           strstr(word, " exact_");
+    return stem <= 2 || IS_LISTED(keywords, name, size) || IS_LISTED(taken, name, stem) ||
+           !memcmp(name, "texture_", 8) || !memcmp(name, "exact_", 6);
 }
 
 /* The names given so far, in an open-addressed table. */
@@ -181,7 +194,7 @@ static uint32_t append_register(char *out, uint32_t size, const struct wgsl_memo
 static struct wgsl_name name_memory(struct wgsl_writer *w, const struct name_set *set, uint32_t index)
 {
     const struct wgsl_memory *memory = &w->memories[index];
-    char *name = WORK_NEW(w->work, char, LONGEST_NAME + LONGEST_SUFFIXES);
+    char *name = new_name(w->work);
     uint32_t size = memory->resource && memory->resource->name ? append_safely(name, 0, memory->resource->name) : 0;
     if (size && !could_clash(name, size) && claim(set, name, size))
         return (struct wgsl_name){name, size};
@@ -237,7 +250,7 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
 {
     const struct ir_interface *interface = &w->program->interface;
     uint32_t start = (uint32_t)strlen(path);
-    char *chars = WORK_NEW(w->work, char, start + LONGEST_NAME + LONGEST_SUFFIXES);
+    char *chars = new_name(w->work);
     memcpy(chars, path, start + 1);
     char *name = chars + start;
 
@@ -250,8 +263,8 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
 
     /* A vertex attribute is the only member that may be called `position`. */
     bool is_attribute = interface->stage == DXL_STAGE_VERTEX && !varying->output;
-    if (is_keyword(name, size) || is_listed(system_members, name, size) ||
-        (!is_attribute && is_listed("position ", name, size)))
+    if (IS_LISTED(keywords, name, size) || IS_LISTED(system_members, name, size) ||
+        (!is_attribute && !strcmp(name, "position")))
         name[size++] = '0';
     uint32_t plain_size = size;
     for (uint32_t number = 2; is_among((struct wgsl_name){chars, start + size}, others, count); number++) {

@@ -6,7 +6,14 @@
 #include "emit/wgsl/writer.h"
 
 #define NO_OWNER UINT32_MAX
-#define NAMED 2 /* uses */
+#define NAMED 2        /* uses */
+#define LINE_LENGTH 92 /* that an expression should keep to */
+#define NAME_LENGTH 3
+#define OPERAND_LENGTH 3 /* for a separator, and half a swizzle */
+
+/* So many are visited whether they are present or not, which saves a branch that is hard to predict. An absent one
+ * leads to the nop at index 0. */
+#define USUAL_OPERANDS 3
 
 /* ---- Uses ---- */
 
@@ -18,17 +25,16 @@ struct walk {
 static void touch(struct wgsl_value *value, uint32_t node)
 {
     /* Node 0 is the entry's code, so nothing that matters is lost by taking 0 for "not yet". */
-    if (!value->first)
-        value->first = node;
+    value->first = value->first ? value->first : node;
     value->last = node;
 }
 
 /* Meanwhile `mark` is the run in which a value was computed. */
-static void use(const struct wgsl_writer *w, const struct walk *walk, ir_ref ref)
+static inline void use(const struct wgsl_writer *w, const struct walk *walk, ir_ref ref)
 {
     struct wgsl_value *value = &w->values[ir_value(ref)];
-    bool whole = ref == ir_whole(w->program, ir_value(ref)) || ir_insn_of(w->program, ref)->lanes == 1;
-    value->uses = !value->uses && value->mark == walk->run && whole ? 1 : NAMED;
+    unsigned whole = (ref == ir_whole(w->program, ir_value(ref))) | (ir_insn_of(w->program, ref)->lanes == 1);
+    value->uses = (uint8_t)(NAMED - (whole & !value->uses & (value->mark == walk->run)));
     touch(value, walk->node);
 }
 
@@ -62,10 +68,10 @@ static void count_block(const struct wgsl_writer *w, struct walk *walk, const st
         if (insn->op <= IR_PHI)
             continue;
         const struct ir_op_info *info = &ir_ops[insn->op];
-        for (unsigned k = 0; k < info->operand_count; k++) {
-            if (insn->arg[k])
-                use(w, walk, insn->arg[k]);
-        }
+        for (unsigned k = 0; k < USUAL_OPERANDS; k++)
+            use(w, walk, insn->arg[k]);
+        for (unsigned k = USUAL_OPERANDS; k < info->operand_count; k++)
+            use(w, walk, insn->arg[k]);
         if (insn->op >= IR_OUTPUT) {
             name_repeated_operands(w, insn);
             /* Nothing reads an output back. */
@@ -239,39 +245,52 @@ static void place_variable(const struct wgsl_writer *w, uint32_t index)
     w->steps[node].variables = index;
 }
 
-static unsigned operand_length(const struct wgsl_writer *w, ir_ref ref)
+/* A guess at the characters that each operation takes besides its operands. */
+#define OWN 7
+#define CONVERT 4
+#define PREFIX(text) 0
+#define INFIX(text) 0
+#define CALL(text) (sizeof(text) - 2)
+static const uint8_t own_lengths[IR_OP_COUNT] = {
+#define X(name, text, kind, operands, traits, spirv, wgsl) wgsl,
+    IR_OPS(X)
+#undef X
+};
+
+static unsigned length_of(const struct wgsl_writer *w, const struct ir_insn *insn)
 {
-    const struct wgsl_value *value = &w->values[ir_value(ref)];
-    const struct ir_insn *insn = ir_insn_of(w->program, ref);
-    if (insn->op == IR_CONST)
-        return insn->lanes > 1 ? 7 + 5 * insn->lanes : 5;
-    return (value->form == WGSL_IN_PLACE ? value->length : 3) + (ir_width(ref) < insn->lanes ? ir_width(ref) + 1 : 0);
+    unsigned length = own_lengths[insn->op] + (insn->op >= IR_SAMPLE ? sizeof "texture" : 0);
+    for (unsigned k = 0; k < IR_MOST_OPERANDS; k++)
+        length += w->values[ir_value(insn->arg[k])].length;
+    return length;
+}
+
+static void give_name(struct wgsl_value *value, enum wgsl_form form)
+{
+    value->form = form;
+    value->length = NAME_LENGTH + OPERAND_LENGTH;
 }
 
 /* Names the longest operands until the rest fit on a line, and returns the length of the whole. */
 static unsigned fit_operands(const struct wgsl_writer *w, const struct ir_insn *insn)
 {
-    for (;;) {
-        unsigned length = wgsl_own_length(insn);
+    unsigned length;
+    while ((length = length_of(w, insn)) > LINE_LENGTH && insn->op != IR_OUTPUT) {
         unsigned movable = 0;
         struct wgsl_value *longest = NULL;
-        for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++) {
-            if (!insn->arg[k])
-                continue;
+        for (unsigned k = 0; k < IR_MOST_OPERANDS; k++) {
             struct wgsl_value *value = &w->values[ir_value(insn->arg[k])];
-            length += operand_length(w, insn->arg[k]) + 2;
             if (value->form == WGSL_IN_PLACE && value->uses == 1) {
                 movable++;
                 longest = !longest || value->length > longest->length ? value : longest;
             }
         }
-        if (length <= WGSL_LINE_LENGTH || !longest || insn->op == IR_OUTPUT)
-            return length;
         /* A constructor may take a line for each operand instead. */
-        if (insn->op == IR_CONSTRUCT && movable > 1 && longest->length <= WGSL_LINE_LENGTH)
-            return length;
-        longest->form = WGSL_LET;
+        if (!longest || (insn->op == IR_CONSTRUCT && movable > 1 && !longest->is_tall))
+            break;
+        give_name(longest, WGSL_LET);
     }
+    return length;
 }
 
 static enum ir_kind printed_kind(const struct wgsl_writer *w, const struct ir_insn *insn)
@@ -319,42 +338,48 @@ static void choose_form(const struct wgsl_writer *w, uint32_t index, uint32_t no
     struct wgsl_value *value = &w->values[index];
     value->kind = insn->kind;
     if (insn->op == IR_PHI) {
-        value->form = WGSL_VARIABLE;
+        give_name(value, WGSL_VARIABLE);
         if (value->variable == index)
             place_variable(w, index);
         return;
     }
     if (insn->op >= IR_INPUT) {
         value->kind = (uint8_t)printed_kind(w, insn);
-        value->length = (uint16_t)leaf_length(w, insn, index);
-        if (value->length) {
+        unsigned length = leaf_length(w, insn, index);
+        if (length) {
+            value->length = (uint16_t)(length + OPERAND_LENGTH);
             value->uses = NAMED;
             return;
         }
     }
 
-    value->length = (uint16_t)fit_operands(w, insn);
+    value->length = (uint16_t)(fit_operands(w, insn) + OPERAND_LENGTH);
+    value->is_tall = value->length > LINE_LENGTH + OPERAND_LENGTH;
     if (!value->uses) {
         value->form = ir_ops[insn->op].traits & IR_EFFECT ? WGSL_STATEMENT : WGSL_IN_PLACE;
     } else if (value->first < node || value->last >= w->steps[node].end) {
-        value->form = WGSL_VARIABLE;
+        give_name(value, WGSL_VARIABLE);
         value->first = min_u32(value->first, node);
         value->last = max_u32(value->last, node);
         place_variable(w, index);
     } else if (value->uses == NAMED || keeps_its_line(insn)) {
-        value->form = WGSL_LET;
+        give_name(value, WGSL_LET);
     }
 }
 
 static void choose_forms(const struct wgsl_writer *w)
 {
+    static const uint8_t constant_lengths[] = {0, 8, 20, 25, 30};
     for (uint32_t node = 0; node < w->tree->nodes.count; node++) {
         if (w->tree->nodes.items[node].kind != TREE_CODE)
             continue;
         const struct ir_block *block = &w->program->blocks.items[w->tree->nodes.items[node].block];
         for (uint32_t i = block->first; i < block->end; i++) {
-            if (w->program->insns.items[i].op > IR_CONST)
+            const struct ir_insn *insn = &w->program->insns.items[i];
+            if (insn->op > IR_CONST)
                 choose_form(w, i, node);
+            else
+                w->values[i].length = constant_lengths[insn->lanes];
         }
     }
 }

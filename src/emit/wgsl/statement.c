@@ -1,10 +1,27 @@
 /* The statements of a block, the copies of an edge, and the declarations of variables. */
 #include "emit/wgsl/writer.h"
 
+/* Counts on in decimal. */
+static void name_value(struct wgsl_writer *w, uint32_t value)
+{
+    struct wgsl_numbered *name = &w->last_name;
+    unsigned digit = name->size - 1U;
+    for (; name->chars[digit] == '9'; digit--)
+        name->chars[digit] = '0';
+    if (digit) {
+        name->chars[digit]++;
+    } else {
+        name->chars[name->size++] = '0';
+        name->chars[1] = '1';
+    }
+    w->values[value].name = *name;
+}
+_Static_assert(IR_MOST_VALUES < 10000000, "a name has room for seven digits");
+
 /* Prints "var v7", with the next free number. */
 static void introduce(struct wgsl_writer *w, uint32_t value)
 {
-    w->values[value].number = ++w->numbers;
+    name_value(w, value);
     wgsl_put(w, "var ");
     wgsl_value_name(w, value);
 }
@@ -48,7 +65,7 @@ static void write_computation(struct wgsl_writer *w, uint32_t value, bool declar
 {
     wgsl_indent(w);
     if (declares) {
-        w->values[value].number = ++w->numbers;
+        name_value(w, value);
         wgsl_put(w, "let ");
     }
     if (w->values[value].form != WGSL_STATEMENT) {
@@ -187,7 +204,7 @@ static void count_reads(struct wgsl_writer *w, struct copies *copies, ir_ref ref
 static void start_assignment(struct wgsl_writer *w, uint32_t variable)
 {
     wgsl_indent(w);
-    if (w->values[variable].number)
+    if (w->values[variable].name.size)
         wgsl_value_name(w, variable);
     else
         introduce(w, variable);
@@ -195,13 +212,13 @@ static void start_assignment(struct wgsl_writer *w, uint32_t variable)
 
 static void write_cycles(struct wgsl_writer *w, const struct copies *copies)
 {
-    uint32_t number = w->numbers;
+    uint32_t number = w->temporaries;
     for (uint32_t i = 0; i < copies->count; i++) {
         const struct copy *copy = &copies->items[i];
         if (!copy->source)
             continue;
         wgsl_indent(w);
-        wgsl_print(w, "let v%u = ", ++w->numbers);
+        wgsl_print(w, "let w%u = ", ++w->temporaries);
         wgsl_operand(w, copy->source, w->values[copy->variable].kind, WGSL_LOOSE);
         wgsl_put(w, ";\n");
     }
@@ -209,7 +226,7 @@ static void write_cycles(struct wgsl_writer *w, const struct copies *copies)
         if (!copies->items[i].source)
             continue;
         start_assignment(w, copies->items[i].variable);
-        wgsl_print(w, " = v%u;\n", ++number);
+        wgsl_print(w, " = w%u;\n", ++number);
     }
 }
 

@@ -38,11 +38,6 @@ static enum side side_of(const struct ir_interface *interface, bool output)
     return (interface->stage == DXL_STAGE_VERTEX ? VERTEX_IN : PIXEL_IN) << output;
 }
 
-static struct wgsl_name name_of(const char *chars)
-{
-    return (struct wgsl_name){chars, (uint32_t)strlen(chars)};
-}
-
 static struct ir_varying *find_system(const struct wgsl_writer *w, enum ir_system system, bool output)
 {
     const struct ir_interface *interface = &w->program->interface;
@@ -123,13 +118,13 @@ static void note_system(struct wgsl_writer *w, const struct ir_varying *varying)
 static void stand_in(struct wgsl_writer *w, const struct ir_varying *varying, struct wgsl_port *port)
 {
     if (varying->system == IR_SYSTEM_SAMPLE_COUNT) {
-        port->name = name_of("opaque(sample_count)");
+        port->name = wgsl_own_name(w, "opaque(sample_count)");
     } else if (varying->output) {
         work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no output %s: it is left out", varying->semantic);
         return;
     } else {
         work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no input %s: it reads 0", varying->semantic);
-        port->name = name_of(work_format(w->work, "%s(opaque(0u))", wgsl_type(varying->kind, varying->lanes)));
+        port->name = wgsl_own_name(w, work_format(w->work, "%s(opaque(0u))", wgsl_type(varying->kind, varying->lanes)));
     }
     w->helpers[WGSL_OPAQUE] |= 1U << 1;
 }
@@ -148,7 +143,7 @@ static bool declare_system(struct wgsl_writer *w, uint32_t index, const char *be
         return false;
     }
     note_system(w, varying);
-    port->name = name_of(varying->output ? builtin->output : builtin->input);
+    port->name = wgsl_own_name(w, varying->output ? builtin->output : builtin->input);
     const char *dot = strchr(port->name.chars, '.');
     wgsl_print(w, "%s@builtin(%s) %s%s: %s", before, builtin->attribute, side == VERTEX_OUT ? "@invariant " : "",
                dot ? dot + 1 : port->name.chars, wgsl_type(port->kind, port->lanes));
@@ -250,7 +245,7 @@ static void repair_position(struct wgsl_writer *w)
     if (!position || !(position->used & 8))
         return;
     wgsl_put(w, "    let position = vec4f(in.position.xyz, 1.0 / in.position.w);\n");
-    w->ports[position - w->program->interface.varyings.items].name = name_of("position");
+    w->ports[position - w->program->interface.varyings.items].name = wgsl_own_name(w, "position");
 }
 
 void wgsl_open_main(struct wgsl_writer *w)

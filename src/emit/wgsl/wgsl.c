@@ -47,6 +47,7 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
         .program = program,
         .tree = tree,
         .options = options,
+        .last_name = {"v0", 2},
     };
     survey(&w);
     write_directives(&w);

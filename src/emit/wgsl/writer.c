@@ -4,42 +4,43 @@
 #include <stdarg.h>
 
 #define INDENT 4
+#define TYPE_FIELD 16
+#define CHUNK 64
 
-static void put_characters(struct text *text, const char *string)
+/* Copies up to `stop` or the end, and returns where that is. On such short strings this beats strlen and memcpy. */
+static const char *put_until(struct text *text, const char *string, char stop)
 {
-    /* These strings are a few characters long, for which this beats strlen and memcpy. */
-    while (*string)
-        text_char(text, *string++);
+    for (uint32_t size = CHUNK; size == CHUNK; string += size) {
+        char *out = text_reserve(text, CHUNK);
+        for (size = 0; size < CHUNK && string[size] && string[size] != stop; size++)
+            out[size] = string[size];
+        text->chars.count += size;
+    }
+    return string;
 }
 
 void wgsl_print(struct wgsl_writer *w, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    for (;;) {
-        const char *end = format;
-        while (*end && *end != '%')
-            end++;
-        text_bytes(&w->text, format, (size_t)(end - format));
-        if (!*end)
-            break;
-        if (end[1] == 's')
-            put_characters(&w->text, va_arg(arguments, const char *));
-        else if (end[1] == 'u')
-            text_unsigned(&w->text, va_arg(arguments, unsigned));
+    for (; *(format = put_until(&w->text, format, '%')); format += 2) {
+        if (format[1] == 's')
+            put_until(&w->text, va_arg(arguments, const char *), '\0');
+        else if (format[1] == 'u')
+            wgsl_put_number(w, va_arg(arguments, unsigned));
         else
-            text_char(&w->text, (char)(end[1] == 'c' ? va_arg(arguments, int) : '%'));
-        format = end + 2;
+            text_char(&w->text, (char)(format[1] == 'c' ? va_arg(arguments, int) : '%'));
     }
     va_end(arguments);
 }
 
 void wgsl_indent(struct wgsl_writer *w)
 {
-    char *out = text_reserve(&w->text, INDENT * w->depth);
-    w->text.chars.count += INDENT * w->depth;
-    for (uint32_t left = w->depth; left; left--, out += INDENT)
-        memset(out, ' ', INDENT);
+    static const char spaces[] = "                                ";
+    for (uint32_t left = INDENT * w->depth, size; left; left -= size) {
+        size = min_u32(left, sizeof spaces - 1);
+        wgsl_put_field(w, spaces, sizeof spaces - 1, size);
+    }
 }
 
 void wgsl_end_paragraph(struct wgsl_writer *w)
@@ -51,7 +52,7 @@ void wgsl_end_paragraph(struct wgsl_writer *w)
 
 const char *wgsl_type(enum ir_kind kind, unsigned lanes)
 {
-    static const char types[][4][12] = {
+    static const char types[][4][TYPE_FIELD] = {
         [IR_BOOL] = {"bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"},
         [IR_U32] = {"u32", "vec2u", "vec3u", "vec4u"},
         [IR_I32] = {"i32", "vec2i", "vec3i", "vec4i"},
@@ -59,4 +60,11 @@ const char *wgsl_type(enum ir_kind kind, unsigned lanes)
     };
     assert(kind >= IR_BOOL && kind <= IR_F32 && lanes >= 1 && lanes <= 4);
     return types[kind][lanes - 1];
+}
+
+void wgsl_put_type(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes)
+{
+    static const uint8_t sizes[2][2] = {{sizeof "f32" - 1, sizeof "vec2f" - 1},
+                                        {sizeof "bool" - 1, sizeof "vec2<bool>" - 1}};
+    wgsl_put_field(w, wgsl_type(kind, lanes), TYPE_FIELD, sizes[kind == IR_BOOL][lanes > 1]);
 }

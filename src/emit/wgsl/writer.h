@@ -13,7 +13,8 @@
 #include "emit/wgsl/layout.h"
 #include "emit/wgsl/wgsl.h"
 
-/* An identifier, or a member with its path. `chars` ends in a NUL. */
+/* An identifier, or a member with its path. `chars` ends in a NUL, and has at least WGSL_SHORT bytes. */
+#define WGSL_SHORT 32
 struct wgsl_name {
     const char *chars;
     uint32_t size;
@@ -26,15 +27,22 @@ enum wgsl_form {
     WGSL_STATEMENT /* an effect whose result nothing uses */
 };
 
+/* "v1" to "v9999999". */
+struct wgsl_numbered {
+    char chars[8];
+    uint8_t size;
+};
+
 struct wgsl_value {
-    uint32_t number;      /* in its name, from when it is declared */
-    uint32_t variable;    /* the value whose variable it lives in: itself, unless phis share one */
-    uint32_t first, last; /* the nodes between which it is used, or given a value if it is a phi */
-    uint32_t mark;        /* scratch for one pass at a time */
-    uint32_t next;        /* among the variables that are declared at one node */
-    uint16_t length;      /* a guess at the characters that it takes in place */
-    uint8_t uses;         /* 0, 1, or 2 for whatever needs a name */
+    struct wgsl_numbered name; /* from when it is declared */
+    uint32_t variable;         /* the value whose variable it lives in (itself, unless phis share one), or 0 */
+    uint32_t first, last;      /* the nodes between which it is used, or given a value if it is a phi */
+    uint32_t mark;             /* scratch for one pass at a time */
+    uint32_t next;             /* among the variables that are declared at one node */
+    uint16_t length;           /* a guess at the characters that it takes in place */
+    uint8_t uses;              /* 0, 1, or 2 for whatever needs a name */
     uint8_t form;
+    bool is_tall; /* too long for a line: a constructor then has one for each operand */
     uint8_t kind; /* as printed: an input or a fixed constant has that of its declaration */
 };
 
@@ -128,8 +136,9 @@ struct wgsl_writer {
     bool has_outputs;
     uint8_t clip_distances; /* that a vertex shader writes */
 
-    uint32_t depth;                     /* of indentation */
-    uint32_t numbers;                   /* given to values so far */
+    uint32_t depth;                 /* of indentation */
+    struct wgsl_numbered last_name; /* that a value was given */
+    uint32_t temporaries;
     uint8_t helpers[WGSL_HELPER_COUNT]; /* a mask of widths, from bit 1 */
 };
 
@@ -140,9 +149,32 @@ static inline void wgsl_put(struct wgsl_writer *w, const char *string)
     text_string(&w->text, string);
 }
 
+/* Prints the first `size` characters of a field. Copying all of a fixed `capacity` is quicker than copying those. */
+static inline void wgsl_put_field(struct wgsl_writer *w, const char *field, size_t capacity, uint32_t size)
+{
+    char *out = text_reserve(&w->text, capacity);
+    w->text.chars.count += size;
+    memcpy(out, field, capacity);
+}
+
 static inline void wgsl_put_name(struct wgsl_writer *w, struct wgsl_name name)
 {
-    text_bytes(&w->text, name.chars, name.size);
+    if (name.size > WGSL_SHORT)
+        text_bytes(&w->text, name.chars, name.size);
+    else
+        wgsl_put_field(w, name.chars, WGSL_SHORT, name.size);
+}
+
+static inline void wgsl_put_number(struct wgsl_writer *w, uint32_t number)
+{
+    if (number >= 100) {
+        text_unsigned(&w->text, number);
+        return;
+    }
+    char *out = text_reserve(&w->text, 2);
+    w->text.chars.count += 1 + (number >= 10);
+    out[0] = (char)('0' + number / 10);
+    out[number >= 10] = (char)('0' + number % 10);
 }
 
 /* Knows only %s, %u, %c and %%, and is much quicker than printf. */
@@ -156,6 +188,7 @@ void wgsl_end_paragraph(struct wgsl_writer *w);
 
 /* "f32", "vec3u" and so on. */
 const char *wgsl_type(enum ir_kind kind, unsigned lanes);
+void wgsl_put_type(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes);
 
 /* "", "2", "3" or "4": WGSL has no overloading, so a helper's name ends in its width. */
 static inline const char *wgsl_width_suffix(unsigned lanes)
@@ -171,6 +204,9 @@ void wgsl_refuse(struct work *work, struct ir_program *program);
 
 /* ---- names.c ---- */
 
+/* One of our own names, or a stand-in as short. */
+struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars);
+
 /* Names every resource and array that is used. */
 void wgsl_name_memories(struct wgsl_writer *w);
 
@@ -180,8 +216,6 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
                                   bool shared, const struct wgsl_name *others, unsigned count);
 
 /* ---- plan.c ---- */
-
-#define WGSL_LINE_LENGTH 92 /* that an expression should keep to */
 
 /* Fills in `values` and `steps`. Ports and memories must be settled. */
 void wgsl_plan(struct wgsl_writer *w);
@@ -230,10 +264,11 @@ void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level);
 /* Prints " = operand", or " += operand" and the like if `ref` is computed in place from `variable`. */
 void wgsl_update(struct wgsl_writer *w, uint32_t variable, ir_ref ref);
 
-/* A guess at the characters that an instruction takes besides its operands. */
-unsigned wgsl_own_length(const struct ir_insn *insn);
-
-void wgsl_value_name(struct wgsl_writer *w, uint32_t value);
+static inline void wgsl_value_name(struct wgsl_writer *w, uint32_t value)
+{
+    const struct wgsl_value *named = &w->values[w->values[value].variable ? w->values[value].variable : value];
+    wgsl_put_field(w, named->name.chars, sizeof named->name.chars, named->name.size);
+}
 
 /* Prints the lanes that `ref` names as ".xz", or nothing if they are all of `lanes` in order. */
 void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes);
