@@ -87,6 +87,8 @@ static void print_result(struct text *text, const char *path, const struct verif
 {
     print_path(text, path);
     text_format(text, ": %s", verdict_names[result->verdict]);
+    if (result->needed_lockstep)
+        text_string(text, " (with each group in lockstep)");
     if (result->verdict == VERIFY_DIFFERENT) {
         text_format(text, ": %s\n  dxbc-lift run ", result->difference);
         print_argument(text, path);

@@ -4,6 +4,9 @@
  * a quad meet again exactly where a block ends: that is lockstep, with no masks to keep. */
 #include "exec/reference/memory.h"
 
+/* Looking at threads that wait takes time too, which the budget must bound. */
+#define IDLE_THREADS_PER_STEP 32
+
 static uint32_t *position(struct thread *thread)
 {
     return &thread->position[thread->depth];
@@ -248,13 +251,30 @@ static void step_crew(struct run *run, const struct crew *crew)
         else
             step(run, thread, instruction);
     }
+    run->result.out_of_steps = run->result.steps > run->job->step_budget;
 }
 
 void flow_run(struct run *run, struct thread *threads, unsigned count)
 {
     struct crew crew = {threads, count, next_to_run(threads, count)};
-    for (; crew.active && !run->result.out_of_steps; crew.active = next_to_run(threads, count)) {
+    for (; crew.active && !run->result.out_of_steps; crew.active = next_to_run(threads, count))
         step_crew(run, &crew);
-        run->result.out_of_steps = run->result.steps > run->job->step_budget;
+}
+
+void flow_run_in_lockstep(struct run *run, struct thread *threads, uint32_t count)
+{
+    struct thread *earliest[REFERENCE_MOST_THREADS];
+    for (uint32_t found = 1; found && !run->result.out_of_steps;) {
+        found = 0;
+        for (struct thread *thread = threads; thread < threads + count; thread++) {
+            int order = thread->state != THREAD_RUNNING ? 1 : found ? flow_compare(thread, earliest[0]) : 0;
+            found = order < 0 ? 0 : found;
+            if (order <= 0)
+                earliest[found++] = thread;
+        }
+        run->epoch += found == count;
+        run->result.steps += (count - found) / IDLE_THREADS_PER_STEP;
+        for (uint32_t i = 0; i < found; i++)
+            step_crew(run, &(struct crew){earliest[i], 1, 1});
     }
 }

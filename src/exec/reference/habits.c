@@ -38,9 +38,12 @@ static void suggest(uint8_t *word, enum habit habit)
 
 static void scan_operand(struct scan *scan, const struct dxbc_operand *operand, unsigned lanes, enum habit habit)
 {
-    for (unsigned index = 0; index < operand->index_count; index++)
-        if (dxbc_relative(operand, index))
-            suggest(habit_of(scan, dxbc_relative(operand, index), 0), HABIT_INTEGER);
+    for (unsigned index = 0; index < operand->index_count; index++) {
+        if (!dxbc_relative(operand, index))
+            continue;
+        suggest(habit_of(scan, dxbc_relative(operand, index), 0), HABIT_INTEGER);
+        *ARRAY_PUSH(scan->work, scan->habits.integers) = 0 - operand->index[index];
+    }
     for (; lanes; lanes &= lanes - 1) {
         suggest(habit_of(scan, operand, lowest_bit(lanes)), habit);
         if (operand->type == DXBC_OPERAND_IMMEDIATE32 && habit == HABIT_FLOAT)

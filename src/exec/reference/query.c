@@ -23,8 +23,6 @@ static struct vector texture_size(const struct dxbc_instruction *instruction, co
         if (lane < 3 && (!value_is_known(mip) || (mip.bits && !has_mips)))
             value->certainty = CERTAIN_NOTHING;
     }
-    if (view->shape == DXL_SHAPE_CUBE_ARRAY)
-        result.lane[2].certainty = CERTAIN_NOTHING;
     return result;
 }
 

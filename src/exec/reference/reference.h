@@ -31,6 +31,10 @@ struct reference_setup {
     const uint32_t *inputs;
     uint32_t input_words;
     uint32_t salt; /* varies the choice among clues */
+
+    /* Run a compute shader's group in lockstep, and take each instruction that all of it executes together for a
+     * barrier. Direct3D promises no such order, but allows it, and shaders that were written for it exist. */
+    bool lockstep;
 };
 
 struct reference_memory {

@@ -4,7 +4,6 @@
 
 #include "base/options.h"
 
-#define MOST_GROUP_THREADS 1024U
 #define MOST_SHARED_BYTES 65536U
 #define MOST_VERTICES 1024U
 #define MOST_INSTANCES 128U
@@ -280,7 +279,7 @@ static void declare_thread_group(struct loader *loader, const struct dxbc_instru
     uint64_t threads = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         loader->shader->group_size[axis] = max_u32(dxbc_word(declaration, axis), 1);
-        threads = at_most(loader->work, threads * loader->shader->group_size[axis], MOST_GROUP_THREADS);
+        threads = at_most(loader->work, threads * loader->shader->group_size[axis], REFERENCE_MOST_THREADS);
     }
     loader->shader->group_threads = (uint32_t)threads;
 }

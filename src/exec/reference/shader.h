@@ -7,6 +7,7 @@
 #include "exec/resource/job.h"
 
 #define REFERENCE_STREAMS 4
+#define REFERENCE_MOST_THREADS 1024U
 #define REFERENCE_MOST_TEMPS 4096U
 
 /* The tables of a job, as register files, in the order of the signatures. A hull shader reads its own outputs as vocp.

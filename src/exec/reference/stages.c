@@ -181,6 +181,8 @@ static bool run_epoch(struct run *run, struct thread *threads, uint32_t count)
 {
     uint32_t waiting = 0;
     uint32_t together = 0;
+    if (run->setup.lockstep)
+        flow_run_in_lockstep(run, threads, count);
     for (uint32_t i = 0; i < count; i++) {
         flow_run(run, &threads[i], 1);
         waiting += threads[i].state == THREAD_AT_BARRIER;

@@ -149,6 +149,9 @@ bool execute_across_quad(struct run *run, const struct crew *crew, const struct 
 /* Runs one thread or a quad until each is done, lost or at a barrier, or the budget is spent. */
 void flow_run(struct run *run, struct thread *threads, unsigned count);
 
+/* The same for a whole group, under the setup's `lockstep`. */
+void flow_run_in_lockstep(struct run *run, struct thread *threads, uint32_t count);
+
 /* Negative if `a` is at an earlier place than `b`, 0 if at the same one by the same calls. */
 int flow_compare(const struct thread *a, const struct thread *b);
 

@@ -70,7 +70,7 @@ static struct resource_extent choose_extent(struct maker *maker, const struct re
         extent.depth = 2 + dice_below(dice, 3);
     extent.layers = (shape_is_array(shape) ? 2 + dice_below(dice, 2) : 1) * (shape_is_cube(shape) ? 6 : 1);
     if (shape_is_multisampled(shape))
-        extent.samples = 2U << dice_below(dice, 3);
+        extent.samples = 2U << dice_below(dice, 4);
     else if (binding->type == DXBC_OPERAND_RESOURCE && !dice_one_in(dice, 3))
         extent.mips = highest_bit(max_u32(extent.width, extent.height)) + 1;
     return extent;

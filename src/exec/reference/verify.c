@@ -13,6 +13,9 @@
 #define FIRST_STEPS 40000U
 #define STEPS_PER_SEED 100000U /* what the search may spend in all */
 
+/* Trials in a row that may find nothing new while an instruction is unreached, for each seed. */
+#define PATIENCE 24
+
 /* The latest trial to reach a branch. */
 struct lead {
     struct trial_recipe recipe;
@@ -34,7 +37,9 @@ struct search {
     uint8_t *seen;       /* marks from any trial */
     uint8_t *checked;    /* marks from those with something to compare */
     struct lead **leads; /* by instruction */
-    uint32_t budget;
+    uint64_t budget;
+    uint64_t enough; /* a budget under which every trial that has ended would have */
+    bool lockstep;
     uint64_t steps;
 
     /* The trial under way. */
@@ -157,7 +162,7 @@ static void run_trial(struct work *work, void *argument)
 {
     struct search *search = argument;
     struct trial trial = trial_make(work, search->shader, &search->habits, &search->recipe);
-    struct reference_setup setup = {trial.words, trial.word_count, dice_bits(&search->dice)};
+    struct reference_setup setup = {trial.words, trial.word_count, dice_bits(&search->dice), search->lockstep};
     trial.job.step_budget = search->budget;
     struct reference_result result = reference_run(work, search->shader, &trial.job, &setup);
     search->steps += result.steps + trial.word_count / 16;
@@ -167,9 +172,12 @@ static void run_trial(struct work *work, void *argument)
     bool is_wanted = search->aim == UINT32_MAX || dice_one_in(&search->dice, 4);
     for (uint32_t i = 0; i < search->shader->program.count; i++)
         is_wanted |= (result.marks[i] & ~search->checked[i]) != 0;
-    if (result.out_of_steps)
+    if (result.out_of_steps) {
         search->result.unfinished++;
-    else if (is_wanted)
+        return;
+    }
+    search->enough = 2 * result.steps > search->enough ? 2 * result.steps : search->enough;
+    if (is_wanted)
         check_engine(search, &trial.job, &result);
 }
 
@@ -263,8 +271,14 @@ static bool take_aim(struct search *search)
     return false;
 }
 
+static void set_budget(struct search *search, uint64_t steps)
+{
+    search->budget = steps < search->options.steps ? steps : search->options.steps;
+}
+
 static void try_seeds(struct search *search)
 {
+    uint64_t limit = search->steps + (uint64_t)search->options.trials * search->options.steps / 16;
     search->aim = UINT32_MAX;
     for (uint32_t i = 0; i < search->options.trials && !search->result.difference; i++) {
         uint32_t unfinished = search->result.unfinished;
@@ -273,29 +287,47 @@ static void try_seeds(struct search *search)
 
         /* If even the mildest inputs run long, the shader does. */
         if (search->result.unfinished > unfinished && search->recipe.seed % DICE_MOODS <= DICE_SIGNED)
-            search->budget =
-                (uint32_t)(search->budget < search->options.steps / 4 ? search->budget * 4 : search->options.steps);
-        if (i + 1 >= 2 * DICE_MOODS && search->steps > (uint64_t)search->options.trials * search->options.steps / 16)
+            set_budget(search, 4 * search->budget);
+        if (i + 1 >= 2 * DICE_MOODS && search->steps > limit)
             break;
     }
+}
+
+static void try_changes(struct search *search)
+{
+    uint64_t trials = search->options.trials;
+    uint64_t limit = search->steps + trials * STEPS_PER_SEED;
+    set_budget(search, search->enough);
+    for (uint64_t idle = 0; !search->result.difference && search->steps < limit; idle = search->is_new ? 0 : idle + 1) {
+        count_reached(search);
+        if (idle >= trials * (search->result.reached < search->result.actions ? PATIENCE : 1))
+            break;
+        bool has_aim = take_aim(search);
+        if (!has_aim && search->result.words)
+            break;
+        bool starts_afresh = !has_aim || (!search->result.words && dice_one_in(&search->dice, 2));
+        mutate(search, starts_afresh ? &(struct lead){0} : search->leads[search->aim]);
+        try_recipe(search);
+    }
+    count_reached(search);
 }
 
 static void explore(struct work *work, void *argument)
 {
     (void)work;
     struct search *search = argument;
+    struct verify_result *result = &search->result;
     try_seeds(search);
+    try_changes(search);
 
-    uint64_t trials = search->options.trials;
-    uint64_t limit = search->steps + trials * STEPS_PER_SEED;
-    for (uint64_t idle = 0; !search->result.difference && search->steps < limit; idle = search->is_new ? 0 : idle + 1) {
-        count_reached(search);
-        if (idle >= trials * (search->result.reached < search->result.actions ? 24 : 1) || !take_aim(search))
-            break;
-        mutate(search, search->leads[search->aim]);
-        try_recipe(search);
-    }
-    count_reached(search);
+    /* A group that races by Direct3D's rules may have left much unchecked. */
+    uint32_t reached = result->reached;
+    if (result->difference || reached == result->actions || search->shader->group_threads == 1)
+        return;
+    search->lockstep = true;
+    try_seeds(search);
+    try_changes(search);
+    result->needed_lockstep = result->difference || result->reached > reached;
 }
 
 struct verify_result verify_shader(struct work *work, const struct reference_shader *shader,
@@ -309,7 +341,8 @@ struct verify_result verify_shader(struct work *work, const struct reference_sha
     search.seen = WORK_ZEROED(work, uint8_t, count);
     search.checked = WORK_ZEROED(work, uint8_t, count);
     search.leads = WORK_ZEROED(work, struct lead *, count);
-    search.budget = min_u32(options->steps, FIRST_STEPS + 2 * count * max_u32(shader->group_threads, 140));
+    search.enough = FIRST_STEPS + 2 * (uint64_t)count * max_u32(shader->group_threads, 140);
+    set_budget(&search, search.enough);
 
     work_init(&scratch, &work->arena.allocator);
     dxl_status status = work_try(work, explore, &search);

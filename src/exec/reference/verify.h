@@ -33,8 +33,9 @@ struct verify_result {
     uint32_t trials, unfinished; /* run by both engines; ended by the step budget */
     uint64_t words;              /* compared */
     const uint8_t *marks;        /* of each instruction, in those trials: see enum reference_mark */
-    const char *difference;      /* the first, in a line */
-    const char *recipe;          /* the text of the trial that shows it */
+    bool needed_lockstep;   /* to reach some of those instructions, or the difference: see struct reference_setup */
+    const char *difference; /* the first, in a line */
+    const char *recipe;     /* the text of the trial that shows it */
 };
 
 struct verify_result verify_shader(struct work *work, const struct reference_shader *shader,
