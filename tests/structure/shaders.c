@@ -1,0 +1,168 @@
+/* Every fixture and corpus shader lifts to valid IR that survives its text form, and comes back with its own nesting.
+ */
+#include <glob.h>
+#include <stdlib.h>
+
+#include "../support/support.h"
+#include "check.h"
+
+#include "api/api.h"
+#include "dxbc/program.h"
+#include "ir/text.h"
+#include "ir/validate.h"
+#include "legalize/legalize.h"
+#include "lift/lift.h"
+
+struct visit {
+    const char *path;
+    uint32_t shaders, with_flow, with_calls, with_broadcast, predicated;
+};
+
+/* The constructs of the bytecode, as outline_tree() shows them. A conditional break, continue or return is an if. */
+static const char *nesting_of_tokens(struct work *work, const struct dxbc_program *program)
+{
+    struct text text = text_new(work, 256);
+    for (uint32_t i = 0; i < program->count; i++) {
+        switch (program->instructions[i].opcode) {
+        case DXBC_OP_IF:
+            text_string(&text, "if{");
+            break;
+        case DXBC_OP_LOOP:
+            text_string(&text, "loop{");
+            break;
+        case DXBC_OP_SWITCH:
+            text_string(&text, "switch{");
+            break;
+        case DXBC_OP_ENDIF:
+        case DXBC_OP_ENDLOOP:
+        case DXBC_OP_ENDSWITCH:
+            text_string(&text, "}");
+            break;
+        case DXBC_OP_BREAKC:
+        case DXBC_OP_CONTINUEC:
+        case DXBC_OP_RETC:
+            text_string(&text, "if{}");
+            break;
+        case DXBC_OP_LABEL:
+            return NULL;
+        default:
+            break;
+        }
+    }
+    return text_finish(&text).data;
+}
+
+static const char *nesting_of_tree(struct work *work, const struct tree *tree)
+{
+    struct text text = text_new(work, 256);
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        enum tree_kind kind = tree->nodes.items[i].kind;
+        if (tree_opens(kind))
+            text_string(&text, kind == TREE_IF ? "if{" : kind == TREE_LOOP ? "loop{" : "switch{");
+        else if (tree_closes(kind))
+            text_string(&text, "}");
+    }
+    return text_finish(&text).data;
+}
+
+static void check_nesting(struct work *work, struct visit *visit, const struct dxbc_container *container,
+                          const struct tree *tree)
+{
+    struct dxbc_program tokens;
+    dxbc_program_read(work, container, &tokens);
+    work_leave_place(work);
+    const char *expected = nesting_of_tokens(work, &tokens);
+    if (!expected) {
+        visit->with_calls++;
+        return;
+    }
+    if (tree->uses_jump || !tree->direct)
+        work_fail(work, DXL_ERROR_INTERNAL, "the tree is not direct");
+
+    /* The lifter adds constructs of its own to these two stages, for phases and to count vertices. */
+    if (tokens.stage == DXL_STAGE_HULL || tokens.stage == DXL_STAGE_GEOMETRY)
+        return;
+    visit->with_flow += *expected != 0;
+    const char *got = nesting_of_tree(work, tree);
+    if (strcmp(got, expected) != 0)
+        work_fail(work, DXL_ERROR_INTERNAL, "the nesting %s became %s", expected, got);
+}
+
+static void check_text(struct work *work, const struct ir_program *program)
+{
+    dxl_bytes first = ir_print(work, program);
+    const char *before = first.data, *after = ir_print(work, ir_parse(work, first.data, first.size)).data;
+    while (*before) {
+        int length = (int)strcspn(before, "\n") + 1;
+        if (strncmp(before, after, (size_t)length) != 0)
+            work_fail(work, DXL_ERROR_INTERNAL, "\"%.*s\" is read back as \"%.*s\"", length - 1, before,
+                      (int)strcspn(after, "\n"), after);
+        before += length;
+        after += length;
+    }
+}
+
+static void check_shader(struct work *work, void *argument)
+{
+    struct visit *visit = argument;
+    dxl_bytes bytes = read_file(work, visit->path);
+    struct dxbc_container container;
+    dxbc_container_read(work, bytes.data, bytes.size, &container);
+    struct ir_program *program = lift(work, &container, api_options(NULL), true);
+    ir_validate(work, program);
+    check_text(work, program);
+
+    struct tree *tree = structurize(work, program);
+    check_tree(work, program, tree, false);
+    check_nesting(work, visit, &container, tree);
+
+    const struct tree *legal = legalize_wgsl(work, program, tree);
+    check_tree(work, program, legal, true);
+    visit->predicated += legal != tree;
+    visit->with_broadcast += strstr(outline_tree(work, legal, false), "broadcast") != NULL;
+}
+
+/* Looks up to three folders deep. */
+static void check_folder(struct work *work, const char *variable, const char *folder, uint32_t least)
+{
+    const char *root = getenv(variable);
+    glob_t found = {0};
+    for (int depth = 0; root && depth <= 3; depth++)
+        glob(work_format(work, "%s/%s/%.*s*.dxbc", root, folder, 2 * depth, "*/*/*/"), depth ? GLOB_APPEND : 0, NULL,
+             &found);
+    if (!found.gl_pathc)
+        skip();
+
+    struct visit visit = {0};
+    uint32_t failures = 0;
+    for (; visit.shaders < found.gl_pathc; visit.shaders++) {
+        visit.path = found.gl_pathv[visit.shaders];
+        work_reset(work);
+        if (work_try(work, check_shader, &visit) != DXL_OK) {
+            print_error("%s: %s\n", visit.path, work->error);
+            failures++;
+        }
+    }
+    globfree(&found);
+    print_message("%u shaders: %u with nesting to compare, %u with subroutines; for WGSL %u rewritten, %u with a "
+                  "broadcast\n",
+                  visit.shaders, visit.with_flow, visit.with_calls, visit.predicated, visit.with_broadcast);
+    assert_int_equal(failures, 0);
+    assert_true(visit.with_flow >= least);
+}
+
+static void fixtures_keep_their_shape(void **state)
+{
+    check_folder(*state, "DXL_SOURCE", "data/dxbc", 10);
+}
+
+static void corpus_keeps_its_shape(void **state)
+{
+    check_folder(*state, "DXL_SHARED", "corpus", 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {WORK_TEST(fixtures_keep_their_shape), WORK_TEST(corpus_keeps_its_shape)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
