@@ -5,6 +5,7 @@
 #include "emit/spirv/emitter.h"
 
 #define MOST_NAME_LENGTH 200
+#define MOST_MEMBERS 16383U
 
 struct spirv_declaration {
     uint32_t hash;
@@ -109,7 +110,7 @@ uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned lanes)
     } else {
         SPIRV_PUT(&s->globals, kind == IR_BOOL ? SpvOpTypeBool : SpvOpTypeVoid, id);
     }
-    return s->types[kind * 4 + lanes - 1] = id;
+    return s->types[spirv_plain_index(kind, lanes)] = id;
 }
 
 uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride)
@@ -123,13 +124,39 @@ uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, ui
     return id;
 }
 
-uint32_t spirv_block_type(struct spirv *s, uint32_t member)
+static void put_name(struct spirv *s, SpvOp op, const uint32_t *target, size_t count, const char *name)
+{
+    size_t length = strlen(name);
+    if (length > MOST_NAME_LENGTH)
+        length = MOST_NAME_LENGTH;
+    uint32_t *words = spirv_open(&s->names, op, count + spirv_string_size(length));
+    memcpy(words, target, count * sizeof *target);
+    spirv_pack_string(words + count, name, length);
+}
+
+uint32_t spirv_struct_type(struct spirv *s, const struct spirv_member *members, uint32_t count)
+{
+    if (count > MOST_MEMBERS)
+        work_fail(s->work, DXL_ERROR_LIMIT, "a struct has %u members, and SPIR-V allows %u", count, MOST_MEMBERS);
+    uint32_t id = spirv_id(s);
+    uint32_t *words = spirv_open(&s->globals, SpvOpTypeStruct, 1 + count);
+    words[0] = id;
+    for (uint32_t i = 0; i < count; i++) {
+        words[1 + i] = members[i].type;
+        SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, i, SpvDecorationOffset, members[i].offset);
+        if (members[i].name && (s->options->debug_names || s->options->typed_buffers))
+            put_name(s, SpvOpMemberName, SPIRV_LIST(id, i), members[i].name);
+    }
+    return id;
+}
+
+uint32_t spirv_block_type(struct spirv *s, uint32_t member, uint32_t offset)
 {
     uint32_t fresh = s->bound;
-    uint32_t id = declare_variant(s, SpvOpTypeStruct, SpvDecorationBlock, SPIRV_LIST(member));
+    uint32_t id = declare_variant(s, SpvOpTypeStruct, offset + 1, SPIRV_LIST(member));
     if (id >= fresh) {
         SPIRV_DECORATE(s, id, SpvDecorationBlock);
-        SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, 0, SpvDecorationOffset, 0);
+        SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, 0, SpvDecorationOffset, offset);
     }
     return id;
 }
@@ -180,6 +207,15 @@ uint32_t spirv_splat(struct spirv *s, enum ir_kind kind, uint32_t word, unsigned
     return spirv_constant(s, kind, (const uint32_t[]){word, word, word, word}, lanes);
 }
 
+uint32_t spirv_spec_constant(struct spirv *s, enum ir_kind kind, uint32_t spec_id, uint32_t word)
+{
+    uint32_t type = spirv_type(s, kind, 1);
+    uint32_t id = spirv_id(s);
+    SPIRV_PUT(&s->globals, SpvOpSpecConstant, type, id, word);
+    SPIRV_DECORATE(s, id, SpvDecorationSpecId, spec_id);
+    return id;
+}
+
 /* ---- Variables ---- */
 
 uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial)
@@ -197,17 +233,13 @@ uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type,
         SPIRV_PUT(section, SpvOpVariable, pointer, id, storage, initial);
     else
         SPIRV_PUT(section, SpvOpVariable, pointer, id, storage);
-    if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput)
+    if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+        (section == &s->globals && s->options->spirv_version >= 14))
         *spirv_extend(&s->interface, 1) = id;
     return id;
 }
 
 void spirv_name(struct spirv *s, uint32_t id, const char *name)
 {
-    size_t length = strlen(name);
-    if (length > MOST_NAME_LENGTH)
-        length = MOST_NAME_LENGTH;
-    uint32_t *words = spirv_open(&s->names, SpvOpName, 1 + spirv_string_size(length));
-    words[0] = id;
-    spirv_pack_string(words + 1, name, length);
+    put_name(s, SpvOpName, &id, 1, name);
 }

@@ -50,7 +50,8 @@ struct spirv_resource {
     uint32_t variable;
     uint32_t type; /* of one descriptor */
     uint32_t counter;
-    uint8_t kind; /* of a word or texel */
+    uint32_t member; /* of the push constants */
+    uint8_t kind;    /* of a word or texel */
 
     /* The last combination with a sampler, which SPIR-V confines to its block. */
     struct {
@@ -71,6 +72,11 @@ struct spirv_function {
 };
 
 #define SPIRV_PLAIN_TYPES ((IR_F64 + 1) * 4)
+
+static inline unsigned spirv_plain_index(enum ir_kind kind, unsigned lanes)
+{
+    return kind * 4 + lanes - 1;
+}
 
 struct spirv {
     struct work *work;
@@ -102,6 +108,8 @@ struct spirv {
     uint32_t *arrays;
     ARRAY_OF(struct spirv_function) functions;
     uint32_t invocation_id; /* the variable */
+    uint32_t alive;         /* the variable that stands in for demotion, or 0 */
+    uint32_t *overrides;    /* once one is used */
     bool per_sample, ordered, fences_uavs;
 
     /* The place in the tree. */
@@ -127,6 +135,11 @@ static inline void spirv_need(struct spirv *s, enum spirv_feature feature)
     s->features |= UINT64_C(1) << feature;
 }
 
+static inline bool spirv_needs(const struct spirv *s, enum spirv_feature feature)
+{
+    return s->features >> feature & 1;
+}
+
 static inline bool spirv_stage_is(const struct spirv *s, dxl_stage stage)
 {
     return s->program->interface.stage == stage;
@@ -141,6 +154,14 @@ static inline enum ir_kind spirv_kind(enum ir_kind kind)
 #define SPIRV_DECORATE(s, ...) SPIRV_PUT(&(s)->annotations, SpvOpDecorate, __VA_ARGS__)
 #define SPIRV_MODE(s, ...) SPIRV_PUT(&(s)->modes, SpvOpExecutionMode, (s)->entry_point, __VA_ARGS__)
 #define SPIRV_DO(s, op, ...) SPIRV_PUT(&(s)->code, op, __VA_ARGS__)
+
+/* Sends the code to another section, or back. */
+static inline void spirv_swap_code(struct spirv *s, struct spirv_words *section)
+{
+    struct spirv_words code = s->code;
+    s->code = *section;
+    *section = code;
+}
 
 /* Adds an instruction with a result to the code, and gives its ID. */
 static inline uint32_t spirv_result(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands, size_t count)
@@ -168,6 +189,12 @@ static inline uint32_t spirv_glsl(struct spirv *s)
 
 /* ---- requirements.c ---- */
 
+/* Whether the host has said that its device cannot do this. */
+bool spirv_lacks(const struct spirv *s, enum spirv_feature feature);
+
+/* After the code: asks for as much of Direct3D's arithmetic as the device is said to have. */
+void spirv_declare_float_controls(struct spirv *s);
+
 void spirv_write_requirements(struct spirv *s, struct spirv_words *out);
 
 /* ---- declarations.c: types, constants and variables ---- */
@@ -183,13 +210,13 @@ uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned lanes)
 /* A scalar or vector; void has one lane, and a double two. */
 static inline uint32_t spirv_type(struct spirv *s, enum ir_kind kind, unsigned lanes)
 {
-    uint32_t id = s->types[kind * 4 + lanes - 1];
+    uint32_t id = s->types[spirv_plain_index(kind, lanes)];
     return id ? id : spirv_declare_plain(s, kind, lanes);
 }
 
 static inline uint32_t spirv_pointer(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes)
 {
-    uint32_t *id = &s->pointers[storage][kind * 4 + lanes - 1];
+    uint32_t *id = &s->pointers[storage][spirv_plain_index(kind, lanes)];
     if (!*id)
         *id = SPIRV_TYPE(s, SpvOpTypePointer, storage, spirv_type(s, kind, lanes));
     return *id;
@@ -198,12 +225,21 @@ static inline uint32_t spirv_pointer(struct spirv *s, SpvStorageClass storage, e
 /* A length of IR_UNBOUNDED gives a runtime array. `stride` is in bytes, and 0 outside buffers. */
 uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride);
 
-/* The struct that makes `member` a buffer. */
-uint32_t spirv_block_type(struct spirv *s, uint32_t member);
+struct spirv_member {
+    uint32_t type, offset;
+    const char *name; /* or NULL */
+};
+
+/* A new struct, within a buffer. */
+uint32_t spirv_struct_type(struct spirv *s, const struct spirv_member *members, uint32_t count);
+
+/* The struct that makes a buffer of one member, `offset` bytes in. */
+uint32_t spirv_block_type(struct spirv *s, uint32_t member, uint32_t offset);
 
 uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word);
 uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *words, unsigned lanes);
 uint32_t spirv_splat(struct spirv *s, enum ir_kind kind, uint32_t word, unsigned lanes);
+uint32_t spirv_spec_constant(struct spirv *s, enum ir_kind kind, uint32_t spec_id, uint32_t word);
 
 static inline uint32_t spirv_number(struct spirv *s, uint32_t number)
 {
@@ -338,8 +374,11 @@ static inline void spirv_label(struct spirv *s, uint32_t label)
 
 void spirv_write_block(struct spirv *s, const struct ir_block *block);
 
-/* discard.c. `when` is a boolean, or 0. */
+/* discard.c. `when` is a boolean, or 0 for always. */
+void spirv_plan_discards(struct spirv *s);
 void spirv_discard(struct spirv *s, uint32_t value, uint32_t when);
+uint32_t spirv_unless_discarded(struct spirv *s, uint32_t when);
+void spirv_kill_late(struct spirv *s);
 
 /* recipes.c. Returns false for an operation that has none under these options. */
 bool spirv_recipe(struct spirv *s, uint32_t value);

@@ -75,6 +75,10 @@ static uint32_t residency_variable(struct spirv *s, uint32_t value)
 
 void spirv_resident(struct spirv *s, uint32_t value)
 {
+    if (spirv_lacks(s, SPIRV_RESIDENCY)) { /* so no texture is tiled */
+        spirv_define(s, value, spirv_scalar(s, IR_BOOL, true), IR_BOOL, 1);
+        return;
+    }
     uint32_t access = ir_value(s->program->insns.items[value].arg[0]);
     uint32_t code = s->values[access].id + 1;
     if (s->spills) {
@@ -93,7 +97,7 @@ static void read_texels(struct spirv *s, uint32_t value, const SpvOp ops[2], uns
     const struct ir_insn *insn = &s->program->insns.items[value];
     enum ir_kind kind = spirv_resource_of(s, insn->arg[0])->kind;
     uint32_t type = spirv_type(s, kind, lanes);
-    if (!(insn->flags & IR_FEEDBACK)) {
+    if (!(insn->flags & IR_FEEDBACK) || spirv_lacks(s, SPIRV_RESIDENCY)) {
         spirv_define(s, value, spirv_result(s, ops[0], type, list->words, list->count), kind, lanes);
         return;
     }

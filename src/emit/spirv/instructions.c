@@ -47,7 +47,8 @@ static void write_regular(struct spirv *s, uint32_t value, const struct ir_insn 
 static void write_select(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
     enum ir_kind kind = spirv_kind(insn->kind);
-    uint32_t condition = spirv_operand(s, insn->arg[0], IR_BOOL);
+    bool one_condition = s->options->spirv_version >= 14 && insn->arg[0] == ir_splat(insn->arg[0], insn->lanes);
+    uint32_t condition = spirv_operand(s, one_condition ? ir_slice(insn->arg[0], 0, 1) : insn->arg[0], IR_BOOL);
     uint32_t if_true = spirv_operand(s, insn->arg[1], kind);
     uint32_t if_false = spirv_operand(s, insn->arg[2], kind);
     uint32_t id = SPIRV_RESULT(s, SpvOpSelect, spirv_type(s, kind, insn->lanes), condition, if_true, if_false);
@@ -80,9 +81,29 @@ static void write_high_product(struct spirv *s, uint32_t value, const struct ir_
 
 static void write_clock(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
+    if (spirv_lacks(s, SPIRV_CLOCK)) {
+        work_note(s->work, DXL_NOTE_APPROXIMATION,
+                  "the device has no shaderSubgroupClock, so the cycle counter reads 0");
+        define_computed(s, value, insn, spirv_splat(s, IR_U32, 0, 2));
+        return;
+    }
     spirv_need(s, SPIRV_CLOCK);
     uint32_t scope = spirv_number(s, SpvScopeSubgroup);
     define_computed(s, value, insn, SPIRV_RESULT(s, SpvOpReadClockKHR, spirv_type(s, IR_U32, 2), scope));
+}
+
+static void write_override(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    const struct ir_override *override = &s->program->interface.overrides.items[insn->imm];
+    if (!s->overrides)
+        s->overrides = WORK_ZEROED(s->work, uint32_t, s->program->interface.overrides.count);
+    uint32_t *id = &s->overrides[insn->imm];
+    if (!*id) {
+        *id = spirv_spec_constant(s, override->kind, override->id, 0);
+        if (s->options->debug_names && override->name)
+            spirv_name(s, *id, override->name);
+    }
+    spirv_define(s, value, *id, override->kind, 1);
 }
 
 static void require_stage(const struct spirv *s, const struct ir_insn *insn, dxl_stage stage)
@@ -128,6 +149,8 @@ static uint32_t condition_of(struct spirv *s, const struct ir_insn *insn)
 static void write_guarded(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
     uint32_t when = condition_of(s, insn);
+    if (ir_resource_of(s->program, insn->arg[0]))
+        when = spirv_unless_discarded(s, when);
     if (!when) {
         write_effect(s, value, insn);
         return;
@@ -208,6 +231,9 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
         break;
     case IR_BARRIER:
         spirv_barrier(s, insn);
+        break;
+    case IR_OVERRIDE:
+        write_override(s, value, insn);
         break;
     case IR_CLOCK:
         write_clock(s, value, insn);

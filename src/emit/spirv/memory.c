@@ -77,14 +77,14 @@ static void push(struct place *place, uint32_t index)
     place->chain[place->length++] = index;
 }
 
-/* The one member of a buffer. */
+/* The member of a buffer's block that holds its contents. */
 static void enter_buffer(struct spirv *s, struct place *place, ir_ref handle, uint32_t variable,
                          SpvStorageClass storage, enum ir_kind kind)
 {
     *place = (struct place){{variable}, 1, .handle = handle, .storage = storage, .kind = kind};
     if (ir_resource_of(s->program, handle)->count != 1)
         push(place, spirv_descriptor_index(s, handle));
-    push(place, spirv_number(s, 0));
+    push(place, spirv_number(s, spirv_resource_of(s, handle)->member));
 }
 
 /* Of a load, store or atomic. */
@@ -161,7 +161,9 @@ void spirv_load_constant(struct spirv *s, uint32_t value)
     const struct ir_insn *insn = &s->program->insns.items[value];
     const struct spirv_resource *declared = spirv_resource_of(s, insn->arg[0]);
     struct place place;
-    enter_buffer(s, &place, insn->arg[0], declared->variable, SpvStorageClassUniform, declared->kind);
+    bool pushed = ir_resource_of(s->program, insn->arg[0])->pushed;
+    enter_buffer(s, &place, insn->arg[0], declared->variable,
+                 pushed ? SpvStorageClassPushConstant : SpvStorageClassUniform, declared->kind);
     push(&place, spirv_operand(s, insn->arg[1], IR_U32));
     if (lane_count(insn->read) != 1) {
         load_vector(s, value, &place, 4);
@@ -240,11 +242,6 @@ static void write_atomic(struct spirv *s, uint32_t value, enum ir_atomic atomic,
 
 static uint32_t pointer_to_texel(struct spirv *s, const struct ir_insn *insn, enum ir_kind kind)
 {
-    if (kind == IR_F32) {
-        if (insn->imm != IR_ATOMIC_EXCHANGE)
-            work_fail(s->work, DXL_ERROR_UNSUPPORTED, "the only atomic operation on a float UAV is an exchange");
-        spirv_need(s, SPIRV_FLOAT_EXCHANGE);
-    }
     uint32_t image = spirv_descriptor(s, insn->arg[0], SpvStorageClassUniformConstant);
     uint32_t coordinates = spirv_operand(s, insn->arg[1], IR_U32);
     uint32_t sample = spirv_number(s, 0);

@@ -1,7 +1,6 @@
 /* The module as a whole: its stage, its entry point, and its sections in the order that SPIR-V demands. */
 #include "emit/spirv/emitter.h"
 
-#define VERSION_1_3 0x00010300U
 #define GENERATOR 0 /* not registered with Khronos */
 
 /* SPIR-V's universal limits. */
@@ -97,32 +96,43 @@ static void declare_stage(struct spirv *s)
 
 /* ---- Functions ---- */
 
-/* Begins a function that takes and gives nothing, and returns its first label. */
-static uint32_t begin_function(struct spirv *s, struct spirv_words *words, uint32_t id)
+/* The start of a function that takes and gives nothing. */
+static void begin_function(struct spirv *s, uint32_t id)
 {
     uint32_t nothing = spirv_type(s, IR_VOID, 1);
-    SPIRV_PUT(words, SpvOpFunction, nothing, id, SpvFunctionControlMaskNone, SPIRV_TYPE(s, SpvOpTypeFunction, nothing));
-    uint32_t label = spirv_id(s);
-    SPIRV_PUT(words, SpvOpLabel, label);
-    return label;
+    SPIRV_DO(s, SpvOpFunction, nothing, id, SpvFunctionControlMaskNone, SPIRV_TYPE(s, SpvOpTypeFunction, nothing));
+    spirv_label(s, spirv_id(s));
 }
 
-/* Every invocation must enter and leave the interlock exactly once, wherever it returns. So the entry point does
- * both around a call to the program, whose ID this gives. */
-static uint32_t write_interlock(struct spirv *s)
+static void write_program(struct spirv *s, uint32_t id)
 {
-    spirv_need(s, s->per_sample ? SPIRV_SAMPLE_INTERLOCK : SPIRV_PIXEL_INTERLOCK);
-    SPIRV_MODE(s, s->per_sample ? SpvExecutionModeSampleInterlockOrderedEXT : SpvExecutionModePixelInterlockOrderedEXT);
+    /* The function starts in `locals`, since its variables must come first. */
+    spirv_swap_code(s, &s->locals);
+    begin_function(s, id);
+    spirv_swap_code(s, &s->locals);
+    spirv_declare_arrays(s);
+    spirv_write_tree(s);
+    spirv_open(&s->code, SpvOpFunctionEnd, 0);
+}
 
-    uint32_t program = spirv_id(s);
-    uint32_t call = spirv_id(s);
-    begin_function(s, &s->helpers, s->entry_point);
-    spirv_open(&s->helpers, SpvOpBeginInvocationInterlockEXT, 0);
-    SPIRV_PUT(&s->helpers, SpvOpFunctionCall, spirv_type(s, IR_VOID, 1), call, program);
-    spirv_open(&s->helpers, SpvOpEndInvocationInterlockEXT, 0);
-    spirv_open(&s->helpers, SpvOpReturn, 0);
-    spirv_open(&s->helpers, SpvOpFunctionEnd, 0);
-    return program;
+/* An entry point for what has to follow the program, wherever that returns: the end of the interlock, which every
+ * invocation must reach exactly once, and a late kill. */
+static void write_wrapper(struct spirv *s, uint32_t program)
+{
+    begin_function(s, s->entry_point);
+    if (s->ordered) {
+        spirv_need(s, s->per_sample ? SPIRV_SAMPLE_INTERLOCK : SPIRV_PIXEL_INTERLOCK);
+        SPIRV_MODE(s, s->per_sample ? SpvExecutionModeSampleInterlockOrderedEXT
+                                    : SpvExecutionModePixelInterlockOrderedEXT);
+        spirv_open(&s->code, SpvOpBeginInvocationInterlockEXT, 0);
+    }
+    SPIRV_RESULT(s, SpvOpFunctionCall, spirv_type(s, IR_VOID, 1), program);
+    if (s->ordered)
+        spirv_open(&s->code, SpvOpEndInvocationInterlockEXT, 0);
+    if (s->alive)
+        spirv_kill_late(s);
+    spirv_open(&s->code, SpvOpReturn, 0);
+    spirv_open(&s->code, SpvOpFunctionEnd, 0);
 }
 
 /* ---- The module ---- */
@@ -136,7 +146,8 @@ static void check_limit(const struct spirv *s, uint32_t count, uint32_t most, co
 static void write_preamble(struct spirv *s, struct spirv_words *out)
 {
     static const char glsl[] = "GLSL.std.450", entry_point[] = "main";
-    const uint32_t header[] = {SpvMagicNumber, VERSION_1_3, GENERATOR, s->bound, 0};
+    uint32_t version = s->options->spirv_version / 10 << 16 | s->options->spirv_version % 10 << 8;
+    const uint32_t header[] = {SpvMagicNumber, version, GENERATOR, s->bound, 0};
     memcpy(spirv_extend(out, COUNT_OF(header)), header, sizeof header);
     spirv_write_requirements(s, out);
     if (s->glsl) {
@@ -148,7 +159,7 @@ static void write_preamble(struct spirv *s, struct spirv_words *out)
 
     size_t variables = spirv_size(&s->interface);
     uint32_t *words = spirv_open_long(out, SpvOpEntryPoint, 2 + spirv_string_size(sizeof entry_point - 1) + variables,
-                                      "the list of inputs and outputs");
+                                      "the entry point's list of variables");
     words[0] = stages[s->program->interface.stage].model;
     words[1] = s->entry_point;
     memcpy(spirv_pack_string(words + 2, entry_point, sizeof entry_point - 1), s->interface.start,
@@ -201,14 +212,15 @@ dxl_bytes spirv_emit(struct work *work, struct ir_program *program, const struct
     declare_stage(&s);
     spirv_declare_varyings(&s);
     spirv_declare_resources(&s);
+    spirv_plan_discards(&s);
 
-    /* The function starts in `locals`, since its variables must come first. */
-    s.label = begin_function(&s, &s.locals, s.ordered ? write_interlock(&s) : s.entry_point);
-    spirv_declare_arrays(&s);
-    spirv_write_tree(&s);
-    spirv_open(&s.code, SpvOpFunctionEnd, 0);
+    uint32_t function = s.ordered || s.alive ? spirv_id(&s) : s.entry_point;
+    write_program(&s, function);
+    if (function != s.entry_point)
+        write_wrapper(&s, function);
 
     spirv_decorate_access(&s);
+    spirv_declare_float_controls(&s);
     if (options->debug_names)
         spirv_name(&s, s.entry_point, "main");
     return join_sections(&s);

@@ -241,27 +241,20 @@ static const struct recipe {
     [IR_LOG2] = {exact_log2, IR_F32, true},
 };
 
-static void swap_sections(struct spirv *s)
-{
-    struct spirv_words code = s->code;
-    s->code = s->helpers;
-    s->helpers = code;
-}
-
 static uint32_t write_function(struct mix m, const struct recipe *recipe, uint32_t result_type)
 {
     struct spirv *s = m.s;
     uint32_t operand_type = spirv_type(s, recipe->operand_kind, m.lanes);
     uint32_t type = SPIRV_TYPE(s, SpvOpTypeFunction, result_type, operand_type);
 
-    swap_sections(s);
+    spirv_swap_code(s, &s->helpers);
     uint32_t function = SPIRV_RESULT(s, SpvOpFunction, result_type, SpvFunctionControlMaskNone, type);
     uint32_t parameter = spirv_id(s);
     SPIRV_DO(s, SpvOpFunctionParameter, operand_type, parameter);
     SPIRV_DO(s, SpvOpLabel, spirv_id(s));
     SPIRV_DO(s, SpvOpReturnValue, recipe->write(m, parameter));
     spirv_open(&s->code, SpvOpFunctionEnd, 0);
-    swap_sections(s);
+    spirv_swap_code(s, &s->helpers);
     return function;
 }
 

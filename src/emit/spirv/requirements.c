@@ -9,8 +9,9 @@ enum extension {
 
 static const struct {
     const char *spirv, *vulkan;
+    uint32_t core_since;
 } extensions[] = {
-#define X(name, spirv, vulkan) {spirv, vulkan},
+#define X(name, ...) {__VA_ARGS__},
     SPIRV_EXTENSIONS(X)
 #undef X
 };
@@ -34,17 +35,59 @@ static void require(struct spirv *s, const char *name)
         ir_require(s->work, &s->program->interface, name);
 }
 
+static bool needs_extension(const struct spirv *s, enum spirv_feature feature)
+{
+    return s->options->spirv_version < extensions[features[feature].extension].core_since;
+}
+
+bool spirv_lacks(const struct spirv *s, enum spirv_feature feature)
+{
+    return (features[feature].vulkan && options_device_lacks(s->options, features[feature].vulkan)) ||
+           (needs_extension(s, feature) &&
+            options_device_lacks(s->options, extensions[features[feature].extension].vulkan));
+}
+
+void spirv_declare_float_controls(struct spirv *s)
+{
+    static const struct {
+        enum spirv_feature feature;
+        SpvExecutionMode mode;
+        uint32_t bits;
+    } controls[] = {
+        {SPIRV_KEEP_SPECIALS_32, SpvExecutionModeSignedZeroInfNanPreserve, 32},
+        {SPIRV_KEEP_SPECIALS_64, SpvExecutionModeSignedZeroInfNanPreserve, 64},
+        {SPIRV_ROUND_EVEN_32, SpvExecutionModeRoundingModeRTE, 32},
+        {SPIRV_ROUND_EVEN_64, SpvExecutionModeRoundingModeRTE, 64},
+        {SPIRV_FLUSH_DENORMALS_32, SpvExecutionModeDenormFlushToZero, 32},
+        {SPIRV_KEEP_DENORMALS_64, SpvExecutionModeDenormPreserve, 64},
+    };
+    if (!options_have(s->options, SETTING_FEATURE))
+        return;
+    for (size_t i = 0; i < COUNT_OF(controls); i++) {
+        enum spirv_feature feature = controls[i].feature;
+        bool is_used = s->types[controls[i].bits == 32 ? spirv_plain_index(IR_F32, 1) : spirv_plain_index(IR_F64, 2)];
+        if (is_used && options_device_has(s->options, features[feature].vulkan) && !spirv_lacks(s, feature)) {
+            spirv_need(s, feature);
+            SPIRV_MODE(s, controls[i].mode, controls[i].bits);
+        }
+    }
+}
+
 void spirv_write_requirements(struct spirv *s, struct spirv_words *out)
 {
-    SPIRV_PUT(out, SpvOpCapability, SpvCapabilityShader);
+    SpvCapability last = SpvCapabilityShader;
+    SPIRV_PUT(out, SpvOpCapability, last);
 
     uint32_t needed_extensions = 0;
     for (uint64_t rest = s->features & ~(UINT64_C(1) << SPIRV_NO_FEATURE); rest; rest &= rest - 1) {
-        int feature = __builtin_ctzll(rest);
-        if (features[feature].capability != NO_CAPABILITY)
-            SPIRV_PUT(out, SpvOpCapability, features[feature].capability);
+        enum spirv_feature feature = __builtin_ctzll(rest);
+        if (features[feature].capability != NO_CAPABILITY && features[feature].capability != last) {
+            last = features[feature].capability;
+            SPIRV_PUT(out, SpvOpCapability, last);
+        }
         require(s, features[feature].vulkan);
-        needed_extensions |= 1U << features[feature].extension;
+        if (needs_extension(s, feature))
+            needed_extensions |= 1U << features[feature].extension;
     }
 
     for (; needed_extensions; needed_extensions &= needed_extensions - 1) {

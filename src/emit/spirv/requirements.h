@@ -14,6 +14,10 @@
     X(GEOMETRY,             CAPABILITY(Geometry),                        NONE,                "geometryShader") \
     X(TESSELLATION,         CAPABILITY(Tessellation),                    NONE,                "tessellationShader") \
     X(STREAMS,              CAPABILITY(GeometryStreams),                 TRANSFORM_FEEDBACK,  "geometryStreams") \
+    X(CAPTURE,              CAPABILITY(TransformFeedback),               TRANSFORM_FEEDBACK,  "transformFeedback") \
+    X(GEOMETRY_POINTS,      CAPABILITY(GeometryPointSize),               NONE,                "shaderTessellationAndGeometryPointSize") \
+    X(TESSELLATION_POINTS,  CAPABILITY(TessellationPointSize),           NONE,                "shaderTessellationAndGeometryPointSize") \
+    X(DUAL_SOURCE,          NO_CAPABILITY,                               NONE,                "dualSrcBlend") \
     X(DOUBLES,              CAPABILITY(Float64),                         NONE,                "shaderFloat64") \
     X(CLIP_DISTANCE,        CAPABILITY(ClipDistance),                    NONE,                "shaderClipDistance") \
     X(CULL_DISTANCE,        CAPABILITY(CullDistance),                    NONE,                "shaderCullDistance") \
@@ -31,7 +35,6 @@
     X(CLOCK,                CAPABILITY(ShaderClockKHR),                  CLOCK,               "shaderSubgroupClock") \
     X(VERTEX_STORES,        NO_CAPABILITY,                               NONE,                "vertexPipelineStoresAndAtomics") \
     X(PIXEL_STORES,         NO_CAPABILITY,                               NONE,                "fragmentStoresAndAtomics") \
-    X(FLOAT_EXCHANGE,       NO_CAPABILITY,                               ATOMIC_FLOAT,        "shaderImageFloat32Atomics") \
     X(SAMPLED_1D,           CAPABILITY(Sampled1D),                       NONE,                NULL) \
     X(STORAGE_1D,           CAPABILITY(Image1D),                         NONE,                NULL) \
     X(SAMPLED_TEXEL_BUFFER, CAPABILITY(SampledBuffer),                   NONE,                NULL) \
@@ -44,6 +47,13 @@
     X(EXTENDED_FORMATS,     CAPABILITY(StorageImageExtendedFormats),     NONE,                "shaderStorageImageExtendedFormats") \
     X(READ_ANY_FORMAT,      CAPABILITY(StorageImageReadWithoutFormat),   NONE,                "shaderStorageImageReadWithoutFormat") \
     X(WRITE_ANY_FORMAT,     CAPABILITY(StorageImageWriteWithoutFormat),  NONE,                "shaderStorageImageWriteWithoutFormat") \
+    /* Rows with one capability are neighbours. */ \
+    X(KEEP_SPECIALS_32,     CAPABILITY(SignedZeroInfNanPreserve),        FLOAT_CONTROLS,      "shaderSignedZeroInfNanPreserveFloat32") \
+    X(KEEP_SPECIALS_64,     CAPABILITY(SignedZeroInfNanPreserve),        FLOAT_CONTROLS,      "shaderSignedZeroInfNanPreserveFloat64") \
+    X(ROUND_EVEN_32,        CAPABILITY(RoundingModeRTE),                 FLOAT_CONTROLS,      "shaderRoundingModeRTEFloat32") \
+    X(ROUND_EVEN_64,        CAPABILITY(RoundingModeRTE),                 FLOAT_CONTROLS,      "shaderRoundingModeRTEFloat64") \
+    X(FLUSH_DENORMALS_32,   CAPABILITY(DenormFlushToZero),               FLOAT_CONTROLS,      "shaderDenormFlushToZeroFloat32") \
+    X(KEEP_DENORMALS_64,    CAPABILITY(DenormPreserve),                  FLOAT_CONTROLS,      "shaderDenormPreserveFloat64") \
     X(UNBOUNDED,            CAPABILITY(RuntimeDescriptorArray),          DESCRIPTOR_INDEXING, "runtimeDescriptorArray") \
     X(NON_UNIFORM,          CAPABILITY(ShaderNonUniform),                DESCRIPTOR_INDEXING, NULL) \
     /* Each of these is two in a row: for an index that is not constant, and for one that is not uniform. */ \
@@ -54,18 +64,20 @@
     SPIRV_INDEXING(X, UNIFORM_TEXELS, UniformTexelBuffer, DESCRIPTOR_INDEXING) \
     SPIRV_INDEXING(X, STORAGE_TEXELS, StorageTexelBuffer, DESCRIPTOR_INDEXING)
 
-/*    name                 SPIR-V's                               Vulkan's */
+#define SPIRV_NEVER_CORE 255
+
+/*    name                 SPIR-V's                               Vulkan's                   the version that has both */
 #define SPIRV_EXTENSIONS(X) \
-    X(NONE,                NULL,                                  NULL) \
-    X(TRANSFORM_FEEDBACK,  NULL,                                  "VK_EXT_transform_feedback") \
-    X(VIEWPORT_LAYER,      "SPV_EXT_shader_viewport_index_layer", "VK_EXT_shader_viewport_index_layer") \
-    X(DEMOTE,              "SPV_EXT_demote_to_helper_invocation", "VK_EXT_shader_demote_to_helper_invocation") \
-    X(STENCIL_EXPORT,      "SPV_EXT_shader_stencil_export",       "VK_EXT_shader_stencil_export") \
-    X(FULLY_COVERED,       "SPV_EXT_fragment_fully_covered",      "VK_EXT_conservative_rasterization") \
-    X(INTERLOCK,           "SPV_EXT_fragment_shader_interlock",   "VK_EXT_fragment_shader_interlock") \
-    X(CLOCK,               "SPV_KHR_shader_clock",                "VK_KHR_shader_clock") \
-    X(ATOMIC_FLOAT,        NULL,                                  "VK_EXT_shader_atomic_float") \
-    X(DESCRIPTOR_INDEXING, "SPV_EXT_descriptor_indexing",         "VK_EXT_descriptor_indexing")
+    X(NONE,                NULL,                                  NULL,                                        0) \
+    X(TRANSFORM_FEEDBACK,  NULL,                                  "VK_EXT_transform_feedback",                 SPIRV_NEVER_CORE) \
+    X(VIEWPORT_LAYER,      "SPV_EXT_shader_viewport_index_layer", "VK_EXT_shader_viewport_index_layer",        SPIRV_NEVER_CORE) \
+    X(DEMOTE,              "SPV_EXT_demote_to_helper_invocation", "VK_EXT_shader_demote_to_helper_invocation", 16) \
+    X(STENCIL_EXPORT,      "SPV_EXT_shader_stencil_export",       "VK_EXT_shader_stencil_export",              SPIRV_NEVER_CORE) \
+    X(FULLY_COVERED,       "SPV_EXT_fragment_fully_covered",      "VK_EXT_conservative_rasterization",         SPIRV_NEVER_CORE) \
+    X(INTERLOCK,           "SPV_EXT_fragment_shader_interlock",   "VK_EXT_fragment_shader_interlock",          SPIRV_NEVER_CORE) \
+    X(CLOCK,               "SPV_KHR_shader_clock",                "VK_KHR_shader_clock",                       SPIRV_NEVER_CORE) \
+    X(FLOAT_CONTROLS,      "SPV_KHR_float_controls",              "VK_KHR_shader_float_controls",              14) \
+    X(DESCRIPTOR_INDEXING, "SPV_EXT_descriptor_indexing",         "VK_EXT_descriptor_indexing",                15)
 /* clang-format on */
 
 enum spirv_feature {

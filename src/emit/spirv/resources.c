@@ -5,11 +5,13 @@
  *     structured buffer    struct { word elements[][size]; }, or as a raw one if the size is 1
  *     counter              struct { uint count; }
  *
- * A range is an array of these. */
+ * A range is an array of these. Push constants are one struct, with the registers of each buffer as a member. */
 #include "emit/spirv/emitter.h"
 
 /* A dynamic index may go past the declared size, and then the size of the bound buffer decides. */
 #define MOST_CONSTANT_REGISTERS 4096U
+
+#define MOST_PUSHED 64U /* constant buffers: Direct3D 12 has room for no more */
 
 #define WRITES (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC)
 #define READS (IR_ACCESS_READ | IR_ACCESS_ATOMIC)
@@ -40,17 +42,20 @@ static uint32_t image_type(struct spirv *s, struct ir_resource *resource)
                       shape->multisampled, storage ? 2 : 1, format);
 }
 
-static uint32_t buffer_type(struct spirv *s, const struct ir_resource *resource, enum ir_kind kind)
+static uint32_t registers_type(struct spirv *s, const struct ir_resource *resource)
 {
-    if (resource->reg_class == DXL_CLASS_CBV) {
-        uint32_t size = max_u32(resource->size, resource->access & IR_ACCESS_INDEXED ? MOST_CONSTANT_REGISTERS : 1);
-        return spirv_block_type(s, spirv_array_type(s, spirv_type(s, kind, 4), size, 16));
-    }
+    bool open_ended = resource->access & IR_ACCESS_INDEXED && !resource->sized && !resource->pushed;
+    uint32_t size = max_u32(resource->size, open_ended ? MOST_CONSTANT_REGISTERS : 1);
+    return spirv_array_type(s, spirv_type(s, spirv_kind(resource->kind), 4), size, 16);
+}
+
+static uint32_t words_type(struct spirv *s, const struct ir_resource *resource, enum ir_kind kind)
+{
     uint32_t element = spirv_type(s, kind, 1);
     uint32_t words = resource->shape == DXL_SHAPE_STRUCTURED_BUFFER ? resource->size : 1;
     if (words > 1)
         element = spirv_array_type(s, element, words, 4);
-    return spirv_block_type(s, spirv_array_type(s, element, IR_UNBOUNDED, 4 * words));
+    return spirv_array_type(s, element, IR_UNBOUNDED, 4 * words);
 }
 
 static uint32_t bind(struct spirv *s, const struct ir_resource *resource, SpvStorageClass storage, uint32_t type,
@@ -82,17 +87,21 @@ static void declare_resource(struct spirv *s, struct ir_resource *resource, stru
     declared->kind = resource->kind;
     if (resource->reg_class == DXL_CLASS_SAMPLER) {
         declared->type = spirv_declare_type(s, SpvOpTypeSampler, NULL, 0);
-    } else if (resource->reg_class == DXL_CLASS_CBV || spirv_is_word_buffer(resource)) {
-        storage = resource->reg_class == DXL_CLASS_CBV ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
+    } else if (resource->reg_class == DXL_CLASS_CBV) {
+        storage = SpvStorageClassUniform;
+        declared->kind = spirv_kind(resource->kind);
+        declared->type = spirv_block_type(s, registers_type(s, resource), 0);
+    } else if (spirv_is_word_buffer(resource)) {
+        storage = SpvStorageClassStorageBuffer;
         declared->kind = resource->access & IR_ACCESS_ATOMIC ? IR_U32 : spirv_kind(resource->kind);
-        declared->type = buffer_type(s, resource, declared->kind);
+        declared->type = spirv_block_type(s, words_type(s, resource, declared->kind), 0);
     } else {
         declared->type = image_type(s, resource);
     }
     declared->variable = bind(s, resource, storage, declared->type, resource->set, resource->binding);
 
     if (resource->access & IR_ACCESS_COUNTER) {
-        uint32_t type = spirv_block_type(s, spirv_type(s, IR_U32, 1));
+        uint32_t type = spirv_block_type(s, spirv_type(s, IR_U32, 1), resource->counter_offset);
         declared->counter =
             bind(s, resource, SpvStorageClassStorageBuffer, type, resource->counter_set, resource->counter_binding);
     }
@@ -104,14 +113,61 @@ static void declare_resource(struct spirv *s, struct ir_resource *resource, stru
         name_resource(s, resource, declared);
 }
 
+static uint64_t push_end(const struct ir_resource *resource)
+{
+    return resource->push_offset + (uint64_t)16 * resource->size;
+}
+
+/* One block for all the constant buffers that are pushed, in the order of their offsets. */
+static void declare_push_constants(struct spirv *s, uint32_t *pushed, uint32_t count)
+{
+    const struct ir_resource *resources = s->program->interface.resources.items;
+    for (uint32_t i = 1; i < count; i++) {
+        for (uint32_t j = i; j && resources[pushed[j]].push_offset < resources[pushed[j - 1]].push_offset; j--) {
+            uint32_t moved = pushed[j];
+            pushed[j] = pushed[j - 1];
+            pushed[j - 1] = moved;
+        }
+    }
+
+    struct spirv_member members[MOST_PUSHED];
+    for (uint32_t i = 0; i < count; i++) {
+        const struct ir_resource *resource = &resources[pushed[i]];
+        if (resource->count != 1 || push_end(resource) > UINT32_MAX ||
+            (i && push_end(&resources[pushed[i - 1]]) > resource->push_offset))
+            work_fail(s->work, DXL_ERROR_ARGUMENT, "b%u is a range, or overlaps other push constants", resource->reg);
+        if (resource->access & IR_ACCESS_INDEXED)
+            work_note(s->work, DXL_NOTE_ASSUMPTION,
+                      "b%u is push constants, so its indices must be the same in all invocations", resource->reg);
+        members[i] = (struct spirv_member){registers_type(s, resource), resource->push_offset, resource->name};
+    }
+
+    uint32_t type = spirv_struct_type(s, members, count);
+    SPIRV_DECORATE(s, type, SpvDecorationBlock);
+    uint32_t variable = spirv_variable(s, SpvStorageClassPushConstant, type, 0);
+    for (uint32_t i = 0; i < count; i++)
+        s->resources[pushed[i]] =
+            (struct spirv_resource){variable, .member = i, .kind = spirv_kind(resources[pushed[i]].kind)};
+}
+
 void spirv_declare_resources(struct spirv *s)
 {
     struct ir_interface *interface = &s->program->interface;
     s->resources = WORK_ZEROED(s->work, struct spirv_resource, interface->resources.count);
+    uint32_t pushed[MOST_PUSHED], push_count = 0;
     for (uint32_t i = 0; i < interface->resources.count; i++) {
-        if (interface->resources.items[i].access & IR_ACCESS_BOUND)
-            declare_resource(s, &interface->resources.items[i], &s->resources[i]);
+        struct ir_resource *resource = &interface->resources.items[i];
+        if (!resource->access)
+            continue;
+        if (!resource->pushed)
+            declare_resource(s, resource, &s->resources[i]);
+        else if (push_count < MOST_PUSHED)
+            pushed[push_count++] = i;
+        else
+            work_fail(s->work, DXL_ERROR_LIMIT, "more than %u constant buffers are push constants", MOST_PUSHED);
     }
+    if (push_count)
+        declare_push_constants(s, pushed, push_count);
 }
 
 void spirv_decorate_access(struct spirv *s)

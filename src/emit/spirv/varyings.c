@@ -27,9 +27,9 @@ static const struct builtin {
                                  .per_vertex = true},
     [IR_SYSTEM_LAYER] = {SpvBuiltInLayer, PS, .outputs = VS | GS | DS},
     [IR_SYSTEM_VIEWPORT] = {SpvBuiltInViewportIndex, PS, VS | GS | DS, .feature = SPIRV_VIEWPORTS},
-    [IR_SYSTEM_VERTEX_ID] = {SpvBuiltInVertexIndex, VS, .feature = SPIRV_DRAW_PARAMETERS},
+    [IR_SYSTEM_VERTEX_ID] = {SpvBuiltInVertexIndex, .inputs = VS},
     [IR_SYSTEM_PRIMITIVE_ID] = {SpvBuiltInPrimitiveId, PS | GS | HS | DS, .outputs = GS},
-    [IR_SYSTEM_INSTANCE_ID] = {SpvBuiltInInstanceIndex, VS, .feature = SPIRV_DRAW_PARAMETERS},
+    [IR_SYSTEM_INSTANCE_ID] = {SpvBuiltInInstanceIndex, .inputs = VS},
     [IR_SYSTEM_FRONT_FACE] = {SpvBuiltInFrontFacing, .inputs = PS},
     [IR_SYSTEM_SAMPLE_INDEX] = {SpvBuiltInSampleId, PS, .feature = SPIRV_SAMPLE_RATE},
     [IR_SYSTEM_COVERAGE] = {SpvBuiltInSampleMask, PS, PS, .length = 1},
@@ -44,6 +44,7 @@ static const struct builtin {
     [IR_SYSTEM_GROUP_ID] = {SpvBuiltInWorkgroupId, .inputs = CS},
     [IR_SYSTEM_THREAD_IN_GROUP] = {SpvBuiltInLocalInvocationId, .inputs = CS},
     [IR_SYSTEM_THREAD_INDEX] = {SpvBuiltInLocalInvocationIndex, .inputs = CS},
+    [IR_SYSTEM_POINT_SIZE] = {SpvBuiltInPointSize, .outputs = VS | GS | DS},
 };
 
 static _Noreturn void refuse(const struct spirv *s, const struct ir_varying *varying, const char *reason)
@@ -57,11 +58,27 @@ static bool is_pixel_input(const struct spirv *s, const struct ir_varying *varyi
     return spirv_stage_is(s, DXL_STAGE_PIXEL) && !varying->output;
 }
 
+static void decorate_capture(struct spirv *s, const struct ir_varying *varying, uint32_t id)
+{
+    if (!spirv_needs(s, SPIRV_CAPTURE))
+        SPIRV_MODE(s, SpvExecutionModeXfb);
+    spirv_need(s, SPIRV_CAPTURE);
+    SPIRV_DECORATE(s, id, SpvDecorationXfbBuffer, varying->capture_buffer);
+    SPIRV_DECORATE(s, id, SpvDecorationXfbStride, s->program->interface.capture_strides[varying->capture_buffer]);
+    SPIRV_DECORATE(s, id, SpvDecorationOffset, varying->capture_offset);
+}
+
 static uint32_t declare_variable(struct spirv *s, const struct ir_varying *varying, uint32_t type)
 {
     if (varying->vertices)
         type = spirv_array_type(s, type, varying->vertices, 0);
     uint32_t id = spirv_variable(s, varying->output ? SpvStorageClassOutput : SpvStorageClassInput, type, 0);
+    if (varying->stream) {
+        spirv_need(s, SPIRV_STREAMS);
+        SPIRV_DECORATE(s, id, SpvDecorationStream, varying->stream);
+    }
+    if (varying->captured)
+        decorate_capture(s, varying, id);
     if (s->options->debug_names)
         spirv_name(s, id,
                    work_format(s->work, "%s_%s%u", varying->output ? "out" : "in", varying->semantic,
@@ -104,7 +121,8 @@ static void check_one_kind(const struct spirv *s, const struct ir_varying *varyi
     for (uint32_t i = 0; i < interface->varyings.count; i++) {
         const struct ir_varying *other = &interface->varyings.items[i];
         if (other->system == IR_SYSTEM_NONE && other->output == varying->output &&
-            other->location == varying->location && other->kind != varying->kind && other->used && varying->used)
+            other->location == varying->location && other->blend_source == varying->blend_source &&
+            other->kind != varying->kind && other->used && varying->used)
             refuse(s, varying, "shares its register with another type, which Vulkan does not allow here");
     }
 }
@@ -121,9 +139,9 @@ static uint32_t declare_data(struct spirv *s, const struct ir_varying *varying)
         SPIRV_DECORATE(s, id, SpvDecorationComponent, varying->first_lane);
     if (varying->patch)
         SPIRV_DECORATE(s, id, SpvDecorationPatch);
-    if (varying->stream) {
-        SPIRV_DECORATE(s, id, SpvDecorationStream, varying->stream);
-        spirv_need(s, SPIRV_STREAMS);
+    if (varying->blend_source) {
+        spirv_need(s, SPIRV_DUAL_SOURCE);
+        SPIRV_DECORATE(s, id, SpvDecorationIndex, varying->blend_source - 1U);
     }
     if (is_pixel_input(s, varying))
         decorate_interpolation(s, varying, id);
@@ -137,14 +155,15 @@ static uint8_t checked_location(const struct spirv *s, const struct ir_varying *
     return (uint8_t)location;
 }
 
-/* Direct3D's streams reuse registers and system values, whereas Vulkan's share one set of both. The first stream is
- * the one that is rasterized; the others follow it, as plain data. */
+/* Direct3D's streams reuse registers and system values, whereas Vulkan's share one set of both. The stream that is
+ * rasterized comes first, and the others follow it, as plain data. */
 static void separate_streams(struct spirv *s)
 {
     struct ir_interface *interface = &s->program->interface;
     struct ir_varying *end = interface->varyings.items + interface->varyings.count;
     unsigned next = 0;
-    for (unsigned stream = 0; stream < 4; stream++) {
+    for (unsigned turn = 0; turn < 4; turn++) {
+        unsigned stream = (interface->rasterized_stream + turn) % 4;
         unsigned first = next;
         for (struct ir_varying *varying = interface->varyings.items; varying < end; varying++) {
             if (varying->output && varying->stream == stream && varying->system == IR_SYSTEM_NONE) {
@@ -152,7 +171,7 @@ static void separate_streams(struct spirv *s)
                 next = max_u32(next, varying->location + 1U);
             }
         }
-        for (struct ir_varying *varying = interface->varyings.items; stream && varying < end; varying++) {
+        for (struct ir_varying *varying = interface->varyings.items; turn && varying < end; varying++) {
             if (varying->output && varying->stream == stream && varying->system != IR_SYSTEM_NONE) {
                 varying->system = IR_SYSTEM_NONE;
                 varying->location = checked_location(s, varying, next++);
@@ -172,14 +191,10 @@ static uint32_t declare_builtin_number(struct spirv *s, SpvBuiltIn builtin)
 
 static uint32_t declare_sample_count(struct spirv *s)
 {
-    uint32_t type = spirv_type(s, IR_U32, 1);
-    uint32_t id = spirv_id(s);
-    SPIRV_PUT(&s->globals, SpvOpSpecConstant, type, id, s->options->sample_count);
-    SPIRV_DECORATE(s, id, SpvDecorationSpecId, SAMPLE_COUNT_SPEC_ID);
     work_note(s->work, DXL_NOTE_ASSUMPTION,
               "the rasterizer's sample count is specialization constant %d, which is %u unless the host sets it",
               SAMPLE_COUNT_SPEC_ID, s->options->sample_count);
-    return id;
+    return spirv_spec_constant(s, IR_U32, SAMPLE_COUNT_SPEC_ID, s->options->sample_count);
 }
 
 /* What a system value brings with it, beyond its row of the table. */
@@ -201,10 +216,16 @@ static void declare_companions(struct spirv *s, uint32_t index, uint32_t id)
             spirv_need(s, SPIRV_GEOMETRY);
         break;
     case IR_SYSTEM_VERTEX_ID:
-        s->varyings[index].base = declare_builtin_number(s, SpvBuiltInBaseVertex);
-        break;
     case IR_SYSTEM_INSTANCE_ID:
-        s->varyings[index].base = declare_builtin_number(s, SpvBuiltInBaseInstance);
+        if (varying->with_base)
+            break;
+        spirv_need(s, SPIRV_DRAW_PARAMETERS);
+        s->varyings[index].base = declare_builtin_number(
+            s, varying->system == IR_SYSTEM_VERTEX_ID ? SpvBuiltInBaseVertex : SpvBuiltInBaseInstance);
+        break;
+    case IR_SYSTEM_POINT_SIZE:
+        if (!spirv_stage_is(s, DXL_STAGE_VERTEX))
+            spirv_need(s, spirv_stage_is(s, DXL_STAGE_GEOMETRY) ? SPIRV_GEOMETRY_POINTS : SPIRV_TESSELLATION_POINTS);
         break;
     case IR_SYSTEM_SAMPLE_INDEX:
         s->per_sample = true;
@@ -272,7 +293,7 @@ static uint32_t declare_builtin(struct spirv *s, uint32_t index)
 /* An unwritten depth or coverage would be undefined, where leaving it out keeps the pipeline's own. */
 static bool is_declared(const struct spirv *s, const struct ir_varying *varying)
 {
-    if (varying->used || varying->forced)
+    if (varying->used || varying->forced || varying->captured)
         return true;
     return varying->output && (varying->system == IR_SYSTEM_NONE || builtins[varying->system].per_vertex) &&
            !spirv_stage_is(s, DXL_STAGE_PIXEL);
@@ -282,7 +303,7 @@ void spirv_declare_varyings(struct spirv *s)
 {
     const struct ir_interface *interface = &s->program->interface;
     s->varyings = WORK_ZEROED(s->work, struct spirv_varying, interface->varyings.count);
-    if (interface->streams > 1)
+    if (interface->streams > 1 || interface->rasterized_stream)
         separate_streams(s);
 
     uint32_t declared[2][IR_SYSTEM_COUNT] = {{0}};
@@ -290,6 +311,8 @@ void spirv_declare_varyings(struct spirv *s)
         const struct ir_varying *varying = &interface->varyings.items[i];
         if (!is_declared(s, varying))
             continue;
+        if (varying->captured && spirv_is_array_part(varying))
+            refuse(s, varying, "is part of a built-in array, which Vulkan captures only whole");
         uint32_t *id = &declared[varying->output][varying->system];
         if (varying->system == IR_SYSTEM_NONE)
             *id = declare_data(s, varying);
