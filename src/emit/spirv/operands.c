@@ -251,9 +251,11 @@ void spirv_construct(struct spirv *s, uint32_t value)
     if (defer) {
         s->values[value].layout = SPIRV_DEFERRED;
         s->values[value].kind = (uint8_t)kind;
-    } else {
-        spirv_define(s, value, from_construct(s, ir_whole(s->program, value), kind), kind, insn->lanes);
+        return;
     }
+    struct joint joint = look_through(s, ir_whole(s->program, value));
+    kind = shared_kind(s, &joint, kind);
+    spirv_define(s, value, join(s, &joint, kind), kind, insn->lanes);
 }
 
 /* ---- Any operand ---- */
