@@ -1,6 +1,7 @@
 /* Draws a rectangle, a square tile at a time. Within a tile the pixels run in Z order, so that the lanes of a quad, and
  * those of a block, are neighbours that tend to take the same branches and read the same texels. */
 #include "api/exec.h"
+#include "ir/eval.h"
 
 #define TILE 16U
 #define TILE_PIXELS (TILE * TILE)
@@ -75,23 +76,38 @@ static void mark_helpers(uint32_t *restrict helpers, const struct draw *draw)
 
 /* ---- Outputs ---- */
 
+/* As format_write() does, for the usual kind of target: one word of UNORM fields. */
+static void pack_unorm(uint32_t *restrict packed, const uint32_t *restrict words, unsigned bits, unsigned offset)
+{
+    double scale = (1U << bits) - 1;
+    for (uint32_t i = 0; i < TILE_PIXELS; i++)
+        packed[i] |= (uint32_t)(int32_t)(bits_to_float(ir_eval_SATURATE(words[i], 0, 0, 0)) * scale + 0.5) << offset;
+}
+
 static void store_target(const struct draw *draw, const struct ir_varying *varying, const struct resource *target)
 {
-    const uint32_t *helpers = job_row(&draw->job.outputs, 0, JOB_HELPER, 0);
-    const uint32_t *rows[4] = {0};
-    for (unsigned k = 0; k < varying->lanes; k++)
-        rows[varying->first_lane + k] = job_row(&draw->job.outputs, 0, machine_slot(varying), varying->first_lane + k);
+    const struct format *format = target->format;
+    bool is_packed = format->layout == FORMAT_FIELDS && format->number == FORMAT_UNORM && format->bytes == 4;
+    uint32_t packed[TILE_PIXELS] = {0};
+    const uint32_t *rows[4];
+    for (unsigned k = 0; k < 4; k++) {
+        rows[k] = job_row(&draw->job.outputs, 0, machine_slot(varying), k);
+        if (is_packed)
+            pack_unorm(packed, rows[k], format->bits[k], format->offset[k]);
+    }
 
-    const struct resource_mip *mip = &target->mip[0];
+    const uint32_t *helpers = job_row(&draw->job.outputs, 0, JOB_HELPER, 0);
+    const struct resource_mip mip = target->mip[0];
     for (uint32_t i = 0; i < TILE_PIXELS; i++) {
         uint32_t x = draw->tile_x + draw->xs[i];
         uint32_t y = draw->tile_y + draw->ys[i];
-        if (helpers[i] || x >= mip->width || y >= mip->height)
+        if (helpers[i] || x >= mip.width || y >= mip.height)
             continue;
-        uint32_t texel[4];
-        for (unsigned k = 0; k < 4; k++)
-            texel[k] = rows[k] ? rows[k][i] : 0;
-        format_write(target->format, target->data + (size_t)y * mip->row_pitch + x * target->format->bytes, texel);
+        uint8_t *bytes = target->data + (size_t)y * mip.row_pitch + (size_t)x * format->bytes;
+        if (is_packed)
+            store_u32(bytes, packed[i]);
+        else
+            format_write(format, bytes, (uint32_t[]){rows[0][i], rows[1][i], rows[2][i], rows[3][i]});
     }
 }
 

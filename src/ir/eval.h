@@ -23,7 +23,7 @@ static inline uint32_t eval_bool(bool condition)
 
 static inline uint32_t eval_flush(uint32_t x)
 {
-    return x & EVAL_INFINITY ? x : x & EVAL_SIGN;
+    return x & (eval_bool((int32_t)(x & EVAL_INFINITY) > 0) | EVAL_SIGN);
 }
 
 static inline float eval_in(uint32_t x)
@@ -31,15 +31,15 @@ static inline float eval_in(uint32_t x)
     return bits_to_float(eval_flush(x));
 }
 
+/* For a result that cannot be a denormal. */
+static inline uint32_t eval_normal(float value)
+{
+    return float_to_bits(isnan(value) ? bits_to_float(EVAL_NAN) : value);
+}
+
 static inline uint32_t eval_out(float value)
 {
     return isnan(value) ? EVAL_NAN : eval_flush(float_to_bits(value));
-}
-
-/* The same for a result that cannot be a denormal. */
-static inline uint32_t eval_normal(float value)
-{
-    return isnan(value) ? EVAL_NAN : float_to_bits(value);
 }
 
 /* Equal floats differ at most in the sign of a zero. */
@@ -128,14 +128,18 @@ static inline uint32_t eval_from_half(uint32_t x)
     return sign | (size >= 0x400 ? (size << 13) + 0x38000000 : float_to_bits((float)(int32_t)size * 0x1p-24F));
 }
 
+/* The commonest rules on floats, with the function that makes a word of the result left open. */
+#define IR_ROUNDING_RULES(X, out) \
+    X(FADD, out(x + y))           \
+    X(FSUB, out(x - y))           \
+    X(FMUL, out((x * y)))         \
+    X(FDIV, out(x / y))           \
+    X(FMAD, out(fmaf(x, y, z)))
+
 /* X(operation, result), from the floats x, y and z: the lanes of its operands, once they are flushed.
  * IR_DOT is IR_FMUL on the first lanes, and then IR_FMAD on each of the others in turn. */
 #define IR_FLOAT_RULES(X)                \
-    X(FADD, eval_out(x + y))             \
-    X(FSUB, eval_out(x - y))             \
-    X(FMUL, eval_out((x * y)))           \
-    X(FDIV, eval_out(x / y))             \
-    X(FMAD, eval_out(fmaf(x, y, z)))     \
+    IR_ROUNDING_RULES(X, eval_out)       \
     X(FMIN, eval_extreme(x, y, false))   \
     X(FMAX, eval_extreme(x, y, true))    \
     X(SQRT, eval_normal(sqrtf(x)))       \
@@ -207,16 +211,19 @@ static inline uint32_t eval_from_half(uint32_t x)
 /* Both kinds. Each rule becomes ir_eval_NAME(), and one on floats also ir_eval_flushed_NAME(). */
 #define IR_LANE_RULES(X) IR_FLOAT_RULES(X) IR_WORD_RULES(X)
 
-#define X(name, result)                                                                           \
-    static inline uint32_t ir_eval_flushed_##name(uint32_t a, uint32_t b, uint32_t c, uint32_t d) \
-    {                                                                                             \
-        float x = bits_to_float(a), y = bits_to_float(b), z = bits_to_float(c);                   \
-        (void)y, (void)z, (void)d;                                                                \
-        return result;                                                                            \
-    }                                                                                             \
-    static inline uint32_t ir_eval_##name(uint32_t a, uint32_t b, uint32_t c, uint32_t d)         \
-    {                                                                                             \
-        return ir_eval_flushed_##name(eval_flush(a), eval_flush(b), eval_flush(c), d);            \
+#define EVAL_DEFINE_ON_FLOATS(function, result)                                     \
+    static inline uint32_t function(uint32_t a, uint32_t b, uint32_t c, uint32_t d) \
+    {                                                                               \
+        float x = bits_to_float(a), y = bits_to_float(b), z = bits_to_float(c);     \
+        (void)y, (void)z, (void)d;                                                  \
+        return result;                                                              \
+    }
+
+#define X(name, result)                                                                   \
+    EVAL_DEFINE_ON_FLOATS(ir_eval_flushed_##name, result)                                 \
+    static inline uint32_t ir_eval_##name(uint32_t a, uint32_t b, uint32_t c, uint32_t d) \
+    {                                                                                     \
+        return ir_eval_flushed_##name(eval_flush(a), eval_flush(b), eval_flush(c), d);    \
     }
 IR_FLOAT_RULES(X)
 #undef X

@@ -12,32 +12,49 @@ INLINE void apply_to_block(lane_rule *rule, uint32_t *restrict result, const uin
                            const uint32_t *restrict b, const uint32_t *restrict c, const uint32_t *restrict d)
 {
 #pragma GCC unroll 2
-    EACH_OF_BLOCK (i)
-        result[i] = rule(a[i], b[i], c[i], d[i]);
+    EACH_OF_BLOCK(i)
+    result[i] = rule(a[i], b[i], c[i], d[i]);
 }
 
 INLINE void apply(lane_rule *rule, unsigned operands, const struct machine *m, const struct machine_step *step)
 {
-    uint32_t *result = machine_words(m, step->rows[0]);
-    const uint32_t *words[4];
-    size_t reach[4];
+    for (const struct machine_span *span = m->spans, *last = span + m->span_count; span != last; span++) {
+        const uint32_t *words[4];
+        size_t advance[4];
 #pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++) {
-        machine_row row = i < operands ? step->rows[1 + i] : MACHINE_NO_ROW;
-        words[i] = machine_words(m, row);
-        reach[i] = machine_reach(row);
-    }
-    for (const uint32_t *block = m->blocks, *end = block + m->block_count; block != end; block++) {
-        size_t at = *block;
-        apply_to_block(rule, result + at, words[0] + (at & reach[0]), words[1] + (at & reach[1]),
-                       words[2] + (at & reach[2]), words[3] + (at & reach[3]));
+        for (unsigned i = 0; i < 4; i++) {
+            machine_row row = i < operands ? step->rows[1 + i] : MACHINE_NO_ROW;
+            words[i] = machine_words(m, row) + (span->first & machine_reach(row));
+            advance[i] = MACHINE_BLOCK & machine_reach(row);
+        }
+        uint32_t *result = machine_words(m, step->rows[0]) + span->first;
+        for (const uint32_t *end = result + span->count; result != end; result += MACHINE_BLOCK) {
+            apply_to_block(rule, result, words[0], words[1], words[2], words[3]);
+#pragma GCC unroll 4
+            for (unsigned i = 0; i < 4; i++)
+                words[i] += advance[i];
+        }
     }
 }
+
+static inline uint32_t with_any_nan(float value)
+{
+    return eval_flush(float_to_bits(value));
+}
+
+#define X(name, result) EVAL_DEFINE_ON_FLOATS(loose_##name, result)
+IR_ROUNDING_RULES(X, with_any_nan)
+#undef X
 
 static inline uint32_t unchanged(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
 {
     (void)b, (void)c, (void)d;
     return a;
+}
+
+static inline uint32_t flushed(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    return eval_flush(unchanged(a, b, c, d));
 }
 
 /* ---- Masks. A shift by the lane's number would not vectorise everywhere ---- */
@@ -47,8 +64,8 @@ static const uint32_t lane_bits[MACHINE_BLOCK] = {1,   2,   4,    8,    16,   32
 
 INLINE void merge_block(uint32_t *restrict to, const uint32_t *restrict from, uint32_t bits)
 {
-    EACH_OF_BLOCK (i)
-        to[i] = elementary_select(bits & lane_bits[i], from[i], to[i]);
+    EACH_OF_BLOCK(i)
+    to[i] = elementary_select(bits & lane_bits[i], from[i], to[i]);
 }
 
 INLINE void copy_active(const struct machine *m, const struct machine_step *step)
@@ -56,21 +73,19 @@ INLINE void copy_active(const struct machine *m, const struct machine_step *step
     uint32_t *to = machine_words(m, step->rows[0]);
     const uint32_t *from = machine_words(m, step->rows[1]);
     uint32_t reach = machine_reach(step->rows[1]);
-    for (uint32_t k = 0, count = m->block_count; k < count; k++) {
-        uint32_t at = m->blocks[k];
-        merge_block(to + at, from + (at & reach), machine_block_bits(&m->active, at));
-    }
+    MACHINE_EACH_BLOCK(m, at)
+    merge_block(to + at, from + (at & reach), machine_block_bits(&m->active, at));
 }
 
 INLINE void test(const struct machine *m, machine_row row, uint64_t *bits)
 {
     memset(bits, 0, m->mask_words * sizeof *bits);
-    for (uint32_t k = 0; k < m->block_count; k++) {
-        uint32_t at = m->blocks[k];
+    MACHINE_EACH_BLOCK(m, at)
+    {
         const uint32_t *words = machine_words(m, row) + (at & machine_reach(row));
         uint32_t block = 0;
-        EACH_OF_BLOCK (i)
-            block |= words[i] & lane_bits[i];
+        EACH_OF_BLOCK(i)
+        block |= words[i] & lane_bits[i];
         bits[at / 64] |= (uint64_t)block << at % 64;
     }
 }
@@ -81,12 +96,13 @@ INLINE void test(const struct machine *m, machine_row row, uint64_t *bits)
  * they have the lane's own bits of `own`. */
 INLINE void differentiate(const struct machine *m, const struct machine_step *step, unsigned axis, unsigned own)
 {
-    for (uint32_t k = 0; k < m->block_count; k++) {
-        uint32_t at = m->blocks[k];
+    MACHINE_EACH_BLOCK(m, at)
+    {
         const uint32_t *words = machine_words(m, step->rows[1]) + (at & machine_reach(step->rows[1]));
         uint32_t far[MACHINE_BLOCK], near[MACHINE_BLOCK];
 #pragma GCC unroll 16
-        EACH_OF_BLOCK (i) {
+        EACH_OF_BLOCK(i)
+        {
             near[i] = words[i & (~3U | own)];
             far[i] = words[(i & (~3U | own)) | axis];
         }
@@ -104,16 +120,19 @@ INLINE void differentiate(const struct machine *m, const struct machine_step *st
         call;                                                                                    \
     }
 #define DEFINE_RULE(name, result) KERNEL(rule_##name, apply(ir_eval_##name, 4, m, step))
-#define DEFINE_FLUSHED(name, result) KERNEL(flushed_##name, apply(ir_eval_flushed_##name, 4, m, step))
+#define DEFINE_FLUSHED(name, result) KERNEL(rule_##name, apply(ir_eval_flushed_##name, 4, m, step))
+#define DEFINE_LOOSE(name, result) KERNEL(loose_##name, apply(loose_##name, 4, m, step))
 #define DEFINE_DERIVATIVE(name, axis, own) KERNEL(rule_##name, differentiate(m, step, axis, own))
+#define LIST_LOOSE(name, result) [IR_##name] = IN_SET(loose_##name),
 #define LIST_RULE(name, ...) [IR_##name] = IN_SET(rule_##name),
-#define LIST_FLUSHED(name, result) [IR_##name] = IN_SET(flushed_##name),
 
 /* clang-format off */
 #define DEFINE_SET \
-    IR_LANE_RULES(DEFINE_RULE) \
+    IR_WORD_RULES(DEFINE_RULE) \
     IR_FLOAT_RULES(DEFINE_FLUSHED) \
+    IR_ROUNDING_RULES(DEFINE_LOOSE, with_any_nan) \
     DERIVATIVES(DEFINE_DERIVATIVE) \
+    KERNEL(flush, apply(flushed, 1, m, step)) \
     KERNEL(copy, apply(unchanged, 1, m, step)) \
     KERNEL(copy_active, copy_active(m, step)) \
     SET_ATTRIBUTES static void IN_SET(test)(const struct machine *m, machine_row row, uint64_t *bits) \
@@ -122,7 +141,8 @@ INLINE void differentiate(const struct machine *m, const struct machine_step *st
     } \
     static const struct machine_kernels IN_SET(kernels) = { \
         .rules = {IR_LANE_RULES(LIST_RULE) DERIVATIVES(LIST_RULE)}, \
-        .flushed_rules = {IR_FLOAT_RULES(LIST_FLUSHED)}, \
+        .loose_rules = {IR_ROUNDING_RULES(LIST_LOOSE, with_any_nan)}, \
+        .flush = IN_SET(flush), \
         .copy = IN_SET(copy), \
         .copy_active = IN_SET(copy_active), \
         .test = IN_SET(test), \
@@ -152,27 +172,26 @@ const struct machine_kernels *machine_kernels(bool avx2)
 
 void machine_fill(struct machine *m, const struct machine_step *step)
 {
-    EACH_OF_BLOCK (i)
-        machine_words(m, step->rows[0])[i] = step->value;
+    EACH_OF_BLOCK(i)
+    machine_words(m, step->rows[0])[i] = step->value;
 }
 
-void machine_flush(struct machine *m, const struct machine_step *step)
+static void compute_double(const struct machine *m, const struct machine_step *step, uint32_t lane)
 {
-    EACH_OF_BLOCK (i)
-        machine_words(m, step->rows[0])[i] = eval_flush(machine_read(m, step->rows[1], 0));
+    uint64_t pairs[3] = {0};
+    for (unsigned i = 0; i < step->operands / 4U; i++) {
+        const machine_row *rows = machine_operand(step, i);
+        pairs[i] = machine_read(m, rows[0], lane) | (uint64_t)machine_read(m, rows[1], lane) << 32;
+    }
+    uint64_t pair = ir_eval_double(step->insn->op, pairs[0], pairs[1], pairs[2]);
+    machine_set_results(m, step, lane, (uint32_t[4]){(uint32_t)pair, (uint32_t)(pair >> 32)});
 }
 
-/* Idle lanes are computed too, as by any other rule. */
 void machine_double(struct machine *m, const struct machine_step *step)
 {
-    for (uint32_t k = 0; k < m->block_count * MACHINE_BLOCK; k++) {
-        uint32_t lane = m->blocks[k / MACHINE_BLOCK] + k % MACHINE_BLOCK;
-        uint64_t pairs[3] = {0};
-        for (unsigned i = 0; i < step->operands / 4U; i++) {
-            const machine_row *rows = machine_operand(step, i);
-            pairs[i] = machine_read(m, rows[0], lane) | (uint64_t)machine_read(m, rows[1], lane) << 32;
-        }
-        uint64_t pair = ir_eval_double(step->insn->op, pairs[0], pairs[1], pairs[2]);
-        machine_set_results(m, step, lane, (uint32_t[4]){(uint32_t)pair, (uint32_t)(pair >> 32)});
+    MACHINE_EACH_BLOCK(m, at)
+    {
+        EACH_OF_BLOCK(i)
+        compute_double(m, step, at + i);
     }
 }

@@ -34,6 +34,7 @@ struct machine_step {
     uint32_t target; /* of control flow: the step to go on at when no lane is active */
     uint32_t detail; /* of the end of a loop: its first step */
     uint8_t results, operands;
+    uint8_t rule; /* the operation of an arithmetic step, else IR_NOP */
     uint8_t cost; /* against the budget */
     uint8_t role; /* enum machine_role */
     bool keeps;   /* idle lanes keep their old results */
@@ -61,6 +62,7 @@ typedef ARRAY_OF(struct machine_step) machine_steps;
 struct machine_code {
     const struct ir_program *program;
     const struct machine_tracer *tracer;
+    const struct machine_kernels *kernels;
     bool avx2;
     machine_steps prologue, steps;
     ARRAY_OF(struct machine_switch) switches;
@@ -80,8 +82,9 @@ enum machine_change {
 };
 
 struct machine_value {
-    uint8_t change;  /* enum machine_change */
-    bool is_flushed; /* never holds a denormal */
+    uint8_t change;      /* enum machine_change */
+    bool is_flushed;     /* never holds a denormal */
+    machine_row flushed; /* otherwise, the latest copy that does not */
 };
 
 struct machine_compiler {
@@ -89,8 +92,9 @@ struct machine_compiler {
     const struct ir_program *program;
     struct machine_code *code;
     ARRAY_OF(struct machine_value) values;
-    machine_row (*components)[4]; /* by instruction */
-    machine_steps *steps;         /* those that are being added to */
+    machine_row (*components)[4];   /* by instruction */
+    machine_row first_row_of_block; /* rows are numbered as they are made */
+    machine_steps *steps;           /* those that are being added to */
 };
 
 /* instructions.c */
@@ -104,6 +108,9 @@ void machine_add_rule(struct machine_compiler *c, enum ir_op op, machine_row res
 void machine_name_values(struct machine_compiler *c);
 void machine_compile_block(struct machine_compiler *c, const struct ir_block *block);
 
+/* Once all steps are there: takes the loose rule for each result that only float arithmetic reads. */
+void machine_loosen_rules(struct machine_compiler *c);
+
 static inline machine_row machine_component(const struct machine_compiler *c, ir_ref ref, unsigned position)
 {
     return c->components[ir_value(ref)][ir_lane(ref, position)];
@@ -116,15 +123,15 @@ void machine_allocate(struct machine_compiler *c, bool direct);
 
 /* arithmetic.c */
 struct machine_kernels {
-    machine_action *rules[IR_OP_COUNT];         /* of one component */
-    machine_action *flushed_rules[IR_OP_COUNT]; /* quicker ones, for operands that hold no denormal */
-    machine_action *copy, *copy_active;
+    machine_action *rules[IR_OP_COUNT];       /* of one component. Those of IR_FLOAT_RULES take flushed operands */
+    machine_action *loose_rules[IR_OP_COUNT]; /* quicker ones, for some, that may give any NaN */
+    machine_action *flush, *copy, *copy_active;
 
     /* Gives each active lane a bit: whether its word in the row is true. The other bits mean nothing. */
     void (*test)(const struct machine *m, machine_row row, uint64_t *bits);
 };
 const struct machine_kernels *machine_kernels(bool avx2);
-machine_action machine_fill, machine_flush, machine_double;
+machine_action machine_fill, machine_double;
 
 /* control.c */
 machine_action machine_if, machine_if_not, machine_else, machine_end_if, machine_loop, machine_end_loop,
@@ -134,7 +141,7 @@ machine_action machine_if, machine_if_not, machine_else, machine_end_if, machine
 machine_action machine_input, machine_read_output, machine_output, machine_emit, machine_cut, machine_trace;
 
 /* memory.c */
-machine_action machine_load_constant, machine_load, machine_store, machine_atomic, machine_counter;
+machine_action machine_load_constant, machine_override, machine_load, machine_store, machine_atomic, machine_counter;
 
 /* textures.c */
 machine_action machine_fetch, machine_write, machine_sample, machine_query;

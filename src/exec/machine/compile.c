@@ -34,7 +34,7 @@ struct copy {
 
 static void add_copy(struct machine_compiler *c, struct copy copy, bool only_active)
 {
-    const struct machine_kernels *kernels = machine_kernels(c->code->avx2);
+    const struct machine_kernels *kernels = c->code->kernels;
     struct machine_step *step = machine_add_step(c, only_active ? kernels->copy_active : kernels->copy, 1, 1);
     step->role = only_active ? MACHINE_COPIES : MACHINE_COMPUTES;
     step->rows[0] = copy.to;
@@ -261,10 +261,12 @@ const struct machine_code *machine_compile(struct work *work, const struct ir_pr
     code->program = program;
     code->tracer = options ? options->tracer : NULL;
     code->avx2 = !(options && options->portable) && cpu_has_avx2();
+    code->kernels = machine_kernels(code->avx2);
 
     struct machine_compiler c = {.work = work, .program = program, .code = code};
     machine_name_values(&c);
     compile_tree(&c, tree);
+    machine_loosen_rules(&c);
     machine_allocate(&c, tree->direct);
     return code;
 }

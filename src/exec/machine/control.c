@@ -3,17 +3,27 @@
 
 #define EACH_WORD(m, w) for (uint32_t w = 0; w < (m)->mask_words; w++)
 
-/* Makes `blocks` follow the active mask, and returns whether any lane is active. */
-static bool find_blocks(struct machine *m)
+/* Makes the spans follow the active mask, and returns whether any lane is active. */
+static bool find_spans(struct machine *m)
 {
-    uint32_t count = 0;
-    for (uint32_t lane = 0; lane < m->lane_count; lane += MACHINE_BLOCK) {
-        m->blocks[count] = lane;
-        count += machine_block_bits(&m->active, lane) != 0;
+    uint64_t blocks = 0;
+    EACH_WORD(m, w)
+    {
+        for (unsigned i = 0; i < 64 / MACHINE_BLOCK; i++) {
+            uint64_t is_active = (m->active.words[w] >> i * MACHINE_BLOCK & MACHINE_WHOLE_BLOCK) != 0;
+            blocks |= is_active << (w * (64 / MACHINE_BLOCK) + i);
+        }
     }
-    m->block_count = count;
-    return count;
+    for (m->span_count = 0; blocks;) {
+        uint64_t carried = blocks + (blocks & -blocks);
+        uint32_t first = (uint32_t)__builtin_ctzll(blocks);
+        uint32_t end = carried ? (uint32_t)__builtin_ctzll(carried) : 64;
+        m->spans[m->span_count++] = (struct machine_span){first * MACHINE_BLOCK, (end - first) * MACHINE_BLOCK};
+        blocks &= carried;
+    }
+    return m->span_count;
 }
+_Static_assert(MACHINE_MOST_LANES / MACHINE_BLOCK <= 64, "a bit for each block");
 
 static void go_to(struct machine *m, uint32_t step)
 {
@@ -22,13 +32,14 @@ static void go_to(struct machine *m, uint32_t step)
 
 static void go_on(struct machine *m, const struct machine_step *step)
 {
-    if (!find_blocks(m))
+    if (!find_spans(m))
         go_to(m, step->target);
 }
 
 static void move_lanes(const struct machine *m, struct machine_mask *to, struct machine_mask *from)
 {
-    EACH_WORD (m, w) {
+    EACH_WORD(m, w)
+    {
         to->words[w] |= from->words[w];
         from->words[w] = 0;
     }
@@ -37,7 +48,8 @@ static void move_lanes(const struct machine *m, struct machine_mask *to, struct 
 /* A quad of nothing but helpers has no one to help, and its loops need not end. */
 static void stop_helper_quads(struct machine *m)
 {
-    EACH_WORD (m, w) {
+    EACH_WORD(m, w)
+    {
         uint64_t helpers = m->helpers.words[w];
         uint64_t quads = helpers & helpers >> 1 & helpers >> 2 & helpers >> 3 & UINT64_C(0x1111111111111111);
         m->active.words[w] &= ~(quads * 15);
@@ -55,8 +67,9 @@ static void check_budget(const struct machine *m)
 static void branch(struct machine *m, const struct machine_step *step, uint64_t inversion)
 {
     struct machine_mask holds;
-    m->kernels->test(m, step->rows[0], holds.words);
-    EACH_WORD (m, w) {
+    m->code->kernels->test(m, step->rows[0], holds.words);
+    EACH_WORD(m, w)
+    {
         uint64_t taken = holds.words[w] ^ inversion;
         m->frames[step->value].waiting.words[w] = m->active.words[w] & ~taken;
         m->active.words[w] &= taken;
@@ -77,7 +90,8 @@ void machine_if_not(struct machine *m, const struct machine_step *step)
 void machine_else(struct machine *m, const struct machine_step *step)
 {
     struct machine_mask *waiting = &m->frames[step->value].waiting;
-    EACH_WORD (m, w) {
+    EACH_WORD(m, w)
+    {
         uint64_t done = m->active.words[w];
         m->active.words[w] = waiting->words[w];
         waiting->words[w] = done;
@@ -103,7 +117,7 @@ void machine_end_loop(struct machine *m, const struct machine_step *step)
     check_budget(m);
     move_lanes(m, &m->active, &m->frames[step->value].pending);
     stop_helper_quads(m);
-    if (find_blocks(m))
+    if (find_spans(m))
         go_to(m, step->detail);
     else
         machine_end_if(m, step);
@@ -123,8 +137,8 @@ void machine_continue(struct machine *m, const struct machine_step *step)
 
 void machine_return(struct machine *m, const struct machine_step *step)
 {
-    EACH_WORD (m, w)
-        m->active.words[w] = 0;
+    EACH_WORD(m, w)
+    m->active.words[w] = 0;
     go_to(m, step->target);
 }
 
@@ -150,8 +164,8 @@ void machine_find_case(struct machine *m, const struct machine_step *step)
 {
     const struct machine_switch *table = &m->code->switches.items[step->value];
     uint32_t *bodies = machine_words(m, step->rows[0]);
-    MACHINE_EACH_LANE (m, &m->active, lane)
-        bodies[lane] = find_body(table, machine_read(m, step->rows[1], lane));
+    MACHINE_EACH_LANE(m, &m->active, lane)
+    bodies[lane] = find_body(table, machine_read(m, step->rows[1], lane));
 }
 
 /* Bodies run in the order of their steps, on which the sharing of rows relies. */
@@ -160,17 +174,17 @@ void machine_end_switch(struct machine *m, const struct machine_step *step)
     struct machine_mask *pending = &m->frames[step->value].pending;
     const uint32_t *bodies = machine_words(m, step->rows[0]);
     uint32_t first = UINT32_MAX;
-    MACHINE_EACH_LANE (m, pending, lane)
-        first = min_u32(first, bodies[lane]);
+    MACHINE_EACH_LANE(m, pending, lane)
+    first = min_u32(first, bodies[lane]);
     if (first == UINT32_MAX) {
         machine_end_if(m, step);
         return;
     }
-    MACHINE_EACH_LANE (m, pending, lane)
-        m->active.words[lane / 64] |= (uint64_t)(bodies[lane] == first) << lane % 64;
-    EACH_WORD (m, w)
-        pending->words[w] &= ~m->active.words[w];
-    find_blocks(m);
+    MACHINE_EACH_LANE(m, pending, lane)
+    m->active.words[lane / 64] |= (uint64_t)(bodies[lane] == first) << lane % 64;
+    EACH_WORD(m, w)
+    pending->words[w] &= ~m->active.words[w];
+    find_spans(m);
     go_to(m, first);
 }
 
@@ -181,11 +195,11 @@ void machine_discard(struct machine *m, const struct machine_step *step)
 {
     struct machine_mask when = m->active;
     if (step->insn->arg[0])
-        m->kernels->test(m, *machine_operand(step, 0), when.words);
-    EACH_WORD (m, w)
-        m->helpers.words[w] |= m->active.words[w] & when.words[w];
+        m->code->kernels->test(m, *machine_operand(step, 0), when.words);
+    EACH_WORD(m, w)
+    m->helpers.words[w] |= m->active.words[w] & when.words[w];
     stop_helper_quads(m);
-    find_blocks(m);
+    find_spans(m);
 }
 
 /* ---- Batches ---- */
@@ -195,7 +209,8 @@ void machine_begin_batch(struct machine *m, uint32_t lane_count)
     m->lane_count = lane_count;
     m->mask_words = (lane_count + 63) / 64;
     m->steps_taken = 0;
-    EACH_WORD (m, w) {
+    EACH_WORD(m, w)
+    {
         m->active.words[w] = UINT64_MAX >> (64 - min_u32(64, lane_count - 64 * w));
         m->helpers.words[w] = 0;
     }
@@ -213,7 +228,7 @@ static void act_and_keep(struct machine *m, const struct machine_step *step)
     step->act(m, &diverted);
     for (unsigned i = 0; i < step->results; i++) {
         if (rows[i])
-            m->kernels->copy_active(m, &(struct machine_step){.rows = (machine_row[]){step->rows[i], rows[i]}});
+            m->code->kernels->copy_active(m, &(struct machine_step){.rows = (machine_row[]){step->rows[i], rows[i]}});
     }
 }
 
@@ -222,7 +237,7 @@ void machine_run_steps(struct machine *m, const machine_steps *steps)
     if (!steps->count)
         return;
     stop_helper_quads(m);
-    find_blocks(m);
+    find_spans(m);
     const struct machine_step *end = steps->items + steps->count;
     for (m->next = steps->items; m->next != end;) {
         const struct machine_step *step = m->next++;

@@ -13,6 +13,7 @@ static machine_action *const actions[IR_OP_COUNT] = {
     [IR_CUT] = machine_cut,
     [IR_DISCARD] = machine_discard,
     [IR_LOAD_CONSTANT] = machine_load_constant,
+    [IR_OVERRIDE] = machine_override,
     [IR_LOAD] = machine_load,
     [IR_STORE] = machine_store,
     [IR_ATOMIC] = machine_atomic,
@@ -44,20 +45,22 @@ struct machine_step *machine_add_step(struct machine_compiler *c, machine_action
     return step;
 }
 
-/* Adds a step to the prologue that gives a new row. */
-static struct machine_step *add_uniform(struct machine_compiler *c, machine_action *act, unsigned operands)
+/* Adds a step that gives a new row: to the prologue, if that is uniform. */
+static struct machine_step *add_giving(struct machine_compiler *c, machine_action *act, enum machine_change change,
+                                       machine_row operand)
 {
     machine_steps *steps = c->steps;
-    c->steps = &c->code->prologue;
-    struct machine_step *step = machine_add_step(c, act, 1, operands);
-    step->rows[0] = machine_new_row(c, MACHINE_UNIFORM);
+    c->steps = change == MACHINE_UNIFORM ? &c->code->prologue : steps;
+    struct machine_step *step = machine_add_step(c, act, 1, 1);
+    step->rows[0] = machine_new_row(c, change);
+    step->rows[1] = operand;
     c->steps = steps;
     return step;
 }
 
 machine_row machine_constant(struct machine_compiler *c, uint32_t word)
 {
-    struct machine_step *step = add_uniform(c, machine_fill, 0);
+    struct machine_step *step = add_giving(c, machine_fill, MACHINE_UNIFORM, MACHINE_NO_ROW);
     step->value = word;
     c->values.items[step->rows[0]].is_flushed = eval_flush(word) == word;
     return step->rows[0];
@@ -65,34 +68,51 @@ machine_row machine_constant(struct machine_compiler *c, uint32_t word)
 
 /* ---- Arithmetic ---- */
 
-/* Whether the operands allow a rule for flushed ones, once the prologue has flushed those that are uniform. */
-static bool may_skip_flushing(const struct machine_compiler *c, const machine_row operands[4])
-{
-    for (unsigned i = 0; i < 4; i++) {
-        const struct machine_value *value = &c->values.items[operands[i]];
-        if (!value->is_flushed && value->change != MACHINE_UNIFORM)
-            return false;
-    }
-    return c->steps != &c->code->prologue;
-}
-
+/* Most floats come from arithmetic, which has flushed them. The others are flushed once in each block that uses them.
+ */
 static machine_row flushed(struct machine_compiler *c, machine_row row)
 {
-    if (c->values.items[row].is_flushed)
+    struct machine_value value = c->values.items[row];
+    if (value.is_flushed)
         return row;
-    struct machine_step *step = add_uniform(c, machine_flush, 1);
-    step->rows[1] = row;
-    return step->rows[0];
+    if (!value.flushed || (value.change != MACHINE_UNIFORM && value.flushed < c->first_row_of_block)) {
+        value.flushed = add_giving(c, c->code->kernels->flush, value.change, row)->rows[0];
+        c->values.items[row] = value;
+    }
+    return value.flushed;
+}
+
+static bool takes_floats(enum ir_op op)
+{
+#define X(name, ...) [IR_##name] = true,
+    static const bool table[IR_OP_COUNT] = {IR_FLOAT_RULES(X)};
+#undef X
+    return table[op];
 }
 
 void machine_add_rule(struct machine_compiler *c, enum ir_op op, machine_row result, const machine_row operands[4])
 {
-    const struct machine_kernels *kernels = machine_kernels(c->code->avx2);
-    bool quick = kernels->flushed_rules[op] && may_skip_flushing(c, operands);
-    machine_row *rows = machine_add_step(c, quick ? kernels->flushed_rules[op] : kernels->rules[op], 1, 4)->rows;
-    rows[0] = result;
+    machine_row rows[5] = {result};
     for (unsigned i = 0; i < 4; i++)
-        rows[1 + i] = quick ? flushed(c, operands[i]) : operands[i];
+        rows[1 + i] = takes_floats(op) ? flushed(c, operands[i]) : operands[i];
+    struct machine_step *step = machine_add_step(c, c->code->kernels->rules[op], 1, 4);
+    step->rule = (uint8_t)op;
+    memcpy(step->rows, rows, sizeof rows);
+}
+
+void machine_loosen_rules(struct machine_compiler *c)
+{
+    bool *shows_bits = WORK_ZEROED(c->work, bool, c->values.count);
+    for (uint32_t i = 0; i < c->steps->count; i++) {
+        const struct machine_step *step = &c->steps->items[i];
+        for (unsigned k = 0; k < step->operands && !takes_floats(step->rule); k++)
+            shows_bits[step->rows[step->results + k]] = true;
+    }
+    for (uint32_t i = 0; i < c->steps->count; i++) {
+        struct machine_step *step = &c->steps->items[i];
+        if (c->code->kernels->loose_rules[step->rule] && !shows_bits[step->rows[0]])
+            step->act = c->code->kernels->loose_rules[step->rule];
+    }
 }
 
 /* A scalar operand serves every component. */
@@ -126,10 +146,7 @@ static machine_row widened(struct machine_compiler *c, machine_row row)
 {
     if (c->values.items[row].change != MACHINE_UNIFORM)
         return row;
-    machine_row *rows = machine_add_step(c, machine_kernels(c->code->avx2)->copy, 1, 1)->rows;
-    rows[0] = machine_new_row(c, MACHINE_FIXED);
-    rows[1] = row;
-    return rows[0];
+    return add_giving(c, c->code->kernels->copy, MACHINE_FIXED, row)->rows[0];
 }
 
 static void add_whole(struct machine_compiler *c, uint32_t value, machine_action *act)
@@ -154,7 +171,7 @@ static void add_instruction(struct machine_compiler *c, uint32_t value)
     const struct ir_insn *insn = &c->program->insns.items[value];
     const machine_row *results = c->components[value];
     uint32_t first = c->steps->count;
-    if (machine_kernels(c->code->avx2)->rules[insn->op]) {
+    if (c->code->kernels->rules[insn->op]) {
         for (unsigned i = 0; i < insn->lanes; i++) {
             machine_row operands[4];
             gather_operands(c, insn, i, operands);
@@ -179,7 +196,7 @@ static enum machine_change change_of(const struct machine_compiler *c, const str
 {
     bool follows_operands = ir_ops[insn->op].traits & IR_FOLDS || actions[insn->op] == machine_input;
     bool reads_constants =
-        insn->op == IR_LOAD_CONSTANT || actions[insn->op] == machine_query ||
+        insn->op == IR_LOAD_CONSTANT || insn->op == IR_OVERRIDE || actions[insn->op] == machine_query ||
         ((insn->op == IR_LOAD || insn->op == IR_FETCH) && !ir_reads_written_memory(c->program, insn));
     if (!follows_operands && !reads_constants)
         return MACHINE_CHANGING;
@@ -276,6 +293,7 @@ static void add_trace(struct machine_compiler *c, uint32_t value)
 
 void machine_compile_block(struct machine_compiler *c, const struct ir_block *block)
 {
+    c->first_row_of_block = c->values.count;
     for (uint32_t value = block->first; value < block->end; value++) {
         const struct ir_insn *insn = &c->program->insns.items[value];
         if (insn->op == IR_NOP || insn->op == IR_CONST || insn->kind == IR_HANDLE)

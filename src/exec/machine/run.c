@@ -74,7 +74,6 @@ struct machine *machine_start(struct work *work, const struct machine_code *code
     struct machine *m = WORK_ZEROED(work, struct machine, 1);
     m->work = work;
     m->code = code;
-    m->kernels = machine_kernels(code->avx2);
     m->job = job;
     m->invocations = machine_invocations(interface);
     m->frames = WORK_ZEROED(work, struct machine_frame, code->depth);
@@ -131,8 +130,8 @@ static void run_pixels(struct machine *m)
         m->helpers.words[lane / 64] |= (uint64_t)(given[lane] != 0) << lane % 64;
     run_batch(m);
     memset(left, 0, m->lane_count * sizeof *left);
-    MACHINE_EACH_LANE (m, &m->helpers, lane)
-        left[lane] = 1;
+    MACHINE_EACH_LANE(m, &m->helpers, lane)
+    left[lane] = 1;
 }
 
 static void run_primitives(struct machine *m)

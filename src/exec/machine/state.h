@@ -29,10 +29,14 @@ struct machine_lane {
     uint16_t continuing; /* the streams whose strip goes on */
 };
 
+/* The lanes of as many neighbouring blocks as have an active one. */
+struct machine_span {
+    uint32_t first, count;
+};
+
 struct machine {
     struct work *work;
     const struct machine_code *code;
-    const struct machine_kernels *kernels;
     const struct job *job;
     uint32_t *memory;
     struct machine_binding *bindings; /* by resource, for its first register */
@@ -49,8 +53,8 @@ struct machine {
     uint64_t steps_taken;
     const struct machine_step *next;
     struct machine_mask active, helpers;
-    uint32_t block_count;
-    uint32_t blocks[MACHINE_MOST_LANES / MACHINE_BLOCK]; /* the first lanes of those with an active one */
+    uint32_t span_count;
+    struct machine_span spans[MACHINE_MOST_LANES / MACHINE_BLOCK / 2];
 };
 
 /* ---- Rows ---- */
@@ -126,6 +130,11 @@ static inline uint32_t machine_next_lane(const struct machine *m, const struct m
 #define MACHINE_EACH_LANE(m, mask, lane)                                            \
     for (uint32_t lane = machine_next_lane(m, mask, 0); lane != MACHINE_MOST_LANES; \
          lane = machine_next_lane(m, mask, lane + 1))
+
+/* The first lane of each block that has an active one. */
+#define MACHINE_EACH_BLOCK(m, lane)                                                                     \
+    for (const struct machine_span *span_ = (m)->spans; span_ != (m)->spans + (m)->span_count; span_++) \
+        for (uint32_t lane = span_->first, end_ = lane + span_->count; lane != end_; lane += MACHINE_BLOCK)
 
 /* control.c: begins a batch of this many lanes, all active; and runs a list of steps on it. */
 void machine_begin_batch(struct machine *m, uint32_t lane_count);

@@ -18,7 +18,8 @@ static struct texel_address address_of(const struct machine *m, const struct mac
 
 void machine_fetch(struct machine *m, const struct machine_step *step)
 {
-    MACHINE_EACH_LANE (m, &m->active, lane) {
+    MACHINE_EACH_LANE(m, &m->active, lane)
+    {
         struct texel_address address = address_of(m, step, lane, machine_read_scalar(m, step, 2, lane));
         uint32_t texel[4];
         resource_load_texel(machine_bound(m, step, 0, lane).resource, &address, texel);
@@ -28,7 +29,8 @@ void machine_fetch(struct machine *m, const struct machine_step *step)
 
 void machine_write(struct machine *m, const struct machine_step *step)
 {
-    MACHINE_EACH_LANE (m, &m->active, lane) {
+    MACHINE_EACH_LANE(m, &m->active, lane)
+    {
         if (!machine_writes(m, step, lane))
             continue;
         struct texel_address address = address_of(m, step, lane, 0);
@@ -42,7 +44,8 @@ void machine_query(struct machine *m, const struct machine_step *step)
 {
     const struct ir_resource *declared = declaration(m, step);
     enum ir_op op = step->insn->op;
-    MACHINE_EACH_LANE (m, &m->active, lane) {
+    MACHINE_EACH_LANE(m, &m->active, lane)
+    {
         const struct resource *resource = machine_bound(m, step, 0, lane).resource;
         uint32_t size[4] = {0};
         if (op == IR_SAMPLES) {
@@ -144,18 +147,14 @@ static void sample_block(const struct machine *m, const struct machine_step *ste
 void machine_sample(struct machine *m, const struct machine_step *step)
 {
     if (m->job->sample || machine_reach(*machine_operand(step, 0) | *machine_operand(step, 1))) {
-        for (uint32_t k = 0; k < m->block_count; k++)
-            sample_block(m, step, m->blocks[k]);
+        MACHINE_EACH_BLOCK(m, first)
+        sample_block(m, step, first);
         return;
     }
     const struct resource *texture = machine_bound(m, step, 0, 0).resource;
     const struct sampler *sampler = machine_bound(m, step, 1, 0).sampler;
-    for (uint32_t k = 0; k < m->block_count;) {
-        uint32_t first = m->blocks[k];
-        uint32_t count = 0;
-        for (; k < m->block_count && m->blocks[k] == first + count; k++)
-            count += MACHINE_BLOCK;
-        struct sample_batch batch = describe(m, step, first, count);
+    for (uint32_t k = 0; k < m->span_count; k++) {
+        struct sample_batch batch = describe(m, step, m->spans[k].first, m->spans[k].count);
         sample_texture(texture, sampler, &batch);
     }
 }
