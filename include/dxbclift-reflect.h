@@ -52,6 +52,10 @@ typedef struct dxl_reflection {
     uint32_t domain;             /* D3D_TESSELLATOR_DOMAIN */
     uint32_t partitioning;       /* D3D_TESSELLATOR_PARTITIONING */
     uint32_t tessellator_output; /* D3D_TESSELLATOR_OUTPUT_PRIMITIVE */
+
+    /* The last stage before the rasterizer. */
+    uint32_t rasterized_stream;
+    uint32_t capture_strides[4]; /* the bytes per vertex of each buffer of the stream output */
 } dxl_reflection;
 
 /* Translates the shader for SPIR-V or WGSL, and describes the result. The reflection and all that it leads to belong
@@ -150,6 +154,10 @@ typedef struct dxl_varying {
     uint32_t stream;
     uint32_t vertices; /* how many vertices it is an array of, or 0 */
     uint32_t used;     /* the components that are read or written, its first in bit 0 */
+
+    uint32_t blend_source;   /* 0 or 1 in a dual-source blend, else DXL_NONE */
+    uint32_t capture_buffer; /* of the stream output, or DXL_NONE */
+    uint32_t capture_offset; /* in bytes */
 } dxl_varying;
 
 /* Every input and output, used or not. */
@@ -164,8 +172,9 @@ DXL_API const dxl_varying *dxl_reflection_location(const dxl_reflection *reflect
 typedef enum dxl_role {
     DXL_ROLE_DECLARED = 0,        /* the resource at the register */
     DXL_ROLE_COUNTER = 1,         /* one word: the counter of the UAV at the register */
-    DXL_ROLE_CLASS_INSTANCES = 2, /* a dxl_class_record for each interface slot; it has no register */
-    DXL_ROLE_COMPARISON = 3       /* WGSL: the comparing twin of a sampler that is also used without comparison */
+    DXL_ROLE_CLASS_INSTANCES = 2, /* a dxl_class_record for each interface slot */
+    DXL_ROLE_COMPARISON = 3,      /* WGSL: the comparing twin of a sampler that is also used without comparison */
+    DXL_ROLE_DRAW_BASES = 4       /* two words: the draw's base vertex and first instance */
 } dxl_role;
 
 /* These have the numbers of VkDescriptorType. WGSL has no texel buffers. */
@@ -183,16 +192,18 @@ typedef struct dxl_binding {
     const char *name; /* from RDEF, or NULL */
     dxl_role role;
     dxl_class register_class;
-    uint32_t space, register_index;
-    uint32_t count; /* of registers and descriptors; 0 is unbounded */
+    uint32_t space, register_index; /* a constant buffer that we add is in DXL_SPACE_ADDED */
+    uint32_t count;                 /* of registers and descriptors; 0 is unbounded */
     uint32_t set, binding;
     dxl_descriptor descriptor;
     dxl_shape shape;
     dxl_scalar type; /* of a texel */
     uint32_t format; /* the DXGI_FORMAT that the code demands, or 0 if any will do */
-    uint32_t size;   /* the bytes of a uniform buffer, as Direct3D declares it */
+    uint32_t size;   /* the bytes of a constant buffer, or of the buffer that holds a counter */
+    uint32_t offset; /* in bytes: of a counter in its buffer, or of push constants */
     uint32_t stride; /* of a structured buffer, in bytes */
     bool read, written, atomic;
+    bool repeated;   /* a counter that shares its descriptor with an earlier binding */
     bool comparison; /* a texture or sampler that is used to compare */
 
     /* The rest of a GPUBindGroupLayoutEntry, in WebGPU's words. NULL or 0 where there is none, and for SPIR-V. */
@@ -205,12 +216,34 @@ typedef struct dxl_binding {
 /* Only what the code uses has a binding. */
 DXL_API const dxl_binding *dxl_reflection_binding(const dxl_reflection *reflection, size_t index);
 
+/* The constant buffers that are push constants instead. Their set and binding are DXL_NONE. */
+DXL_API const dxl_binding *dxl_reflection_push_constants(const dxl_reflection *reflection, size_t index);
+
 /* A texture and a sampler that are used together, as indices of bindings. */
 typedef struct dxl_sampler_pair {
     uint32_t texture, sampler;
 } dxl_sampler_pair;
 
 DXL_API const dxl_sampler_pair *dxl_reflection_sampler_pair(const dxl_reflection *reflection, size_t index);
+
+/* ---- Constants ---- */
+
+/* One word of a constant buffer. */
+typedef struct dxl_constant {
+    const char *name; /* as dxl_options_specialize() takes it */
+    uint32_t space, register_index;
+    uint32_t offset; /* in bytes */
+
+    /* Of an override. */
+    uint32_t id;
+    dxl_scalar type;
+} dxl_constant;
+
+/* The words that have become WGSL overrides or SPIR-V specialization constants, and are 0 unless the host sets them. */
+DXL_API const dxl_constant *dxl_reflection_override(const dxl_reflection *reflection, size_t index);
+
+/* The words that steer branches, and so are worth specialising. */
+DXL_API const dxl_constant *dxl_reflection_steering_word(const dxl_reflection *reflection, size_t index);
 
 /* ---- What the device must have ---- */
 

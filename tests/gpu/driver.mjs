@@ -6,7 +6,7 @@ import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { build, dxbcLift, skip, source } from '../support/judges.mjs';
 import { cornerBuffer, feeder } from './feeder.mjs';
-import { stringify, toWords, wordsOf } from './words.mjs';
+import { arrayOf, stringify, toWords, wordsOf } from './words.mjs';
 
 const vulkanRunner = join(build, 'tests', 'gpu', 'vulkan-runner');
 const executorRunner = join(build, 'tests', 'gpu', 'executor-runner');
@@ -66,7 +66,7 @@ function defaultTargets(pixel) {
 function vertexInput(vertex, { vertices = {}, instances = {} }) {
   const nameOf = ({ semantic, semanticIndex }) => semantic + semanticIndex;
   const attributes = vertex.inputs.filter(({ system, used }) => !system && used);
-  const arrays = { f32: Float32Array, u32: Uint32Array, i32: Int32Array };
+
   return [vertices, instances].flatMap((values) => {
     const perInstance = values === instances;
     const own = attributes.filter((input) => nameOf(input) in instances === perInstance);
@@ -74,7 +74,7 @@ function vertexInput(vertex, { vertices = {}, instances = {} }) {
     const words = new Uint32Array(count * own.length * 4);
     own.forEach((input, index) => {
       values[nameOf(input)]?.forEach((value, item) => {
-        words.set(wordsOf(arrays[input.type].from(value)), (item * own.length + index) * 4);
+        words.set(wordsOf(arrayOf[input.type].from(value)), (item * own.length + index) * 4);
       });
     });
     const layout = own.map(({ location, type }, index) => ({ location, format: wideFormat(type), offset: index * 16 }));
@@ -82,20 +82,30 @@ function vertexInput(vertex, { vertices = {}, instances = {} }) {
   });
 }
 
-const jobFields = ['bind', 'dispatch', 'size', 'clear', 'draw', 'runs', 'fresh', 'timesOnly', 'stepBudget'];
+/** Sets each override to the word that it replaces in `buffers`, which holds constant buffers by slot. */
+function withOverrides(stage, buffers) {
+  if (!buffers) return stage;
+  const wordOf = ({ register, offset }) => toWords(buffers[`b${register}`].data[0])[offset / 4];
+  return { ...stage, overrides: stage.overrides.map((override) => ({ ...override, word: wordOf(override) })) };
+}
+
+const jobFields = ['bind', 'dispatch', 'size', 'clear', 'draw', 'runs', 'fresh', 'timesOnly', 'captures', 'stepBudget'];
+const pipelineFields = ['topology', 'controlPoints', 'cull', 'samples', 'dualSource', 'unboundedCount', 'unguarded'];
 
 /** The job for a request: see README.md. */
 export function makeJob(request, target) {
-  const { shader, flags, topology, controlPoints, cull, samples, unboundedCount } = request;
-  const stages = [shader].flat().map((item) => (typeof item === 'string' ? translate(item, target, flags) : item));
-  const job = { pipeline: { stages, unboundedCount } };
+  const { shader, flags } = request;
+  const ready = (item) => (typeof item === 'string' ? translate(item, target, flags) : item);
+  const stages = [shader].flat().map((item) => withOverrides(ready(item), request.overrides));
+  const job = { pipeline: { stages } };
+  for (const key of pipelineFields) job.pipeline[key] = request[key];
   for (const key of jobFields) job[key] = request[key];
   const [vertex, pixel] = ['vertex', 'pixel'].map((name) => stages.find(({ stage }) => stage === name));
   if (!vertex && !pixel) return job;
 
   const targets = request.targets ?? defaultTargets(pixel);
   const depth = request.depth ?? pixel?.outputs.some(({ system }) => system === 'depth');
-  Object.assign(job.pipeline, { targets, depth, topology, controlPoints, cull, samples });
+  Object.assign(job.pipeline, { targets, depth });
   if (vertex) {
     const buffers = vertexInput(vertex, request);
     job.pipeline.vertexBuffers = buffers.map(({ layout }) => layout);
@@ -124,7 +134,7 @@ class Driver {
 
   /** Dawn prints its compiler's warnings on standard output too. */
   async #nextAnswer() {
-    for (let line; !(line = await this.#lines.next()).done; ) {
+    for (let line; !(line = await this.#lines.next()).done;) {
       if (line.value.startsWith('{"')) return JSON.parse(line.value);
       if (line.value) console.error(line.value);
     }
@@ -157,7 +167,8 @@ class Driver {
     if (result.error) throw Object.assign(new Error(`${this.name}: ${result.error}`), result);
     const after = Object.entries(result.after ?? {}).map(([key, { data = [], counter }]) => {
       const subresources = data.map(toWords);
-      return [key, { words: subresources[0], subresources, counter: counter && toWords(counter[0])[0] }];
+      const counters = counter && toWords(counter[0]);
+      return [key, { words: subresources[0], subresources, counters, counter: counters?.[0] }];
     });
     return { ...result, after: Object.fromEntries(after) };
   }

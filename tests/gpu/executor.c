@@ -100,7 +100,7 @@ static void bind_element(struct job *job, const json_t *binding, uint32_t elemen
     static const struct job_choice classes[] = {
         {"cbv", DXL_CLASS_CBV}, {"sampler", DXL_CLASS_SAMPLER}, {"srv", DXL_CLASS_SRV}, {"uav", DXL_CLASS_UAV}, {0}};
     struct runner *runner = job->runner;
-    const json_t *description = json_object_get(json_object_get(job->json, "bind"), key);
+    const json_t *description = job_bound(job, key);
     dxl_class kind = job_choose(job, classes, job_string(binding, "class", ""));
     uint32_t space = job_unsigned(binding, "space", 0);
     uint32_t index = job_unsigned(binding, "register", 0) + element;
@@ -117,7 +117,7 @@ static void bind_element(struct job *job, const json_t *binding, uint32_t elemen
 
 static struct job_contents bound_buffer(struct job *job, const char *key, uint32_t least)
 {
-    return job_contents(job, json_object_get(json_object_get(job->json, "bind"), key), 0, least);
+    return job_contents(job, job_bound(job, key), 0, least);
 }
 
 static void bind_all(struct job *job, const json_t *pipeline, const json_t *stage)

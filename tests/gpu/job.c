@@ -168,6 +168,11 @@ const char *job_bound_key(struct job *job, const char *stage, const json_t *bind
     return json_object_get(bind, slot) ? slot : NULL;
 }
 
+const json_t *job_bound(const struct job *job, const char *key)
+{
+    return json_object_get(json_object_get(job->json, "bind"), key);
+}
+
 size_t job_subresource_size(const struct job_contents *contents, uint32_t mip)
 {
     return (size_t)job_mip_extent(contents->width, mip) * job_mip_extent(contents->height, mip) *

@@ -55,6 +55,9 @@ void job_report(struct job *job, const char *group, const char *key, const char 
 /* The key under which the job's `bind` holds element `element` of a stage's binding, or NULL if it is unbound. */
 const char *job_bound_key(struct job *job, const char *stage, const json_t *binding, uint32_t element);
 
+/* The resource under that key, or NULL. */
+const json_t *job_bound(const struct job *job, const char *key);
+
 /* A texture's subresources, or a buffer as a single one, packed tightly in the order `layer * mips + mip`. */
 struct job_contents {
     uint32_t width, height, depth, layers, mips;

@@ -31,8 +31,9 @@ const isFloat = (type) => /^f32$|float$/.test(type);
 
 class Values {
   /** Each `jitter` above 0 moves every float by another few parts in a million. */
-  constructor(trial, jitter) {
+  constructor(trial, jitter, hasDoubles) {
     this.trial = trial;
+    this.hasDoubles = hasDoubles;
     this.random = generator(trials.indexOf(trial) + 1);
     const noise = generator(100 + jitter);
     this.nudge = (value) => (jitter ? value * (1 + (noise() - 0.5) * 2 ** -17) : value);
@@ -46,7 +47,8 @@ class Values {
     return Math.floor(this.random() * count);
   }
 
-  words(type = this.trial.untyped) {
+  /** Two small integers would make a denormal double, which lavapipe flushes. */
+  words(type = this.hasDoubles ? 'float' : this.trial.untyped) {
     if (type === 'double') return new Uint32Array(Float64Array.of(this.float()).buffer);
     return isFloat(type) ? floatBits([this.float()]) : [this.integer(type === 'bool' ? 2 : 4)];
   }
@@ -98,7 +100,8 @@ function textureData(values, resource, type, depth) {
   const low = depth || resource.format.endsWith('UNORM') ? 0 : undefined;
   const centre = texel(values, type, 0);
   const gentle = (parts) => parts.map((part, lane) => (centre[lane] * 3 + part) / 4);
-  const make = () => (resource.mips > 1 && isFloat(type) ? gentle(texel(values, type, low)) : texel(values, type, low));
+  const make = () =>
+    values.trial.mips > 1 && isFloat(type) ? gentle(texel(values, type, low)) : texel(values, type, low);
   return times(resource.layers * resource.mips, (index) => {
     const [width, height, slices] = mipExtent(resource, index % resource.mips);
     return encodeTexels(times(width * height * slices, make), resource.format);
@@ -115,7 +118,8 @@ function texture(values, binding, format) {
     const clear = texel(values, type).map((value) => Math.round(value * 1024) / 1024);
     return { ...size, format: wideFormat(type).replaceAll('32', '16'), samples: 4, clear };
   }
-  const mips = binding.class === 'srv' ? values.trial.mips : 1;
+  // Drivers approximate the level of a cube too loosely to compare.
+  const mips = binding.class === 'srv' && !cube ? values.trial.mips : 1;
   const resource = { ...size, mips, format: comparison ? 'R32_FLOAT' : format };
   return { ...resource, data: textureData(values, resource, type, comparison) };
 }
@@ -169,7 +173,10 @@ function pixelInputs(values, inputs) {
     registers[`v${register}`] ??= times(3, () => new Uint32Array(4));
     for (const corner of registers[`v${register}`]) {
       corner.set(
-        times(width, () => (system ? floatBits([values.float(0)]) : values.words(type))[0]),
+        times(
+          width,
+          () => (system ? floatBits([values.float(0)]) : values.words(values.hasDoubles ? 'float' : type))[0],
+        ),
         component,
       );
     }
@@ -186,7 +193,7 @@ export function slotsOf({ slot, register, count }) {
 /** A request for driver.run(). */
 export function seededRequest(shader, trial, jitter = 0) {
   const reflection = reflect(shader);
-  const values = new Values(trial, jitter);
+  const values = new Values(trial, jitter, reflection.spirv.features.includes('shaderFloat64'));
   const bind = {};
   const bindings = reflection.spirv.bindings.filter(({ role }) => role !== 'counter');
   for (const binding of bindings) {
@@ -194,7 +201,7 @@ export function seededRequest(shader, trial, jitter = 0) {
   }
   if (reflection.stage === 'compute') return { shader, bind, dispatch: [1, 1, 1] };
   // Pixels write to a UAV in no set order, so such a shader gets only one.
-  const size = bindings.some(({ written }) => written) ? [1, 1] : [8, 4];
+  const size = reflection.spirv.bindings.some(({ written }) => written) ? [1, 1] : [8, 4];
   const inputs = pixelInputs(values, reflection.spirv.inputs);
   return { shader, bind, size, inputs, z: 0.375, w: 2, clear: times(4, () => CLEAR), unboundedCount: RANGE_ELEMENTS };
 }

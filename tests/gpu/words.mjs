@@ -17,6 +17,7 @@ export function wordsOf(array) {
   return words;
 }
 
+export const arrayOf = { f32: Float32Array, u32: Uint32Array, i32: Int32Array };
 export const floatBits = (values) => wordsOf(Float32Array.from(values));
 export const asFloats = (words) => new Float32Array(wordsOf(words).buffer);
 

@@ -19,12 +19,17 @@ static dxl_descriptor descriptor_of(const struct ir_resource *resource, dxl_targ
 
 static dxl_binding binding_of(const struct ir_resource *resource, dxl_target target)
 {
+    static const dxl_role roles[] = {[IR_ROLE_DECLARED] = DXL_ROLE_DECLARED,
+                                     [IR_ROLE_CLASS_INSTANCES] = DXL_ROLE_CLASS_INSTANCES,
+                                     [IR_ROLE_DRAW_BASES] = DXL_ROLE_DRAW_BASES};
     bool declared = resource->role == IR_ROLE_DECLARED;
+    uint32_t added_register =
+        resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES;
     return (dxl_binding){.name = resource->name,
-                         .role = declared ? DXL_ROLE_DECLARED : DXL_ROLE_CLASS_INSTANCES,
+                         .role = roles[resource->role],
                          .register_class = (dxl_class)resource->reg_class,
-                         .space = resource->space,
-                         .register_index = declared ? resource->reg : DXL_NONE,
+                         .space = declared ? resource->space : DXL_SPACE_ADDED,
+                         .register_index = declared ? resource->reg : added_register,
                          .count = resource->count,
                          .set = resource->set,
                          .binding = resource->binding,
@@ -52,6 +57,8 @@ static dxl_binding counter_of(const struct ir_resource *resource)
                          .descriptor = DXL_DESCRIPTOR_STORAGE_BUFFER,
                          .shape = DXL_SHAPE_RAW_BUFFER,
                          .type = DXL_SCALAR_U32,
+                         .size = resource->counter_offset + 4,
+                         .offset = resource->counter_offset,
                          .read = true,
                          .written = true,
                          .atomic = true};
@@ -73,7 +80,7 @@ static void add_resource(struct work *work, const struct ir_interface *interface
     dxl_binding second = binding;
     if (resource->access & IR_ACCESS_COUNTER) {
         second = counter_of(resource);
-        second.webgpu_min_binding_size = entry.second_type ? 4 : 0;
+        second.webgpu_min_binding_size = entry.second_type ? second.size : 0;
     } else if (entry.second_type) {
         second.role = DXL_ROLE_COMPARISON;
         binding.comparison = false;
@@ -84,6 +91,31 @@ static void add_resource(struct work *work, const struct ir_interface *interface
     *ARRAY_PUSH(work, reflection->bindings) = binding;
     if (second.role != binding.role)
         *ARRAY_PUSH(work, reflection->bindings) = second;
+}
+
+static void add_push_constants(struct work *work, const struct ir_resource *resource, struct reflection *reflection)
+{
+    dxl_binding binding = binding_of(resource, reflection->shader.target);
+    binding.set = binding.binding = DXL_NONE;
+    binding.offset = resource->push_offset;
+    *ARRAY_PUSH(work, reflection->push_constants) = binding;
+}
+
+/* Gives the counters of one descriptor one size. Only the host's options put a counter at an offset. */
+static void join_counters(struct reflection *reflection)
+{
+    dxl_binding *end = reflection->bindings.items + reflection->bindings.count;
+    for (const dxl_binding *moved = reflection->bindings.items; moved < end; moved++) {
+        bool seen = false;
+        for (dxl_binding *other = reflection->bindings.items; moved->offset && other < end; other++) {
+            if (other->role != DXL_ROLE_COUNTER || other->set != moved->set || other->binding != moved->binding)
+                continue;
+            other->repeated = seen;
+            seen = true;
+            other->size = max_u32(other->size, moved->size);
+            other->webgpu_min_binding_size = other->webgpu_type ? other->size : 0;
+        }
+    }
 }
 
 static bool compares(const struct ir_insn *insn)
@@ -143,8 +175,13 @@ void reflect_bindings(struct work *work, const struct ir_program *program, struc
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         const struct ir_resource *resource = &interface->resources.items[i];
         bindings[i] = reflection->bindings.count;
-        if (resource->access & IR_ACCESS_BOUND)
+        if (resource->access && resource->pushed)
+            add_push_constants(work, resource, reflection);
+        else if (resource->access)
             add_resource(work, interface, resource, reflection);
     }
+    if (!reflection->bindings.count)
+        return;
+    join_counters(reflection);
     add_sampler_pairs(work, program, bindings, reflection);
 }

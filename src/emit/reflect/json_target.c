@@ -19,6 +19,12 @@ static void write_variable(struct writer *writer, const dxl_varying *varying)
     writer_bool(writer, "patch", varying->patch);
     writer_number(writer, "vertices", varying->vertices);
     writer_number(writer, "stream", varying->stream);
+    if (varying->blend_source != DXL_NONE)
+        writer_number(writer, "blendSource", varying->blend_source);
+    if (varying->capture_buffer != DXL_NONE) {
+        writer_number(writer, "captureBuffer", varying->capture_buffer);
+        writer_number(writer, "captureOffset", varying->capture_offset);
+    }
 }
 
 static void write_location(struct writer *writer, const dxl_varying *varying)
@@ -74,6 +80,8 @@ static const char *slot_name(struct work *work, const dxl_binding *binding)
 {
     if (binding->role == DXL_ROLE_CLASS_INSTANCES)
         return "classInstances";
+    if (binding->role == DXL_ROLE_DRAW_BASES)
+        return "drawBases";
     const char *slot = work_format(work, "%c%u", ir_class_letter(binding->register_class), binding->register_index);
     return binding->space ? work_format(work, "%s:space%u", slot, binding->space) : slot;
 }
@@ -127,10 +135,27 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
     }
 }
 
+static void write_register(struct writer *writer, const dxl_binding *binding)
+{
+    static const char *const roles[] = {"declared", "counter", "class-instances", "comparison", "draw-bases"};
+    static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
+    writer_string(writer, "slot", slot_name(writer->text.work, binding));
+    writer_string(writer, "name", binding->name);
+    REFLECT_WRITE_NAME(writer, "role", roles, binding->role);
+    REFLECT_WRITE_NAME(writer, "class", classes, binding->register_class);
+    writer_number(writer, "space", binding->space);
+    writer_number(writer, "register", binding->register_index);
+}
+
+static void write_push_constants(struct writer *writer, const dxl_binding *binding)
+{
+    write_register(writer, binding);
+    writer_number(writer, "offset", binding->offset);
+    writer_number(writer, "size", binding->size);
+}
+
 static void write_binding(struct writer *writer, const dxl_binding *binding)
 {
-    static const char *const roles[] = {"declared", "counter", "class-instances", "comparison"};
-    static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
     static const char *const descriptors[] = {[DXL_DESCRIPTOR_SAMPLER] = "sampler",
                                               [DXL_DESCRIPTOR_SAMPLED_IMAGE] = "sampled-image",
                                               [DXL_DESCRIPTOR_STORAGE_IMAGE] = "storage-image",
@@ -138,18 +163,18 @@ static void write_binding(struct writer *writer, const dxl_binding *binding)
                                               [DXL_DESCRIPTOR_STORAGE_TEXEL_BUFFER] = "storage-texel-buffer",
                                               [DXL_DESCRIPTOR_UNIFORM_BUFFER] = "uniform-buffer",
                                               [DXL_DESCRIPTOR_STORAGE_BUFFER] = "storage-buffer"};
-    writer_string(writer, "slot", slot_name(writer->text.work, binding));
-    writer_string(writer, "name", binding->name);
+    write_register(writer, binding);
     writer_number(writer, "set", binding->set);
     writer_number(writer, "binding", binding->binding);
     REFLECT_WRITE_NAME(writer, "descriptor", descriptors, binding->descriptor);
-    REFLECT_WRITE_NAME(writer, "role", roles, binding->role);
-    REFLECT_WRITE_NAME(writer, "class", classes, binding->register_class);
-    writer_number(writer, "space", binding->space);
-    reflect_write_index(writer, "register", binding->register_index);
+
     writer_number(writer, "count", binding->count);
-    if (binding->register_class == DXL_CLASS_CBV)
+    if (binding->size)
         writer_number(writer, "size", binding->size);
+    if (binding->role == DXL_ROLE_COUNTER) {
+        writer_number(writer, "offset", binding->offset);
+        writer_bool(writer, "repeated", binding->repeated);
+    }
     if (binding->shape != DXL_SHAPE_NONE)
         write_contents(writer, binding);
     if (binding->descriptor == DXL_DESCRIPTOR_SAMPLER || binding->descriptor == DXL_DESCRIPTOR_SAMPLED_IMAGE)
@@ -160,6 +185,34 @@ static void write_sampler_pair(struct writer *writer, const dxl_sampler_pair *pa
 {
     writer_number(writer, "texture", pair->texture);
     writer_number(writer, "sampler", pair->sampler);
+}
+
+static void write_constant(struct writer *writer, const dxl_constant *constant)
+{
+    writer_string(writer, "name", constant->name);
+    writer_number(writer, "space", constant->space);
+    writer_number(writer, "register", constant->register_index);
+    writer_number(writer, "offset", constant->offset);
+}
+
+static void write_override(struct writer *writer, const dxl_constant *constant)
+{
+    write_constant(writer, constant);
+    writer_number(writer, "id", constant->id);
+    REFLECT_WRITE_NAME(writer, "type", scalars, constant->type);
+}
+
+static void write_stream_output(struct writer *writer, const dxl_reflection *shader)
+{
+    if (shader->stage == DXL_STAGE_GEOMETRY)
+        writer_number(writer, "rasterizedStream", shader->rasterized_stream);
+    const uint32_t *strides = shader->capture_strides;
+    if (!(strides[0] | strides[1] | strides[2] | strides[3]))
+        return;
+    writer_open_line(writer, "captureStrides", '[');
+    for (size_t i = 0; i < COUNT_OF(shader->capture_strides); i++)
+        writer_number(writer, NULL, strides[i]);
+    writer_close(writer, ']');
 }
 
 static void write_requirements(struct writer *writer, const char *key, const struct reflection *reflection,
@@ -185,7 +238,11 @@ void reflect_write_target(struct writer *writer, const struct reflection *reflec
     write_varyings(writer, reflection, true);
     REFLECT_WRITE_LIST(writer, "locations", reflection->locations, write_location);
     REFLECT_WRITE_LIST(writer, "bindings", reflection->bindings, write_binding);
+    REFLECT_WRITE_LIST(writer, "pushConstants", reflection->push_constants, write_push_constants);
     REFLECT_WRITE_LIST(writer, "samplerPairs", reflection->sampler_pairs, write_sampler_pair);
+    REFLECT_WRITE_LIST(writer, "overrides", reflection->overrides, write_override);
+    REFLECT_WRITE_LIST(writer, "steeringWords", reflection->steering_words, write_constant);
+    write_stream_output(writer, &reflection->shader);
     if (reflection->shader.stage == DXL_STAGE_COMPUTE)
         writer_number(writer, "sharedBytes", reflection->shader.shared_bytes);
     write_requirements(writer, "features", reflection, DXL_REQUIRES_FEATURE);

@@ -58,7 +58,7 @@ static void write_group_layouts(struct writer *writer, const struct reflection *
         writer_number(writer, "group", (uint32_t)group);
         writer_open(writer, "entries", '[');
         for (uint32_t i = 0; i < reflection->bindings.count; i++)
-            if (reflection->bindings.items[i].set == group)
+            if (reflection->bindings.items[i].set == group && !reflection->bindings.items[i].repeated)
                 write_entry(writer, &reflection->bindings.items[i], visibility);
         writer_close(writer, ']');
         writer_close(writer, '}');

@@ -9,6 +9,7 @@ enum need {
     UNIFORM_BUFFERS,
     STORAGE_BUFFERS,
     UNIFORM_BYTES,
+    PUSHED_BYTES,
     SETS,
     BINDINGS,
     INPUT_LOCATIONS, /* the highest, plus one */
@@ -43,6 +44,7 @@ static const struct limit vulkan_limits[] = {
     {"maxPerStageDescriptorUniformBuffers", ANY_STAGE, UNIFORM_BUFFERS, 12},
     {"maxPerStageDescriptorStorageBuffers", ANY_STAGE, STORAGE_BUFFERS, 4},
     {"maxUniformBufferRange", ANY_STAGE, UNIFORM_BYTES, 16384},
+    {"maxPushConstantsSize", ANY_STAGE, PUSHED_BYTES, 128},
     {"maxBoundDescriptorSets", ANY_STAGE, SETS, 4},
     {"maxVertexInputAttributes", DXL_STAGE_VERTEX, INPUT_LOCATIONS, 16},
     {"maxVertexOutputComponents", DXL_STAGE_VERTEX, OUTPUT_COMPONENTS, 64},
@@ -72,6 +74,7 @@ static const struct limit webgpu_limits[] = {
     {"maxUniformBuffersPerShaderStage", ANY_STAGE, UNIFORM_BUFFERS, 12},
     {"maxStorageBuffersPerShaderStage", ANY_STAGE, STORAGE_BUFFERS, 8},
     {"maxUniformBufferBindingSize", ANY_STAGE, UNIFORM_BYTES, 65536},
+    {"maxImmediateSize", ANY_STAGE, PUSHED_BYTES, 64},
     {"maxBindGroups", ANY_STAGE, SETS, 4},
     {"maxBindingsPerBindGroup", ANY_STAGE, BINDINGS, 1000},
     {"maxVertexAttributes", DXL_STAGE_VERTEX, INPUT_LOCATIONS, 16},
@@ -101,10 +104,16 @@ static void count_bindings(const struct reflection *reflection, uint64_t *needs)
                                          [DXL_DESCRIPTOR_STORAGE_BUFFER] = STORAGE_BUFFERS};
     for (uint32_t i = 0; i < reflection->bindings.count; i++) {
         const dxl_binding *binding = &reflection->bindings.items[i];
-        needs[counted_as[binding->descriptor]] += max_u32(binding->count, 1);
-        raise_to(&needs[UNIFORM_BYTES], binding->size);
+        if (!binding->repeated)
+            needs[counted_as[binding->descriptor]] += max_u32(binding->count, 1);
+        if (binding->descriptor == DXL_DESCRIPTOR_UNIFORM_BUFFER)
+            raise_to(&needs[UNIFORM_BYTES], binding->size);
         raise_to(&needs[SETS], (uint64_t)binding->set + 1);
         raise_to(&needs[BINDINGS], (uint64_t)binding->binding + 1);
+    }
+    for (uint32_t i = 0; i < reflection->push_constants.count; i++) {
+        const dxl_binding *pushed = &reflection->push_constants.items[i];
+        raise_to(&needs[PUSHED_BYTES], (uint64_t)pushed->offset + pushed->size);
     }
 }
 

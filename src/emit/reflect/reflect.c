@@ -36,7 +36,10 @@ static dxl_varying varying_of(const struct ir_varying *varying)
                           .location = varying->system == IR_SYSTEM_NONE ? varying->location : DXL_NONE,
                           .stream = varying->stream,
                           .vertices = varying->vertices,
-                          .used = varying->used};
+                          .used = varying->used,
+                          .blend_source = varying->blend_source ? varying->blend_source - 1U : DXL_NONE,
+                          .capture_buffer = varying->captured ? varying->capture_buffer : DXL_NONE,
+                          .capture_offset = varying->capture_offset};
     if (varying->interpolation & IR_NO_PERSPECTIVE)
         result.interpolation = DXL_INTERPOLATION_LINEAR;
     if (varying->interpolation & IR_FLAT)
@@ -97,6 +100,16 @@ static void add_requirements(struct work *work, const struct ir_interface *inter
     }
 }
 
+static void add_overrides(struct work *work, const struct ir_interface *interface, struct reflection *reflection)
+{
+    for (uint32_t i = 0; i < interface->overrides.count; i++) {
+        const struct ir_override *word = &interface->overrides.items[i];
+        if (word->used)
+            *ARRAY_PUSH(work, reflection->overrides) = (dxl_constant){
+                word->name, word->space, word->reg, word->word * 4, word->id, reflect_scalar(word->kind)};
+    }
+}
+
 static uint32_t shared_bytes(const struct ir_program *program, dxl_target target)
 {
     /* WebGPU rounds each variable up to 16 bytes. */
@@ -138,7 +151,10 @@ struct reflection *reflect_program(struct work *work, const struct ir_program *p
                                           .stream_mask = interface->streams,
                                           .domain = interface->domain,
                                           .partitioning = interface->partitioning,
-                                          .tessellator_output = interface->tessellator_output};
+                                          .tessellator_output = interface->tessellator_output,
+                                          .rasterized_stream = interface->rasterized_stream};
+    for (size_t i = 0; i < COUNT_OF(interface->capture_strides); i++)
+        reflection->shader.capture_strides[i] = interface->capture_strides[i];
     memcpy(reflection->shader.hash, interface->hash, sizeof interface->hash);
     memcpy(reflection->shader.group_size, interface->group_size, sizeof interface->group_size);
     add_varyings(work, interface, reflection);
@@ -147,6 +163,7 @@ struct reflection *reflect_program(struct work *work, const struct ir_program *p
         add_wgsl_locations(work, interface, true, reflection);
     }
     add_requirements(work, interface, reflection);
+    add_overrides(work, interface, reflection);
     reflect_bindings(work, program, reflection);
     if (target != DXL_TARGET_IR)
         reflect_limits(work, reflection);

@@ -38,13 +38,15 @@ struct reflection {
     dxl_reflection shader;
     const struct reflect_source *source;
     ARRAY_OF(dxl_varying) varyings, locations;
-    ARRAY_OF(dxl_binding) bindings;
+    ARRAY_OF(dxl_binding) bindings, push_constants;
+    ARRAY_OF(dxl_constant) overrides, steering_words;
     ARRAY_OF(dxl_sampler_pair) sampler_pairs;
     ARRAY_OF(dxl_requirement) requirements;
     ARRAY_OF(dxl_limit) limits;
 };
 
-/* Describes a program that has been emitted for `target`. The caller adds the code and the source. */
+/* Describes a program that has been emitted for `target`. The caller adds the code, the source and the steering words.
+ */
 struct reflection *reflect_program(struct work *work, const struct ir_program *program, dxl_target target);
 
 dxl_scalar reflect_scalar(enum ir_kind kind);

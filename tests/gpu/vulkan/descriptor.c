@@ -83,9 +83,10 @@ static struct resource *image_for(struct job *job, const struct element *element
 static struct resource *buffer_for(struct job *job, const struct element *element)
 {
     if (strcmp(element->field, "counter") == 0) {
-        struct job_contents contents = job_contents(job, NULL, 0, 4);
-        uint32_t counter = job_unsigned(element->description, "counter", 0);
-        memcpy(contents.bytes, &counter, sizeof counter);
+        struct job_contents contents = job_contents(job, NULL, 0, job_unsigned(element->binding, "size", 4));
+        double alone = job_unsigned(element->description, "counter", 0);
+        for (size_t i = 0; i < contents.size / 4; i++)
+            store_u32(contents.bytes + 4 * i, (uint32_t)job_item(element->description, "counter", i, alone));
         return resource_buffer(job, contents, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     }
     if (element->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER) {
@@ -93,10 +94,13 @@ static struct resource *buffer_for(struct job *job, const struct element *elemen
         return resource_buffer(job, job_contents(job, element->description, 0, max_u32(declared, 16)),
                                VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
     }
-    if (element->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
-        return resource_buffer(job, job_contents(job, element->description, 0, 4), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
 
-    const struct format *format = format_named(job, job_string(element->description, "format", ""));
+    /* The options can make a typed buffer a storage buffer, and a raw or structured one a texel buffer. */
+    const char *name = job_string(element->description, "format", job_string(element->binding, "format", "R32_UINT"));
+    const struct format *format = format_named(job, name);
+    if (element->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
+        return resource_buffer(job, job_contents(job, element->description, format->size, 4),
+                               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     struct resource *resource = resource_buffer(
         job, job_contents(job, element->description, format->size, format->size),
         element->type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT
@@ -139,9 +143,10 @@ static void binding_write(struct job *job, const VkDescriptorSet *sets, const ch
     const struct runner *runner = job->runner;
     struct element element = {binding, binding_type(job, binding),
                               .field = job_string_is(binding, "role", "counter") ? "counter" : "data"};
-    for (uint32_t i = 0; i < job_binding_count(runner->pipeline.description, binding); i++) {
+    uint32_t count = job_flag(binding, "repeated") ? 0 : job_binding_count(runner->pipeline.description, binding);
+    for (uint32_t i = 0; i < count; i++) {
         element.key = job_bound_key(job, stage, binding, i);
-        element.description = json_object_get(json_object_get(job->json, "bind"), element.key);
+        element.description = job_bound(job, element.key);
         struct descriptor descriptor = {.image.imageLayout = VK_IMAGE_LAYOUT_GENERAL, .buffer.range = VK_WHOLE_SIZE};
         if (element.type == VK_DESCRIPTOR_TYPE_SAMPLER)
             descriptor.image.sampler = sampler_create(job, element.description);
@@ -183,13 +188,28 @@ static VkDescriptorPool pool_create(struct job *job, const json_t *stages)
     return pool;
 }
 
+static void push_constants(struct job *job, VkCommandBuffer commands, const json_t *stage)
+{
+    const struct pipeline *pipeline = &((struct runner *)job->runner)->pipeline;
+    const json_t *list = json_object_get(stage, "pushConstants");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *pushed = json_array_get(list, i);
+        const char *key = job_bound_key(job, job_string(stage, "stage", ""), pushed, 0);
+        uint32_t size = job_unsigned(pushed, "size", 0);
+        vkCmdPushConstants(commands, pipeline->layout, pipeline->pushed.stageFlags, job_unsigned(pushed, "offset", 0),
+                           size, job_contents(job, job_bound(job, key), 0, size).bytes);
+    }
+}
+
 void descriptors_bind(struct job *job, VkCommandBuffer commands)
 {
     const struct runner *runner = job->runner;
     const struct pipeline *pipeline = &runner->pipeline;
+    const json_t *stages = json_object_get(pipeline->description, "stages");
+    for (size_t s = 0; s < json_array_size(stages); s++)
+        push_constants(job, commands, json_array_get(stages, s));
     if (pipeline->set_count == 0)
         return;
-    const json_t *stages = json_object_get(pipeline->description, "stages");
     VkDescriptorSetAllocateInfo info = {
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool_create(job, stages),
         .descriptorSetCount = pipeline->set_count, .pSetLayouts = pipeline->set_layouts};

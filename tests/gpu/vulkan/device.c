@@ -325,21 +325,9 @@ static void device_create(struct job *job, json_t *requirements)
     CHECK(job, vkEnumerateDeviceExtensionProperties(runner->physical, NULL, &asked.offered_extension_count,
                                                     asked.offered_extensions));
 
-    /* What a Direct3D layer turns on whatever the shader, as far as the device has it. */
-    static const char *const wishes[] = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
-                                         VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME,
-                                         VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
-                                         "maintenance4",
-                                         "robustBufferAccess",
-                                         "robustBufferAccess2",
-                                         "robustImageAccess2",
-                                         "nullDescriptor"};
-    for (size_t i = 0; i < COUNT_OF(wishes); i++)
-        if (!json_object_get(requirements, wishes[i]))
-            request(job, &asked, wishes[i]);
     for (void *at = json_object_iter(requirements); at; at = json_object_iter_next(requirements, at)) {
         const char *name = json_object_iter_key(at);
-        if (!request(job, &asked, name)) {
+        if (!request(job, &asked, name) && json_is_true(json_object_iter_value(at))) {
             json_object_set_new(job->result, "lacks", json_string(name));
             work_fail(job->work, DXL_ERROR_UNSUPPORTED, "the device lacks %s", name);
         }
@@ -366,10 +354,26 @@ static void add_names(json_t *set, const json_t *names)
         json_object_set_new(set, json_string_value(json_array_get(names, i)), json_true());
 }
 
-void device_prepare(struct job *job, const json_t *stages)
+/* What a Direct3D layer turns on whatever the shader, as far as the device has it. */
+static json_t *wishes(const json_t *description)
+{
+    static const char *const always[] = {VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME,
+                                         VK_KHR_MAINTENANCE_4_EXTENSION_NAME, "maintenance4"};
+    static const char *const robust[] = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, "robustBufferAccess",
+                                         "robustBufferAccess2", "robustImageAccess2", "nullDescriptor"};
+    json_t *set = json_object();
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        json_object_set_new(set, always[i], json_false());
+    for (size_t i = 0; i < COUNT_OF(robust) && !job_flag(description, "unguarded"); i++)
+        json_object_set_new(set, robust[i], json_false());
+    return set;
+}
+
+void device_prepare(struct job *job, const json_t *description)
 {
     struct runner *runner = job->runner;
-    json_t *requirements = json_object();
+    const json_t *stages = json_object_get(description, "stages");
+    json_t *requirements = wishes(description);
     for (size_t i = 0; i < json_array_size(stages); i++) {
         add_names(requirements, json_object_get(json_array_get(stages, i), "features"));
         add_names(requirements, json_object_get(json_array_get(stages, i), "extensions"));

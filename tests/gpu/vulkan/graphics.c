@@ -88,6 +88,15 @@ static VkPipelineVertexInputStateCreateInfo vertex_input(struct job *job, const 
         .pVertexAttributeDescriptions = attributes.items};
 }
 
+static uint32_t rasterized_stream(const json_t *description)
+{
+    const json_t *stages = json_object_get(description, "stages");
+    uint32_t stream = 0;
+    for (size_t i = 0; i < json_array_size(stages); i++)
+        stream = job_unsigned(json_array_get(stages, i), "rasterizedStream", stream);
+    return stream;
+}
+
 void graphics_pipeline_create(struct job *job, const json_t *description, const VkPipelineShaderStageCreateInfo *stages,
                               uint32_t stage_count)
 {
@@ -105,8 +114,12 @@ void graphics_pipeline_create(struct job *job, const json_t *description, const 
                                                               job_unsigned(description, "controlPoints", 1)};
     VkPipelineViewportStateCreateInfo viewport = {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
                                                   .viewportCount = 1, .scissorCount = 1};
+    VkPipelineRasterizationStateStreamCreateInfoEXT stream = {
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT,
+        .rasterizationStream = rasterized_stream(description)};
     VkPipelineRasterizationStateCreateInfo rasterization = {
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .pNext = stream.rasterizationStream ? &stream : NULL,
         .cullMode = job_choose(job, cull_modes, job_string(description, "cull", "none")),
         .frontFace = VK_FRONT_FACE_CLOCKWISE, .lineWidth = 1};
     VkPipelineMultisampleStateCreateInfo multisample = {VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -116,7 +129,10 @@ void graphics_pipeline_create(struct job *job, const json_t *description, const 
                                                    .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL};
     VkPipelineColorBlendAttachmentState writes[MAX_TARGETS];
     for (uint32_t slot = 0; slot < MAX_TARGETS; slot++)
-        writes[slot] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 15};
+        writes[slot] = (VkPipelineColorBlendAttachmentState){.blendEnable = job_flag(description, "dualSource"),
+                                                             .srcColorBlendFactor = VK_BLEND_FACTOR_SRC1_COLOR,
+                                                             .srcAlphaBlendFactor = VK_BLEND_FACTOR_SRC1_ALPHA,
+                                                             .colorWriteMask = 15};
     VkPipelineColorBlendStateCreateInfo blend = {VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                  .attachmentCount = list.color_slots, .pAttachments = writes};
     static const VkDynamicState dynamic_states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
@@ -174,6 +190,25 @@ static VkFramebuffer framebuffer_create(struct job *job, VkExtent2D size)
     return framebuffer;
 }
 
+#define DEVICE_FUNCTION(runner, name) ((PFN_##name)vkGetDeviceProcAddr((runner)->device, #name))
+
+/* Returns whether the job has a stream output. */
+static bool bind_captures(struct job *job, VkCommandBuffer commands)
+{
+    const struct runner *runner = job->runner;
+    const json_t *captures = json_object_get(job->json, "captures");
+    if (json_array_size(captures) && !json_object_get(runner->requirements, "transformFeedback"))
+        work_fail(job->work, DXL_ERROR_ARGUMENT, "the job has captures, but no stage requires transformFeedback");
+    for (uint32_t i = 0; i < json_array_size(captures); i++) {
+        struct resource *resource = resource_buffer(job, job_contents(job, json_array_get(captures, i), 0, 4),
+                                                    VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
+        resource_read(job, resource, work_format(job->work, "so%u", i), "data");
+        PFN_vkCmdBindTransformFeedbackBuffersEXT bind = DEVICE_FUNCTION(runner, vkCmdBindTransformFeedbackBuffersEXT);
+        bind(commands, i, 1, &resource->buffer, &(VkDeviceSize){0}, &(VkDeviceSize){resource->contents.size});
+    }
+    return json_array_size(captures);
+}
+
 void graphics_draw(struct job *job, VkCommandBuffer commands)
 {
     const struct runner *runner = job->runner;
@@ -192,7 +227,10 @@ void graphics_draw(struct job *job, VkCommandBuffer commands)
 
     VkRenderPassBeginInfo pass = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = runner->pipeline.render_pass,
                                   .framebuffer = framebuffer_create(job, area.extent), .renderArea = area};
+    bool captures = bind_captures(job, commands);
     vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+    if (captures)
+        DEVICE_FUNCTION(runner, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
     const json_t *draw = json_object_get(job->json, "draw");
     const json_t *indices = json_object_get(job->json, "indexBuffer");
     uint32_t count = job_unsigned(draw, "count", 3);
@@ -207,5 +245,7 @@ void graphics_draw(struct job *job, VkCommandBuffer commands)
     } else {
         vkCmdDraw(commands, count, instances, first_vertex, first_instance);
     }
+    if (captures)
+        DEVICE_FUNCTION(runner, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
     vkCmdEndRenderPass(commands);
 }

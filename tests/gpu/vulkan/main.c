@@ -73,7 +73,7 @@ static void run(struct job *job)
     json_t *description = json_object_get(job->json, "pipeline");
     if (!description)
         return;
-    device_prepare(job, json_object_get(description, "stages"));
+    device_prepare(job, description);
     pipeline_prepare(job, description);
     /* A driver may crash on what the layer has complained of, which would lose the complaint. */
     if (job_unsigned(job->json, "runs", 1) == 0 || json_array_size(runner->messages))

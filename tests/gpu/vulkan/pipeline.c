@@ -29,6 +29,16 @@ VkDescriptorType binding_type(struct job *job, const json_t *binding)
     return (VkDescriptorType)job_choose(job, types, job_string(binding, "descriptor", ""));
 }
 
+static void widen_pushed_range(struct job *job, const json_t *stage, VkPushConstantRange *range)
+{
+    const json_t *list = json_object_get(stage, "pushConstants");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *pushed = json_array_get(list, i);
+        range->stageFlags |= stage_bit(job, stage);
+        range->size = max_u32(range->size, job_unsigned(pushed, "offset", 0) + job_unsigned(pushed, "size", 0));
+    }
+}
+
 static void layout_create(struct job *job, const json_t *description)
 {
     struct pipeline *pipeline = &((struct runner *)job->runner)->pipeline;
@@ -36,9 +46,12 @@ static void layout_create(struct job *job, const json_t *description)
     const json_t *stages = json_object_get(description, "stages");
     for (size_t s = 0; s < json_array_size(stages); s++) {
         const json_t *stage = json_array_get(stages, s);
+        widen_pushed_range(job, stage, &pipeline->pushed);
         const json_t *bindings = json_object_get(stage, "bindings");
         for (size_t i = 0; i < json_array_size(bindings); i++) {
             const json_t *binding = json_array_get(bindings, i);
+            if (job_flag(binding, "repeated"))
+                continue;
             uint32_t set = job_unsigned(binding, "set", 0);
             if (set >= MAX_SETS)
                 work_fail(job->work, DXL_ERROR_LIMIT, "the runner has no set %u", set);
@@ -54,15 +67,31 @@ static void layout_create(struct job *job, const json_t *description)
         CREATE(job, &pipeline->scope, DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &info, &pipeline->set_layouts[set]);
     }
     VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                       .setLayoutCount = pipeline->set_count, .pSetLayouts = pipeline->set_layouts};
+                                       .setLayoutCount = pipeline->set_count, .pSetLayouts = pipeline->set_layouts,
+                                       .pushConstantRangeCount = pipeline->pushed.size != 0,
+                                       .pPushConstantRanges = &pipeline->pushed};
     CREATE(job, &pipeline->scope, PipelineLayout, PIPELINE_LAYOUT, &info, &pipeline->layout);
+}
+
+static const VkSpecializationInfo *specialization(struct job *job, const json_t *overrides)
+{
+    uint32_t count = (uint32_t)json_array_size(overrides);
+    VkSpecializationMapEntry *entries = WORK_NEW(job->work, VkSpecializationMapEntry, count);
+    uint32_t *words = WORK_NEW(job->work, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        entries[i] = (VkSpecializationMapEntry){job_unsigned(json_array_get(overrides, i), "id", 0), 4 * i, 4};
+        words[i] = job_unsigned(json_array_get(overrides, i), "word", 0);
+    }
+    VkSpecializationInfo info = {count, entries, count * sizeof *words, words};
+    return work_copy(job->work, &info, 1, sizeof info);
 }
 
 static VkPipelineShaderStageCreateInfo stage_create(struct job *job, const json_t *stage, dxl_bytes code)
 {
     struct runner *runner = job->runner;
-    VkPipelineShaderStageCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                            .stage = stage_bit(job, stage), .pName = "main"};
+    VkPipelineShaderStageCreateInfo info = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = stage_bit(job, stage), .pName = "main",
+        .pSpecializationInfo = specialization(job, json_object_get(stage, "overrides"))};
     VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = code.size,
                                        .pCode = code.data};
     CREATE(job, &runner->pipeline.scope, ShaderModule, SHADER_MODULE, &module, &info.module);

@@ -26,6 +26,7 @@ struct pipeline {
     VkPipelineLayout layout;
     VkDescriptorSetLayout set_layouts[MAX_SETS];
     uint32_t set_count;
+    VkPushConstantRange pushed; /* one range for all stages */
     VkRenderPass render_pass;
 };
 
@@ -37,7 +38,7 @@ struct runner {
     uint32_t queue_family;
     json_t *messages; /* from the validation layer, since the last job */
 
-    json_t *requirements; /* the device's features and extensions, as keys */
+    json_t *requirements; /* the device's features and extensions: true if needed, false if only wished for */
     VkDevice device;
     VkQueue queue;
     bool null_descriptors;
@@ -72,7 +73,7 @@ const char *instance_open(struct runner *runner, const char *name, uint32_t mino
 void instance_close(struct runner *runner);
 
 /* Makes sure that the device has what the job's stages require. */
-void device_prepare(struct job *job, const json_t *stages);
+void device_prepare(struct job *job, const json_t *description);
 
 /* `handle` points to a handle of the given type. */
 void scope_add(struct job *job, struct scope *scope, VkObjectType type, const void *handle);

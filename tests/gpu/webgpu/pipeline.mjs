@@ -1,5 +1,5 @@
 // Pipelines from the stages' code and reflection alone, and the draws that use them.
-import { parseFormat, toWords } from '../words.mjs';
+import { arrayOf, parseFormat, toWords } from '../words.mjs';
 import { textureFormat } from './resources.mjs';
 
 /** Takes DXGI's name, or WebGPU's own. */
@@ -21,8 +21,10 @@ function groupLayouts(device, stages) {
   });
 }
 
+const product = { color: { srcFactor: 'src1' }, alpha: { srcFactor: 'src1-alpha' } };
+
 function renderState(description, modules) {
-  const { vertexBuffers = [], targets = [], topology, cull, samples } = description;
+  const { vertexBuffers = [], targets = [], topology, cull, samples, dualSource } = description;
   const buffers = vertexBuffers.map(({ stride, perInstance, attributes }) => ({
     arrayStride: stride,
     stepMode: perInstance ? 'instance' : 'vertex',
@@ -37,7 +39,7 @@ function renderState(description, modules) {
     vertex: { ...modules.vertex, buffers },
     fragment: modules.pixel && {
       ...modules.pixel,
-      targets: targets.map((name) => name && { format: textureFormat(name) }),
+      targets: targets.map((name) => name && { format: textureFormat(name), blend: dualSource ? product : undefined }),
     },
     primitive: { topology, stripIndexFormat, cullMode: cull, frontFace: 'cw' },
     multisample: { count: samples },
@@ -47,13 +49,19 @@ function renderState(description, modules) {
   };
 }
 
+function programmableStage(device, { code, overrides = [] }) {
+  const valueOf = ({ type, word = 0 }) => new arrayOf[type](Uint32Array.of(word).buffer)[0];
+  const constants = Object.fromEntries(overrides.map((override) => [override.id, valueOf(override)]));
+  return { module: device.createShaderModule({ code }), entryPoint: 'main', constants };
+}
+
 export function createPipeline(device, description) {
   const { stages } = description;
-  const modules = Object.fromEntries(
-    stages.map(({ stage, code }) => [stage, { module: device.createShaderModule({ code }), entryPoint: 'main' }]),
-  );
+  const modules = Object.fromEntries(stages.map((stage) => [stage.stage, programmableStage(device, stage)]));
   const groups = groupLayouts(device, stages);
-  const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle) });
+  const pushed = stages.flatMap(({ pushConstants = [] }) => pushConstants);
+  const immediateSize = Math.max(0, ...pushed.map(({ offset, size }) => offset + size));
+  const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle), immediateSize });
   const handle = modules.compute
     ? device.createComputePipeline({ layout, compute: modules.compute })
     : device.createRenderPipeline({ layout, ...renderState(description, modules) });

@@ -1,6 +1,6 @@
 // One job's buffers, textures and samplers. Where WGSL fixes a format, the data is converted to it on the way in and
 // back on the way out, as a host would.
-import { bytesOf, contentsOf, convertTexels, mipExtent, parseFormat, wordsOf } from '../words.mjs';
+import { contentsOf, convertTexels, mipExtent, parseFormat, wordsOf } from '../words.mjs';
 
 export function textureFormat(name) {
   if (name === 'D32_FLOAT') return 'depth32float';
@@ -220,7 +220,7 @@ export class Resources {
 
   #bufferBinding(key, resource, binding, layout) {
     const isCounter = binding.role === 'counter';
-    const given = isCounter ? bytesOf(Uint32Array.of(resource.counter ?? 0)) : contentsOf(resource)[0];
+    const given = isCounter ? Uint32Array.from([resource.counter ?? 0].flat()) : contentsOf(resource)[0];
     const formats = isCounter || !binding.format ? [] : [resource.format, binding.format];
     const bytes = convertTexels(given, ...formats);
     const usage = layout.type === 'uniform' ? GPUBufferUsage.UNIFORM : GPUBufferUsage.STORAGE;
@@ -230,8 +230,21 @@ export class Resources {
     return { buffer };
   }
 
+  #keyOf(stage, { slot }) {
+    return [`${stage}.${slot}`, slot].find((name) => name in this.bind);
+  }
+
+  immediates({ stages }) {
+    return stages.flatMap(({ stage, pushConstants = [] }) =>
+      pushConstants.map((pushed) => {
+        const [bytes] = contentsOf({ ...this.bind[this.#keyOf(stage, pushed)], stride: pushed.size, elements: 1 });
+        return { offset: pushed.offset, bytes };
+      }),
+    );
+  }
+
   #bindingResource(stage, binding, entry) {
-    const key = [`${stage}.${binding.slot}`, binding.slot].find((name) => name in this.bind);
+    const key = this.#keyOf(stage, binding);
     if (entry.sampler) return this.device.createSampler(samplerDescriptor(this.bind[key] ?? {}, entry.sampler));
     const resource = this.bind[key] ?? blank(binding, entry);
     const readKey = binding.class === 'uav' ? key : undefined;
@@ -249,7 +262,7 @@ export class Resources {
     return groups.map(({ entries: layoutEntries, handle }, set) => {
       const entries = stages.flatMap(({ stage, bindings }) =>
         bindings
-          .filter((binding) => binding.set === set)
+          .filter((binding) => binding.set === set && !binding.repeated)
           .map((binding) => {
             const entry = layoutEntries.find((candidate) => candidate.binding === binding.binding);
             return { binding: binding.binding, resource: this.#bindingResource(stage, binding, entry) };
