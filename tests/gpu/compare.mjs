@@ -9,12 +9,13 @@ export const tolerance = { plain: 2 ** -12, filtered: 2 ** -6 };
 /** How many times the executor's own spread under jitter an ill-conditioned result may be off. */
 const SPREAD_FACTOR = 4;
 
-/** A word of a buffer has no type: it is taken for a float unless it is as small as a denormal, or a NaN. */
+/** A word of a buffer has no type: it is taken for a float, unless it would be a denormal or an unusual NaN. */
 function untyped(words) {
   const floats = asFloats(words);
   return Array.from(words, (word, i) => {
-    const exponent = (word >>> 23) & 255;
-    const isInteger = (exponent === 0 && (word << 1 !== 0 || word === 0)) || (exponent === 255 && word << 10 !== 0);
+    const size = word & 0x7fffffff;
+    const usualNan = size === 0x7fc00000 || size === 0x7ff80000; // of a float, or the top of a double
+    const isInteger = word < 0x00800000 || (size > 0x7f800000 && !usualNan);
     return isInteger ? { value: word | 0, slack: -1 } : { value: floats[i], slack: 0 };
   });
 }

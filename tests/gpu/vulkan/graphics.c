@@ -129,10 +129,12 @@ void graphics_pipeline_create(struct job *job, const json_t *description, const 
                                                    .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL};
     VkPipelineColorBlendAttachmentState writes[MAX_TARGETS];
     for (uint32_t slot = 0; slot < MAX_TARGETS; slot++)
-        writes[slot] = (VkPipelineColorBlendAttachmentState){.blendEnable = job_flag(description, "dualSource"),
-                                                             .srcColorBlendFactor = VK_BLEND_FACTOR_SRC1_COLOR,
-                                                             .srcAlphaBlendFactor = VK_BLEND_FACTOR_SRC1_ALPHA,
-                                                             .colorWriteMask = 15};
+        writes[slot] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 15};
+    if (job_flag(description, "dualSource")) {
+        writes[0].blendEnable = VK_TRUE;
+        writes[0].srcColorBlendFactor = VK_BLEND_FACTOR_SRC1_COLOR;
+        writes[0].srcAlphaBlendFactor = VK_BLEND_FACTOR_SRC1_ALPHA;
+    }
     VkPipelineColorBlendStateCreateInfo blend = {VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                  .attachmentCount = list.color_slots, .pAttachments = writes};
     static const VkDynamicState dynamic_states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
