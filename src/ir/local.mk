@@ -17,3 +17,7 @@ libcore_la_SOURCES += \
 	src/ir/syntax.c src/ir/syntax.h \
 	src/ir/validate.c src/ir/validate.h \
 	src/ir/validate_interface.c src/ir/validate_ops.c src/ir/validator.h
+
+unit_tests += tests/ir/text.test
+tests_ir_text_test_SOURCES = tests/ir/text.c
+EXTRA_DIST += docs/ir.md

@@ -37,7 +37,7 @@ struct parser {
 
 static bool accept_magic(struct ir_scanner *s)
 {
-    return ir_scan_accept(s, IR_TEXT_MAGIC);
+    return ir_scan_accept(s, "dxbc-lift") && ir_scan_accept(s, "ir");
 }
 
 bool ir_is_text(const void *data, size_t size)

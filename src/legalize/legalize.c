@@ -56,9 +56,12 @@ struct tree *legalize_wgsl(struct work *work, struct ir_program *program, struct
         return tree;
 
     const struct statement *statements = survey_tree(work, program, tree, &wgsl_limits);
+    if (uniformity_prove(work, program, tree, statements, false))
+        return tree;
+
     struct tree *gathered = gather_threads(work, program, tree, statements);
     if (gathered != tree)
         statements = survey_tree(work, program, gathered, &wgsl_limits);
-    uniformity_prove(work, program, gathered, statements);
+    uniformity_prove(work, program, gathered, statements, true);
     return gathered;
 }

@@ -36,6 +36,7 @@ struct predication {
 
     ARRAY_OF(struct part) parts;
     bool *awaited; /* by state: some thread may have it */
+    bool parted;   /* until some thread may have stopped, nothing needs a guard */
     bool guarded;  /* an IF on RUNNING is open */
     bool stopped;  /* no thread is running here */
     bool borrowed;
@@ -45,9 +46,9 @@ struct predication {
 
 static void guard(struct predication *p)
 {
-    if (!p->guarded)
+    if (p->parted && !p->guarded)
         rewrite_if_state(&p->r, TREE_JUMP_IS, RUNNING);
-    p->guarded = true;
+    p->guarded = p->parted;
 }
 
 static void unguard(struct predication *p)
@@ -60,7 +61,7 @@ static void unguard(struct predication *p)
 static void set_state(struct predication *p, uint32_t state)
 {
     rewrite_set_state(&p->r, state);
-    p->awaited[state] = true;
+    p->awaited[state] = p->parted = true;
 }
 
 /* Stops the threads that are running. */
@@ -160,6 +161,7 @@ static bool has_room(const struct predication *p, uint32_t levels)
 static void open_loop(struct predication *p, struct part *part)
 {
     unguard(p);
+    p->parted = true;
     part->borrows = !p->for_barriers && !has_room(p, ROOM_FOR_GUARDS + 1);
     p->borrowed |= part->borrows;
     p->awaited[part->on_continue] = part->borrows;
@@ -238,6 +240,34 @@ static void free_barriers(struct predication *p, uint32_t block)
     add_code(p, block);
 }
 
+static uint32_t state_for(const struct predication *p, enum tree_kind jump)
+{
+    const struct part *part = &ARRAY_LAST(p->parts);
+    return jump == TREE_RETURN ? LEFT_BY_RETURN : jump == TREE_BREAK ? part->on_break : part->on_continue;
+}
+
+/* Whether this is an IF with no barrier and one arm, which leaves with its last node and not before. */
+static bool is_way_out(const struct predication *p, uint32_t index)
+{
+    const struct tree_node *node = &p->nodes[index];
+    if (node->kind != TREE_IF || p->nodes[node->next].kind != TREE_END_IF || p->statements[index].traits & SURVEY_WAITS)
+        return false;
+    uint32_t inner = index + 1;
+    while (inner < node->next && !(p->statements[inner].traits & SURVEY_LEAVES))
+        inner = p->statements[inner].end;
+    return inner + 1 == node->next;
+}
+
+static void take_way_out(struct predication *p, uint32_t index)
+{
+    uint32_t last = p->nodes[index].next - 1;
+    guard(p);
+    copy(p, index, last);
+    set_state(p, state_for(p, p->nodes[last].kind));
+    rewrite_add_plain(&p->r, TREE_END_IF);
+    unguard(p);
+}
+
 static bool can_stay_whole(const struct predication *p, const struct statement *statement)
 {
     if (p->for_barriers)
@@ -268,19 +298,20 @@ static uint32_t predicate_node(struct predication *p, uint32_t index)
         if (p->stopped)
             unguard(p);
         return p->statements[index].end;
+    } else if (p->for_barriers && is_way_out(p, index)) {
+        take_way_out(p, index);
+        return p->statements[index].end;
     } else if (tree_opens(kind)) {
         open_part(p, index);
-    } else if (kind == TREE_RETURN) {
-        stop(p, LEFT_BY_RETURN);
     } else {
-        stop(p, kind == TREE_BREAK ? part->on_break : part->on_continue);
+        stop(p, state_for(p, kind));
     }
     return index + 1;
 }
 
 static void predicate(struct predication *p, uint32_t first, uint32_t end)
 {
-    p->stopped = false;
+    p->parted = p->stopped = false;
     while (first < end)
         first = predicate_node(p, first);
     unguard(p);

@@ -6,7 +6,7 @@
  * lanes. Every variable counts as the sum of all that is assigned to it, which is never less than WGSL finds. */
 #include "legalize/uniformity.h"
 
-/* Vertices: these two, then the arrays, four lanes for each value, and the flow after each node. */
+/* Vertices: these two, then the arrays, the values or their lanes, and the flow after each node. */
 enum { VARYING, JUMP, FIRST_ARRAY };
 
 /* Arcs are linked from both ends by 1 more than their index. */
@@ -47,12 +47,14 @@ static void depend(struct analysis *a, uint32_t to, uint32_t from)
 
 static uint32_t lane_vertex(const struct analysis *a, uint32_t value, unsigned lane)
 {
-    return a->first_value + 4 * value + (a->as_wgsl ? 0 : lane);
+    return a->first_value + (a->as_wgsl ? value : 4 * value + lane);
 }
 
 static void depend_on(struct analysis *a, uint32_t to, ir_ref ref)
 {
-    for (unsigned i = 0; ref && !ir_is_constant(a->program, ref) && i < ir_width(ref); i++)
+    if (!ref || ir_is_constant(a->program, ref))
+        return;
+    for (unsigned i = 0; i < (a->as_wgsl ? 1 : ir_width(ref)); i++)
         depend(a, to, lane_vertex(a, ir_value(ref), ir_lane(ref, i)));
 }
 
@@ -118,7 +120,8 @@ static void add_insn(struct analysis *a, uint32_t value, uint32_t flow)
         depend(a, array, flow);
         depend_on_operands(a, array, insn, 0);
     }
-    for (unsigned lane = 0; lane < insn->lanes; lane++) {
+    unsigned lanes = a->as_wgsl && insn->op != IR_CONSTRUCT ? min_u32(insn->lanes, 1) : insn->lanes;
+    for (unsigned lane = 0; lane < lanes; lane++) {
         uint32_t to = lane_vertex(a, value, lane);
         depend(a, to, varies(a, insn, lane) ? VARYING : flow);
         depend_on_operands(a, to, insn, lane);
@@ -172,9 +175,10 @@ static void build_graph(struct analysis *a)
 {
     const struct tree *tree = a->tree;
     a->first_value = FIRST_ARRAY + a->program->arrays.count;
-    a->first_flow = a->first_value + 4 * a->program->insns.count;
+    a->first_flow = lane_vertex(a, a->program->insns.count, 0);
     a->vertex_count = a->first_flow + tree->nodes.count;
     a->vertices = WORK_ZEROED(a->work, struct vertex, a->vertex_count);
+    ARRAY_RESERVE(a->work, a->arcs, 2 * (size_t)a->vertex_count);
     a->flow_at = WORK_NEW(a->work, uint32_t, tree->nodes.count);
 
     struct construct *open = WORK_ZEROED(a->work, struct construct, (size_t)tree->depth + 1);
@@ -277,8 +281,8 @@ static void settle_fences(struct work *work, struct ir_program *program, const s
 
 /* All flow that a barrier depends on must be uniform, and so then is that around each broadcast. Taking that as given
  * leaves only the tests that nothing further out has already put right. */
-void uniformity_prove(struct work *work, struct ir_program *program, struct tree *tree,
-                      const struct statement *statements)
+bool uniformity_prove(struct work *work, struct ir_program *program, struct tree *tree,
+                      const struct statement *statements, bool may_broadcast)
 {
     struct analysis a = {work, program, tree, statements, .as_wgsl = true};
     build_graph(&a);
@@ -292,9 +296,15 @@ void uniformity_prove(struct work *work, struct ir_program *program, struct tree
 
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
         struct tree_node *node = &tree->nodes.items[i];
-        if (has_test(node))
-            node->broadcast = needed[a.first_flow + i] && varying[test_vertex(&a, node)];
-        else if (node->kind == TREE_CODE)
-            settle_fences(work, program, &program->blocks.items[node->block], !varying[a.flow_at[i]]);
+        if (!has_test(node) || !needed[a.first_flow + i] || !varying[test_vertex(&a, node)])
+            continue;
+        if (!may_broadcast)
+            return false;
+        node->broadcast = true;
     }
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        if (tree->nodes.items[i].kind == TREE_CODE)
+            settle_fences(work, program, &program->blocks.items[tree->nodes.items[i].block], !varying[a.flow_at[i]]);
+    }
+    return true;
 }

@@ -8,9 +8,10 @@
 const bool *uniformity_find_divergence(struct work *work, const struct ir_program *program, const struct tree *tree,
                                        const struct statement *statements);
 
-/* Takes a tree in which no barrier that waits is divergent, and makes WGSL see that, by marking tests to be broadcast.
- * Then makes each fence wait, or where WGSL would not allow that, drops it with a note. */
-void uniformity_prove(struct work *work, struct ir_program *program, struct tree *tree,
-                      const struct statement *statements);
+/* Makes WGSL accept each barrier that waits, by marking tests to be broadcast. That is sound only if no such barrier is
+ * divergent: so without `may_broadcast`, changes nothing and returns false if a test needs it. Then makes each fence
+ * wait, or where WGSL would not allow that, drops it with a note. */
+bool uniformity_prove(struct work *work, struct ir_program *program, struct tree *tree,
+                      const struct statement *statements, bool may_broadcast);
 
 #endif

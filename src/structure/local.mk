@@ -20,3 +20,9 @@ check_PROGRAMS += tests/structure/write-graphs
 tests_structure_write_graphs_SOURCES = tests/structure/write-graphs.c $(structure_graphs)
 tests_structure_write_graphs_LDADD = libcore.la
 script_tests += tests/structure/graphs.mjs
+
+unit_tests += tests/structure/tree.test
+tests_structure_tree_test_SOURCES = tests/structure/tree.c tests/structure/shapes.h $(structure_checks)
+
+script_tests += tests/structure/reconvergence.mjs
+EXTRA_DIST += tests/structure/listing.mjs
