@@ -76,6 +76,6 @@ export function checkTranslations(paths) {
   }
 
   const { status } = spawnSync(join(source, 'scripts', 'validate'), [scratch], { stdio: 'inherit' });
-  for (const [outcome, number] of [...tally].sort()) console.log(`${outcome}: ${number} of ${paths.length}`);
+  for (const [outcome, number] of [...tally].sort()) console.log(`${outcome}: ${number}`);
   process.exit(tally.has('failed') ? 1 : (status ?? 1));
 }
