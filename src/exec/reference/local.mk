@@ -18,4 +18,13 @@ libcore_la_SOURCES += \
 	src/exec/reference/thread.h \
 	src/exec/reference/trial.c src/exec/reference/trial.h \
 	src/exec/reference/verify.c src/exec/reference/verify.h
+
+unit_tests += tests/exec/opcodes.test tests/exec/search.test tests/exec/vectors.test
+tests_exec_opcodes_test_SOURCES = tests/exec/opcodes.c tests/exec/engines.c tests/exec/engines.h
+tests_exec_search_test_SOURCES = tests/exec/search.c
+tests_exec_vectors_test_SOURCES = tests/exec/vectors.c tests/exec/engines.c tests/exec/engines.h
+tests_exec_vectors_test_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
+tests_exec_vectors_test_LDADD = $(LDADD) $(JANSSON_LIBS)
+script_tests += tests/exec/verify.sh tests/exec/verify-corpus.sh
 endif
+EXTRA_DIST += tests/exec/arithmetic.txt tests/exec/programs.txt

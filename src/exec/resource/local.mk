@@ -10,4 +10,8 @@ libcore_la_SOURCES += \
 	src/exec/resource/resource.c src/exec/resource/resource.h \
 	src/exec/resource/sample.c src/exec/resource/sample.h \
 	src/exec/resource/taps.h
+
+unit_tests += tests/exec/format.test tests/exec/sample.test
+tests_exec_format_test_SOURCES = tests/exec/format.c
+tests_exec_sample_test_SOURCES = tests/exec/sample.c
 endif

@@ -1,0 +1,22 @@
+#!/bin/bash
+# No corpus shader differs from its lifted program. The full run also holds the share of instructions reached, and the
+# list of shaders with nothing to compare, to what docs/verify.md says.
+# shellcheck source=tests/support/judges.sh
+. "$(dirname "$0")/../support/judges.sh"
+need_shared corpus
+
+mapfile -t files < <(corpus_files | sample 13)
+status=0
+"$dxbc_lift" verify "${files[@]}" >"$scratch/out" || status=$?
+grep -v ': same in' "$scratch/out"
+((status == 0)) || fail "a shader is different, unfinished or refused"
+
+while read -r path; do
+    grep -qF "\`${path#"$DXL_SHARED"/corpus/}\`" "$DXL_SOURCE/docs/verify.md" ||
+        fail "$path has nothing to compare, and docs/verify.md does not say why"
+done < <(sed -n 's/: nothing to compare$//p' "$scratch/out")
+
+if [[ ${DXL_FULL:-} == 1 ]]; then
+    percent=$(sed -n '$s/.*(\([0-9]*\)\.[0-9]%)$/\1/p' "$scratch/out")
+    ((percent >= 95)) || fail "fewer than 95% of the instructions were reached"
+fi

@@ -1,0 +1,43 @@
+#!/bin/bash
+# The verify command: its verdicts, its exit status, and every fixture.
+# shellcheck source=tests/support/judges.sh
+. "$(dirname "$0")/../support/judges.sh"
+cd "$scratch"
+
+# expect STATUS PATTERN ARGUMENT...
+expect() {
+    local status=0
+    "$dxbc_lift" "${@:3}" >out 2>&1 || status=$?
+    [[ $status == "$1" ]] || fail "'${*:3}' exits with $status, not $1: $(cat out)"
+    grep -qE -- "$2" out || fail "'${*:3}' does not print '$2': $(cat out)"
+}
+
+# shader NAME LINE...
+shader() {
+    printf '%s\n' vs_5_0 'dcl_input v0.x' 'dcl_output o0.x' "${@:2}" ret | "$dxbc_lift" assemble - -o "$1"
+}
+
+mapfile -t files < <(fixture_files)
+expect 0 "^${#files[@]} same, .*\((99\.[0-9]|100\.0)%\)" verify "${files[@]}"
+tail -n 1 out
+
+shader double.dxbc 'add o0.x, v0.x, v0.x'
+shader dead.dxbc 'mov o0.x, v0.x' 'if_nz l(0)' 'ineg o0.x, v0.x' endif
+shader silent.dxbc
+shader endless.dxbc 'mov o0.x, v0.x' loop endloop
+echo text >text.dxbc
+
+expect 0 '^double.dxbc: same in .* 2 of 2 instructions' verify double.dxbc --seed=7 --trials=3
+expect 0 'not reached: ineg at offset' verify dead.dxbc --unreached
+expect 0 'nothing to compare' verify silent.dxbc
+expect 1 'UNFINISHED; [0-9]+ trials ended on the step budget' verify endless.dxbc --steps=2000
+expect 1 '^1 same, 0 different, 0 unfinished, 0 with nothing to compare, 2 refused' verify text.dxbc absent double.dxbc
+expect 2 'give the shaders' verify
+expect 2 'whole number' verify double.dxbc --trials=0
+expect 2 'whole number' verify double.dxbc --steps=-1
+expect 0 '^Usage' verify --help
+
+# The edit fills every input word with 1.5.
+expect 0 '^vertex 0 o0 \(TEXCOORD0\) = 40400000$' run double.dxbc --case v1.0.0-ffffffff-3fc00000
+expect 1 'not a case' run double.dxbc --case v1.0.1-2
+expect 1 "starts with 'v1.'" run double.dxbc --case v9.0
