@@ -56,6 +56,8 @@ static void skip_empty_lines(struct ir_scanner *s)
 struct ir_scanner ir_scan_start(struct work *work, const void *data, size_t size)
 {
     struct ir_scanner s = {work, data, (const char *)data + size};
+    while (s.end > s.at && !s.end[-1]) /* a C string's terminator, or padding */
+        s.end--;
     if (work)
         work->place = (struct work_place){.offset = WORK_NO_OFFSET, .line = 1};
     take(&s, "\xef\xbb\xbf");

@@ -108,8 +108,8 @@ static const struct ir_resource *demand_resource(const struct ir_validator *v, i
                                                  dxl_class most)
 {
     const struct ir_resource *resource = ir_resource_of(v->program, handle);
-    ir_demand(v, resource && resource->reg_class >= least && resource->reg_class <= most,
-              "the handle is of the wrong class");
+    if (!resource || resource->reg_class < least || resource->reg_class > most)
+        ir_invalid(v, "the handle is of the wrong class");
     ir_demand(v, !v->finished || resource->access & IR_ACCESS_BOUND, "the resource's use is not recorded");
     return resource;
 }

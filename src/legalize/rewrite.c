@@ -87,7 +87,7 @@ static uint32_t add_array(struct rewrite *r, enum ir_storage storage)
 }
 
 /* A load, store or atomic addition on the one word of an array that was added here. */
-static ir_ref access(struct rewrite *r, enum ir_op op, uint32_t array, ir_ref value)
+static ir_ref touch_word(struct rewrite *r, enum ir_op op, uint32_t array, ir_ref value)
 {
     ir_ref handle = append(r, (struct ir_insn){.op = IR_ARRAY, .kind = IR_HANDLE, .imm = (uint16_t)(array - 1)});
     ir_ref zero = constant(r, 0);
@@ -120,7 +120,7 @@ void rewrite_set_state(struct rewrite *r, uint32_t value)
         return;
     }
     ir_begin_block(&r->b);
-    access(r, IR_STORE, r->state_array, constant(r, value));
+    touch_word(r, IR_STORE, r->state_array, constant(r, value));
     end_code(r);
 }
 
@@ -131,7 +131,7 @@ void rewrite_if_state(struct rewrite *r, enum tree_test test, uint32_t value)
         return;
     }
     ir_begin_block(&r->b);
-    ir_ref state = access(r, IR_LOAD, r->state_array, IR_NONE);
+    ir_ref state = touch_word(r, IR_LOAD, r->state_array, IR_NONE);
     ir_ref condition = compare(r, test == TREE_JUMP_IS ? IR_IEQ : IR_INE, state, constant(r, value));
     end_code(r);
     rewrite_add(r, (struct tree_node){.kind = TREE_IF, .test = TREE_TRUE, .condition = condition});
@@ -144,19 +144,19 @@ void rewrite_if_no_state_is_zero(struct rewrite *r)
     if (!r->vote_array)
         r->vote_array = add_array(r, IR_STORAGE_SHARED);
     ir_begin_block(&r->b);
-    ir_ref before = access(r, IR_LOAD, r->vote_array, IR_NONE);
+    ir_ref before = touch_word(r, IR_LOAD, r->vote_array, IR_NONE);
     append(r, barrier);
     end_code(r);
 
     rewrite_if_state(r, TREE_JUMP_IS, 0);
     ir_begin_block(&r->b);
-    access(r, IR_ATOMIC, r->vote_array, constant(r, 1));
+    touch_word(r, IR_ATOMIC, r->vote_array, constant(r, 1));
     end_code(r);
     rewrite_add_plain(r, TREE_END_IF);
 
     ir_begin_block(&r->b);
     append(r, barrier);
-    ir_ref unchanged = compare(r, IR_IEQ, before, access(r, IR_LOAD, r->vote_array, IR_NONE));
+    ir_ref unchanged = compare(r, IR_IEQ, before, touch_word(r, IR_LOAD, r->vote_array, IR_NONE));
     end_code(r);
     rewrite_add(r, (struct tree_node){.kind = TREE_IF, .test = TREE_TRUE, .condition = unchanged});
 }

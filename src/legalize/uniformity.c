@@ -232,6 +232,7 @@ static const bool *spread(const struct analysis *a, struct flood *flood, bool ba
     while (flood->count) {
         const struct vertex *vertex = &a->vertices[flood->pending[--flood->count]];
         for (uint32_t next = backward ? vertex->first_in : vertex->first_out; next;) {
+            assert(a->arcs.items);
             const struct arc *arc = &a->arcs.items[next - 1];
             reach(flood, backward ? arc->from : arc->to);
             next = backward ? arc->next_in : arc->next_out;

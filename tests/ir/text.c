@@ -76,6 +76,9 @@ static void text_is_read_as_it_says_and_printed_again(void **state)
     assert_int_equal(ir_texel_offset(ir_insn_of(program, test->arg[0]), 0), -8);
     assert_int_equal(ir_texel_offset(ir_insn_of(program, test->arg[0]), 1), 7);
     assert_string_equal(ir_print(*state, program).data, sample);
+
+    struct parsed with_terminator = {.text = sample, .size = sizeof sample};
+    assert_int_equal(work_try(*state, parse_step, &with_terminator), DXL_OK);
 }
 
 static void layout_does_not_matter(void **state)
