@@ -40,3 +40,12 @@ bench-execute:
 	@echo "This benchmark needs Vulkan (libvulkan-dev): install it and run configure again." >&2; exit 1
 endif
 endif
+
+.PHONY: bench-pipelines
+EXTRA_DIST += bench/pipelines.mjs
+
+if HAVE_VULKAN
+benchmarks += bench-pipelines
+bench-pipelines: dxbc-lift$(EXEEXT) tests/gpu/vulkan-runner$(EXEEXT)
+	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/pipelines.mjs
+endif
