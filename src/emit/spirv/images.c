@@ -23,13 +23,6 @@ static void add_optional(struct operands *list, SpvImageOperandsMask which, uint
     add(list, id);
 }
 
-static _Noreturn void refuse(const struct spirv *s, const struct ir_insn *insn, const char *operation)
-{
-    const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
-    work_fail(s->work, DXL_ERROR_UNSUPPORTED, "Vulkan has no %s for a resource with the shape of %c%u", operation,
-              ir_class_letter(resource->reg_class), resource->reg);
-}
-
 /* An image or a sampler. */
 static uint32_t load_handle(struct spirv *s, ir_ref handle)
 {
@@ -49,9 +42,6 @@ static uint32_t sampled_image(struct spirv *s, const struct ir_insn *insn)
         declared->sampled.sampler == sampler)
         return declared->sampled.id;
 
-    const struct ir_resource *resource = ir_resource_of(s->program, texture);
-    if (!ir_has_mips(resource))
-        refuse(s, insn, ir_ops[insn->op].name);
     uint32_t image = load_handle(s, texture);
     uint32_t filter = load_handle(s, sampler);
     uint32_t id =
@@ -120,8 +110,6 @@ void spirv_fetch(struct spirv *s, uint32_t value)
     const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
     const struct ir_shape *shape = &ir_shapes[resource->shape];
-    if (shape->cube)
-        refuse(s, insn, "load");
 
     struct operands list = {{load_handle(s, insn->arg[0])}, .count = 1};
     add(&list, spirv_operand(s, insn->arg[1], IR_U32));
@@ -161,14 +149,12 @@ static void gather(struct spirv *s, uint32_t value, struct operands *list, const
 {
     const struct ir_insn *insn = &s->program->insns.items[value];
     ir_ref offset = insn->arg[3], reference = insn->arg[4];
-    if (shape->cube ? offset != IR_NONE : shape->axes != 2)
-        refuse(s, insn, offset ? "gather with an offset" : "gather");
 
     add(list, reference ? spirv_operand(s, reference, IR_F32) : spirv_number(s, ir_gather_channel(insn)));
     if (offset) {
         spirv_need(s, SPIRV_GATHER_OFFSET);
         add_optional(list, SpvImageOperandsOffsetMask, spirv_operand(s, offset, IR_I32));
-    } else if (!shape->cube) {
+    } else {
         add_constant_offset(s, list, insn, shape->axes);
     }
     read_texels(s, value, reference ? WITH_SPARSE(DrefGather) : WITH_SPARSE(Gather), 4, list);
@@ -186,19 +172,15 @@ void spirv_sample(struct spirv *s, uint32_t value)
     }
 
     ir_ref reference = insn->op == IR_SAMPLE_GRAD ? IR_NONE : insn->arg[4];
-    if (reference) {
-        if (shape->axes == 3 && !shape->cube)
-            refuse(s, insn, "comparison");
+    if (reference)
         add(&list, spirv_operand(s, reference, IR_F32));
-    }
     if (insn->op == IR_SAMPLE_GRAD) {
         add_float(s, &list, SpvImageOperandsGradMask, insn->arg[3]);
         add_float(s, &list, SpvImageOperandsGradMask, insn->arg[4]);
     } else {
         add_float(s, &list, insn->op == IR_SAMPLE ? SpvImageOperandsBiasMask : SpvImageOperandsLodMask, insn->arg[3]);
     }
-    if (!shape->cube)
-        add_constant_offset(s, &list, insn, shape->axes);
+    add_constant_offset(s, &list, insn, shape->axes);
     add_float(s, &list, SpvImageOperandsMinLodMask, insn->arg[5]);
     spirv_need(s, insn->arg[5] ? SPIRV_MIN_LOD : SPIRV_NO_FEATURE);
 
@@ -216,11 +198,6 @@ void spirv_query(struct spirv *s, uint32_t value)
 {
     const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_resource *resource = ir_resource_of(s->program, insn->arg[0]);
-    if ((insn->op == IR_LEVELS && !ir_has_mips(resource)) ||
-        (insn->op == IR_SAMPLES && !ir_shapes[resource->shape].multisampled)) {
-        spirv_define(s, value, spirv_number(s, 1), IR_U32, 1);
-        return;
-    }
     if (insn->op == IR_SIZE && spirv_is_word_buffer(resource)) {
         spirv_buffer_size(s, value);
         return;

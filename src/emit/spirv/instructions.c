@@ -106,16 +106,8 @@ static void write_override(struct spirv *s, uint32_t value, const struct ir_insn
     spirv_define(s, value, *id, override->kind, 1);
 }
 
-static void require_stage(const struct spirv *s, const struct ir_insn *insn, dxl_stage stage)
-{
-    if (!spirv_stage_is(s, stage))
-        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "Vulkan has no %s in the %s stage", ir_ops[insn->op].name,
-                  ir_stage_prefix(s->program->interface.stage));
-}
-
 static void write_emit_or_cut(struct spirv *s, const struct ir_insn *insn)
 {
-    require_stage(s, insn, DXL_STAGE_GEOMETRY);
     bool emit = insn->op == IR_EMIT;
     if (insn->imm || s->program->interface.streams > 1) {
         spirv_need(s, SPIRV_STREAMS);
@@ -204,7 +196,6 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
     case IR_DDY_COARSE:
     case IR_DDX_FINE:
     case IR_DDY_FINE:
-        require_stage(s, insn, DXL_STAGE_PIXEL);
         spirv_need(s, SPIRV_DERIVATIVES);
         write_regular(s, value, insn);
         break;
@@ -218,11 +209,9 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
     case IR_AT_CENTROID:
     case IR_AT_SAMPLE:
     case IR_AT_OFFSET:
-        require_stage(s, insn, DXL_STAGE_PIXEL);
         spirv_interpolate(s, value);
         break;
     case IR_DISCARD:
-        require_stage(s, insn, DXL_STAGE_PIXEL);
         spirv_discard(s, value, condition_of(s, insn));
         break;
     case IR_EMIT:
@@ -254,18 +243,12 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
         spirv_fetch(s, value);
         break;
     case IR_SAMPLE:
-        require_stage(s, insn, DXL_STAGE_PIXEL);
-        spirv_sample(s, value);
-        break;
     case IR_SAMPLE_LEVEL:
     case IR_SAMPLE_GRAD:
     case IR_GATHER:
         spirv_sample(s, value);
         break;
     case IR_QUERY_LOD:
-        require_stage(s, insn, DXL_STAGE_PIXEL);
-        spirv_query(s, value);
-        break;
     case IR_SIZE:
     case IR_LEVELS:
     case IR_SAMPLES:

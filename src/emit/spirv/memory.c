@@ -35,8 +35,6 @@ static uint32_t table_contents(struct spirv *s, const struct ir_array *array, ui
 static uint32_t declare_array(struct spirv *s, const struct ir_array *array)
 {
     bool shared = array->storage == IR_STORAGE_SHARED;
-    if (shared && !spirv_stage_is(s, DXL_STAGE_COMPUTE))
-        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "only a compute shader has shared memory");
 
     uint32_t type = spirv_type(s, array_kind(array), shared ? 1 : array->stride);
     if (shared && array->stride > 1)
@@ -261,8 +259,6 @@ void spirv_atomic(struct spirv *s, uint32_t value)
         pointer = pointer_to_texel(s, insn, place.kind);
     } else {
         find_place(s, &place, insn);
-        if (place.lanes)
-            work_fail(s->work, DXL_ERROR_UNSUPPORTED, "only UAVs and shared memory have atomic operations");
         pointer = pointer_to_word(s, &place, 0);
     }
     write_atomic(s, value, insn->imm, &place, pointer, &insn->arg[3]);

@@ -4,48 +4,39 @@
  * of a built-in array, which share one. Every output is declared, so that the next stage finds what it reads. */
 #include "emit/spirv/emitter.h"
 
-#define PS (1U << DXL_STAGE_PIXEL)
-#define VS (1U << DXL_STAGE_VERTEX)
-#define GS (1U << DXL_STAGE_GEOMETRY)
-#define HS (1U << DXL_STAGE_HULL)
-#define DS (1U << DXL_STAGE_DOMAIN)
-#define CS (1U << DXL_STAGE_COMPUTE)
-
 #define SAMPLE_COUNT_SPEC_ID 0
 
-static const struct builtin {
+/* clang-format off */
+static const struct {
     SpvBuiltIn builtin;
-    uint8_t inputs, outputs; /* the stages that have it */
-    uint8_t feature;
+    enum spirv_feature feature;
     uint8_t length; /* of an array of a fixed size */
-    bool per_vertex;
 } builtins[IR_SYSTEM_COUNT] = {
-    [IR_SYSTEM_POSITION] = {SpvBuiltInPosition, PS | GS | HS | DS, VS | GS | HS | DS, .per_vertex = true},
-    [IR_SYSTEM_CLIP_DISTANCE] = {SpvBuiltInClipDistance, PS | GS | HS | DS, VS | GS | HS | DS, SPIRV_CLIP_DISTANCE,
-                                 .per_vertex = true},
-    [IR_SYSTEM_CULL_DISTANCE] = {SpvBuiltInCullDistance, PS | GS | HS | DS, VS | GS | HS | DS, SPIRV_CULL_DISTANCE,
-                                 .per_vertex = true},
-    [IR_SYSTEM_LAYER] = {SpvBuiltInLayer, PS, .outputs = VS | GS | DS},
-    [IR_SYSTEM_VIEWPORT] = {SpvBuiltInViewportIndex, PS, VS | GS | DS, .feature = SPIRV_VIEWPORTS},
-    [IR_SYSTEM_VERTEX_ID] = {SpvBuiltInVertexIndex, .inputs = VS},
-    [IR_SYSTEM_PRIMITIVE_ID] = {SpvBuiltInPrimitiveId, PS | GS | HS | DS, .outputs = GS},
-    [IR_SYSTEM_INSTANCE_ID] = {SpvBuiltInInstanceIndex, .inputs = VS},
-    [IR_SYSTEM_FRONT_FACE] = {SpvBuiltInFrontFacing, .inputs = PS},
-    [IR_SYSTEM_SAMPLE_INDEX] = {SpvBuiltInSampleId, PS, .feature = SPIRV_SAMPLE_RATE},
-    [IR_SYSTEM_COVERAGE] = {SpvBuiltInSampleMask, PS, PS, .length = 1},
-    [IR_SYSTEM_INNER_COVERAGE] = {SpvBuiltInFullyCoveredEXT, PS, .feature = SPIRV_INNER_COVERAGE},
-    [IR_SYSTEM_DEPTH] = {SpvBuiltInFragDepth, .outputs = PS},
-    [IR_SYSTEM_STENCIL_REF] = {SpvBuiltInFragStencilRefEXT, .outputs = PS, .feature = SPIRV_STENCIL_REF},
-    [IR_SYSTEM_TESS_OUTER] = {SpvBuiltInTessLevelOuter, DS, HS, .length = 4},
-    [IR_SYSTEM_TESS_INNER] = {SpvBuiltInTessLevelInner, DS, HS, .length = 2},
-    [IR_SYSTEM_DOMAIN_LOCATION] = {SpvBuiltInTessCoord, .inputs = DS},
-    [IR_SYSTEM_INVOCATION_ID] = {SpvBuiltInInvocationId, .inputs = GS | HS},
-    [IR_SYSTEM_THREAD_ID] = {SpvBuiltInGlobalInvocationId, .inputs = CS},
-    [IR_SYSTEM_GROUP_ID] = {SpvBuiltInWorkgroupId, .inputs = CS},
-    [IR_SYSTEM_THREAD_IN_GROUP] = {SpvBuiltInLocalInvocationId, .inputs = CS},
-    [IR_SYSTEM_THREAD_INDEX] = {SpvBuiltInLocalInvocationIndex, .inputs = CS},
-    [IR_SYSTEM_POINT_SIZE] = {SpvBuiltInPointSize, .outputs = VS | GS | DS},
+    [IR_SYSTEM_POSITION]        = {SpvBuiltInPosition,             SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_CLIP_DISTANCE]   = {SpvBuiltInClipDistance,         SPIRV_CLIP_DISTANCE,  0},
+    [IR_SYSTEM_CULL_DISTANCE]   = {SpvBuiltInCullDistance,         SPIRV_CULL_DISTANCE,  0},
+    [IR_SYSTEM_LAYER]           = {SpvBuiltInLayer,                SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_VIEWPORT]        = {SpvBuiltInViewportIndex,        SPIRV_VIEWPORTS,      0},
+    [IR_SYSTEM_VERTEX_ID]       = {SpvBuiltInVertexIndex,          SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_PRIMITIVE_ID]    = {SpvBuiltInPrimitiveId,          SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_INSTANCE_ID]     = {SpvBuiltInInstanceIndex,        SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_FRONT_FACE]      = {SpvBuiltInFrontFacing,          SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_SAMPLE_INDEX]    = {SpvBuiltInSampleId,             SPIRV_SAMPLE_RATE,    0},
+    [IR_SYSTEM_COVERAGE]        = {SpvBuiltInSampleMask,           SPIRV_NO_FEATURE,     1},
+    [IR_SYSTEM_INNER_COVERAGE]  = {SpvBuiltInFullyCoveredEXT,      SPIRV_INNER_COVERAGE, 0},
+    [IR_SYSTEM_DEPTH]           = {SpvBuiltInFragDepth,            SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_STENCIL_REF]     = {SpvBuiltInFragStencilRefEXT,    SPIRV_STENCIL_REF,    0},
+    [IR_SYSTEM_TESS_OUTER]      = {SpvBuiltInTessLevelOuter,       SPIRV_NO_FEATURE,     4},
+    [IR_SYSTEM_TESS_INNER]      = {SpvBuiltInTessLevelInner,       SPIRV_NO_FEATURE,     2},
+    [IR_SYSTEM_DOMAIN_LOCATION] = {SpvBuiltInTessCoord,            SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_INVOCATION_ID]   = {SpvBuiltInInvocationId,         SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_THREAD_ID]       = {SpvBuiltInGlobalInvocationId,   SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_GROUP_ID]        = {SpvBuiltInWorkgroupId,          SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_THREAD_IN_GROUP] = {SpvBuiltInLocalInvocationId,    SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_THREAD_INDEX]    = {SpvBuiltInLocalInvocationIndex, SPIRV_NO_FEATURE,     0},
+    [IR_SYSTEM_POINT_SIZE]      = {SpvBuiltInPointSize,            SPIRV_NO_FEATURE,     0},
 };
+/* clang-format on */
 
 static _Noreturn void refuse(const struct spirv *s, const struct ir_varying *varying, const char *reason)
 {
@@ -129,8 +120,6 @@ static void check_one_kind(const struct spirv *s, const struct ir_varying *varyi
 
 static uint32_t declare_data(struct spirv *s, const struct ir_varying *varying)
 {
-    if (spirv_stage_is(s, DXL_STAGE_COMPUTE))
-        refuse(s, varying, "cannot be part of a compute shader");
     check_one_kind(s, varying);
 
     uint32_t id = declare_variable(s, varying, spirv_type(s, varying->kind, varying->lanes));
@@ -275,15 +264,11 @@ static uint32_t declare_builtin(struct spirv *s, uint32_t index)
 {
     const struct ir_interface *interface = &s->program->interface;
     const struct ir_varying *varying = &interface->varyings.items[index];
-    const struct builtin *row = &builtins[varying->system];
-    if (!((varying->output ? row->outputs : row->inputs) >> interface->stage & 1) ||
-        (varying->vertices && !row->per_vertex))
-        refuse(s, varying, "is a system value that Vulkan lacks in this stage");
-
     bool pixel_position = is_pixel_input(s, varying) && varying->system == IR_SYSTEM_POSITION;
     uint32_t id = declare_variable(s, varying, builtin_type(s, varying));
-    SPIRV_DECORATE(s, id, SpvDecorationBuiltIn, pixel_position ? SpvBuiltInFragCoord : row->builtin);
-    spirv_need(s, row->feature);
+    SPIRV_DECORATE(s, id, SpvDecorationBuiltIn,
+                   pixel_position ? SpvBuiltInFragCoord : builtins[varying->system].builtin);
+    spirv_need(s, builtins[varying->system].feature);
     if (is_pixel_input(s, varying))
         decorate_interpolation(s, varying, id);
     declare_companions(s, index, id);
@@ -295,8 +280,9 @@ static bool is_declared(const struct spirv *s, const struct ir_varying *varying)
 {
     if (varying->used || varying->forced || varying->captured)
         return true;
-    return varying->output && (varying->system == IR_SYSTEM_NONE || builtins[varying->system].per_vertex) &&
-           !spirv_stage_is(s, DXL_STAGE_PIXEL);
+    const uint32_t passed_on =
+        1U << IR_SYSTEM_NONE | 1U << IR_SYSTEM_POSITION | 1U << IR_SYSTEM_CLIP_DISTANCE | 1U << IR_SYSTEM_CULL_DISTANCE;
+    return varying->output && passed_on >> varying->system & 1 && !spirv_stage_is(s, DXL_STAGE_PIXEL);
 }
 
 void spirv_declare_varyings(struct spirv *s)
