@@ -20,3 +20,11 @@ const char *dxgi_name(uint32_t format)
 {
     return format < COUNT_OF(names) && names[format][0] ? names[format] : NULL;
 }
+
+unsigned dxgi_channels(uint32_t format)
+{
+    unsigned channels = 0;
+    for (const char *c = names[format]; format && *c != '_'; c++)
+        channels += *c >= 'A';
+    return channels;
+}

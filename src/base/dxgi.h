@@ -7,4 +7,7 @@
 /* NULL for any other format. 0 is "UNKNOWN". */
 const char *dxgi_name(uint32_t format);
 
+/* How many channels a format that has a name has. */
+unsigned dxgi_channels(uint32_t format);
+
 #endif

@@ -165,6 +165,16 @@ ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn)
     return simpler ? simpler : ir_reuse(b, insn);
 }
 
+ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when)
+{
+    bool decided = when && ir_is_constant(b->program, when);
+    if (decided && !ir_constant_word(b->program, when, 0))
+        return ir_constant(b, 0, 1);
+    struct ir_insn insn = *effect;
+    insn.arg[ir_ops[insn.op].operand_count - 1] = decided ? IR_NONE : when;
+    return ir_append(b, &insn);
+}
+
 ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w)
 {
     const struct ir_op_info *info = &ir_ops[op];

@@ -55,6 +55,9 @@ ir_ref ir_reuse(struct ir_builder *b, const struct ir_insn *insn);
 /* Adds any instruction but a phi, with all that its traits allow. */
 ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn);
 
+/* Adds an instruction whose last operand is `when`, which here may also be constant. */
+ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when);
+
 /* An operation whose result's kind and width follow from its operands; those that it lacks are IR_NONE. */
 ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w);
 

@@ -81,17 +81,24 @@ bool ir_reads_written_memory(const struct ir_program *program, const struct ir_i
     ((array).items = work_copy(work, (array).items, (array).count, sizeof *(array).items), \
      (array).capacity = (array).count)
 
+void ir_copy_declarations(struct work *work, struct ir_program *to, const struct ir_program *from)
+{
+    to->interface = from->interface;
+    to->arrays = from->arrays;
+    OWN_COPY(work, to->interface.varyings);
+    OWN_COPY(work, to->interface.resources);
+    OWN_COPY(work, to->interface.overrides);
+    OWN_COPY(work, to->interface.features);
+    OWN_COPY(work, to->arrays);
+}
+
 struct ir_program *ir_copy(struct work *work, const struct ir_program *program)
 {
     struct ir_program *copy = work_copy(work, program, 1, sizeof *program);
-    OWN_COPY(work, copy->interface.varyings);
-    OWN_COPY(work, copy->interface.resources);
-    OWN_COPY(work, copy->interface.overrides);
-    OWN_COPY(work, copy->interface.features);
     OWN_COPY(work, copy->insns);
     OWN_COPY(work, copy->blocks);
     OWN_COPY(work, copy->edges);
     OWN_COPY(work, copy->phi_sources);
-    OWN_COPY(work, copy->arrays);
+    ir_copy_declarations(work, copy, program);
     return copy;
 }

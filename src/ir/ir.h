@@ -202,6 +202,13 @@ static inline uint32_t ir_constant_word(const struct ir_program *program, ir_ref
     return ir_insn_of(program, ref)->arg[ir_lane(ref, position)];
 }
 
+/* Whether two operands of one lane, or IR_NONE, are sure to hold the same. */
+static inline bool ir_same_lane(const struct ir_program *program, ir_ref a, ir_ref b)
+{
+    return a == b || (a && b && ir_is_constant(program, a) && ir_is_constant(program, b) &&
+                      ir_constant_word(program, a, 0) == ir_constant_word(program, b, 0));
+}
+
 /* A phi has one source for each slot of its block. They are kept apart; its `arg` holds their start and count. */
 static inline ir_ref *ir_phi_sources(const struct ir_program *program, const struct ir_insn *phi)
 {
@@ -245,5 +252,8 @@ void ir_finish(struct work *work, struct ir_program *program);
 
 /* A copy of a finished program in another work, which may then be changed. Names and tables stay shared. */
 struct ir_program *ir_copy(struct work *work, const struct ir_program *program);
+
+/* The same for the interface and the arrays alone. */
+void ir_copy_declarations(struct work *work, struct ir_program *to, const struct ir_program *from);
 
 #endif

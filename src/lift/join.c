@@ -47,12 +47,6 @@ struct comparison {
     uint8_t mixed;   /* differs, and is a boolean on some ways only */
 };
 
-static bool same_lane(const struct ir_program *program, ir_ref a, ir_ref b)
-{
-    return a == b || (a && b && ir_is_constant(program, a) && ir_is_constant(program, b) &&
-                      ir_constant_word(program, a, 0) == ir_constant_word(program, b, 0));
-}
-
 static struct comparison compare(const struct lifter *l, const struct lift_join *join, uint32_t write)
 {
     struct comparison found = {0};
@@ -62,7 +56,7 @@ static struct comparison compare(const struct lifter *l, const struct lift_join 
         bool differ = false, all_fit = true, any_bool = false;
         for (uint32_t i = 0; i < join->ways.count; i++) {
             ir_ref source = join->ways.items[i].registers[write].at[lane];
-            differ = differ || !same_lane(l->program, first, source);
+            differ = differ || !ir_same_lane(l->program, first, source);
             all_fit = all_fit && (!source || ir_fits_bool(l->program, source));
             any_bool = any_bool || ir_is_bool(l->program, source);
         }

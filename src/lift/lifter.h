@@ -306,9 +306,6 @@ struct lift_address {
     ir_ref handle, element, word;
 };
 
-/* Adds an instruction whose last operand is `when`, which may be constant or IR_NONE. */
-ir_ref lift_effect(struct lifter *l, const struct ir_insn *effect, ir_ref when);
-
 /* The words of `mask`, counted from the address. */
 struct lift_lanes lift_load_words(struct lifter *l, struct lift_address address, unsigned mask);
 void lift_store_words(struct lifter *l, struct lift_address address, unsigned mask, const struct lift_lanes *lanes);

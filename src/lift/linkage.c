@@ -52,7 +52,9 @@ static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct i
         uint32_t index = lift_add_resource(l, &wanted);
         *ARRAY_PUSH(l->work, choice->resources) = index;
     }
-    if (reg)
+    if (wanted.reg_class == DXL_CLASS_CBV)
+        work_note(l->work, DXL_NOTE_ASSUMPTION, "class instances must lie in the constant buffers that reflection lists; others read as 0");
+    else
         work_note(l->work, DXL_NOTE_ASSUMPTION,
                   "class instances may use the declared registers and any up to %c%u; others read as 0",
                   ir_class_letter(wanted.reg_class), reg - 1);

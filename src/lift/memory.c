@@ -4,16 +4,6 @@
  * back into it, and a write is not done. */
 #include "lift/lifter.h"
 
-ir_ref lift_effect(struct lifter *l, const struct ir_insn *effect, ir_ref when)
-{
-    struct ir_insn insn = *effect;
-    if (when && !ir_is_constant(l->program, when))
-        insn.arg[ir_ops[insn.op].operand_count - 1] = when;
-    else if (when && !ir_constant_word(l->program, when, 0))
-        return lift_word(l, 0);
-    return ir_append(&l->b, &insn);
-}
-
 /* The words of an element, or UINT32_MAX where only the host knows. */
 static uint32_t stride_of(const struct lifter *l, struct lift_address address)
 {
@@ -79,7 +69,7 @@ void lift_store_words(struct lifter *l, struct lift_address address, unsigned ma
         struct lift_address start = {address.handle, address.element,
                                      ir_with(&l->b, IR_IADD, address.word, lowest_bit(run))};
         ir_ref value = ir_bits(&l->b, lift_gather(l, lanes, lift_mask_picks(run)));
-        lift_effect(l, &(struct ir_insn){.op = IR_STORE, .arg = {start.handle, start.element, start.word, value}},
+        ir_effect(&l->b, &(struct ir_insn){.op = IR_STORE, .arg = {start.handle, start.element, start.word, value}},
                     in_range(l, start, lane_count(run)));
     }
 }
@@ -165,7 +155,7 @@ void lift_atomic(struct lifter *l, const struct dxbc_instruction *insn, unsigned
                              .lanes = 1,
                              .imm = op,
                              .arg = {address.handle, address.element, address.word, value, comparand}};
-    ir_ref old = lift_effect(l, &atomic, when);
+    ir_ref old = ir_effect(&l->b, &atomic, when);
     if (insn->destination_count == 2)
         lift_result(l, insn, old);
 }

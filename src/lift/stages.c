@@ -17,7 +17,7 @@ void lift_exit(struct lifter *l)
 void lift_discard(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
 {
     ir_ref when = lift_test(l, dxbc_source(insn, 0), 1);
-    lift_effect(l, &(struct ir_insn){.op = op}, dxbc_tests_nonzero(insn) ? when : ir_unary(&l->b, IR_LNOT, when));
+    ir_effect(&l->b, &(struct ir_insn){.op = op}, dxbc_tests_nonzero(insn) ? when : ir_unary(&l->b, IR_LNOT, when));
 }
 
 /* `op` has bit 0 to emit and bit 1 to cut. */

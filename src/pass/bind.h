@@ -10,6 +10,11 @@ void pass_bind(struct work *work, struct ir_program *program, dxl_target target,
 /* The part of pass_bind() that states or guesses formats and the kinds of textures. */
 void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options);
 
+static inline bool pass_has_slot_options(const dxl_options *options)
+{
+    return options_have(options, SETTING_SLOT) || options->slot_callback;
+}
+
 /* What the options say about a resource. Returns false, and leaves `value`, if they say nothing. */
 bool pass_slot_option(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
                       const dxl_options *options, dxl_slot_option option, uint32_t *value);

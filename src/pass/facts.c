@@ -75,6 +75,8 @@ static uint32_t guess_format(struct facts *facts, uint32_t index)
 static void settle_format(struct facts *facts, uint32_t index)
 {
     struct ir_resource *resource = &facts->program->interface.resources.items[index];
+    if (resource->format) /* a buffer of words that is bound as texels */
+        return;
     bool stated = pass_slot_option(facts->work, &facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT,
                                    &resource->format);
     if (resource->access & IR_ACCESS_ATOMIC) { /* which Direct3D allows on nothing else */
@@ -117,6 +119,11 @@ void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target
     struct facts facts = {work, program, target, options, NULL};
     for (uint32_t i = 0; i < program->interface.resources.count; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
+        uint32_t both = false;
+        if (resource->access && resource->reg_class == DXL_CLASS_UAV)
+            pass_slot_option(work, &program->interface, resource, options, DXL_SLOT_READ_WRITE, &both);
+        if (both)
+            resource->access |= IR_ACCESS_READ | IR_ACCESS_WRITE;
         if (!resource->access || resource->shape == DXL_SHAPE_NONE || resource->shape >= DXL_SHAPE_RAW_BUFFER)
             continue;
         if (resource->reg_class == DXL_CLASS_UAV || (target == DXL_TARGET_WGSL && ir_shapes[resource->shape].buffer))

@@ -1,0 +1,59 @@
+/* Reading the pieces of a short name such as "cb0[3].x". A function that returns true has moved past what it read. */
+#ifndef BASE_SCAN_H
+#define BASE_SCAN_H
+
+#include "base/common.h"
+
+static inline bool scan_prefix(const char **text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    bool found = !strncmp(*text, prefix, size);
+    *text += found ? size : 0;
+    return found;
+}
+
+/* A whole name, which ends the text or is followed by a member or an index. */
+static inline bool scan_name(const char **text, const char *name)
+{
+    const char *rest = *text;
+    if (!*name || !scan_prefix(&rest, name) || (*rest && *rest != '.' && *rest != '['))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static inline bool scan_number(const char **text, uint32_t *number)
+{
+    const char *rest = *text;
+    uint64_t value = 0;
+    for (; *rest >= '0' && *rest <= '9' && value <= UINT32_MAX; rest++)
+        value = value * 10 + (uint64_t)(*rest - '0');
+    if (rest == *text || value > UINT32_MAX)
+        return false;
+    *number = (uint32_t)value;
+    *text = rest;
+    return true;
+}
+
+/* A number in brackets. */
+static inline bool scan_index(const char **text, uint32_t *index)
+{
+    const char *rest = *text;
+    if (!scan_prefix(&rest, "[") || !scan_number(&rest, index) || !scan_prefix(&rest, "]"))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* Compares as Direct3D compares semantics: ASCII letters match in either case. */
+static inline bool scan_equal_ignoring_case(const char *a, const char *b)
+{
+    for (; *a && *b; a++, b++) {
+        bool letter = (*a | 32) >= 'a' && (*a | 32) <= 'z';
+        if (letter ? (*a | 32) != (*b | 32) : *a != *b)
+            return false;
+    }
+    return *a == *b;
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* What the host says about words of constant buffers, once their names have been looked up. */
+#ifndef IR_KNOWN_H
+#define IR_KNOWN_H
+
+#include "base/literal.h"
+#include "ir/ir.h"
+
+/* A word of the buffer at b`reg`, four to a register. For our own buffers see DXL_SPACE_ADDED. */
+struct ir_word {
+    uint32_t space, reg, word;
+};
+
+struct ir_known_word {
+    struct ir_word where;
+    uint8_t kind;         /* as RDEF declares it, or IR_BITS if only the code can tell */
+    const char *override; /* its name, if it becomes one; else NULL */
+    struct literal value;
+};
+
+struct ir_known_words {
+    ARRAY_OF(struct ir_known_word) words;
+};
+
+/* The space and first register under which the options know a resource. */
+static inline struct ir_word ir_register_of(const struct ir_resource *resource)
+{
+    if (resource->role == IR_ROLE_DECLARED)
+        return (struct ir_word){resource->space, resource->reg, 0};
+    return (struct ir_word){DXL_SPACE_ADDED, resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES, 0};
+}
+
+/* The buffer that a load_constant reads, and its first word if the index is constant. False if the buffer is not. */
+static inline bool ir_loaded_word(const struct ir_program *program, const struct ir_insn *load, struct ir_word *first)
+{
+    ir_ref element = ir_insn_of(program, load->arg[0])->arg[0];
+    *first = ir_register_of(ir_resource_of(program, load->arg[0]));
+    if (element && ir_is_constant(program, element))
+        first->reg += ir_constant_word(program, element, 0);
+    if (ir_is_constant(program, load->arg[1]))
+        first->word = ir_constant_word(program, load->arg[1], 0) * 4;
+    return !element || ir_is_constant(program, element);
+}
+
+#endif

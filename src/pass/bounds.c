@@ -1,0 +1,193 @@
+/* Direct3D's rules for access out of range, as code: a read gives 0 and a write does not happen. A read is still
+ * done, at an address that exists, so the flow stays as it is. The WGSL emitter has guards of its own. */
+#include "base/dxgi.h"
+#include "ir/eval.h"
+#include "pass/bind.h"
+#include "pass/lower.h"
+#include "pass/rewrite.h"
+
+struct bounds {
+    bool checks;
+    bool *opaque; /* for each resource: its format is known to lack alpha, which then reads as 1 */
+};
+
+static ir_ref both(struct ir_builder *b, ir_ref x, ir_ref y)
+{
+    return x && y ? ir_binary(b, IR_LAND, x, y) : x | y;
+}
+
+static ir_ref or_zero(struct ir_builder *b, ir_ref condition, ir_ref value)
+{
+    return ir_select(b, condition, value, ir_constant(b, 0, ir_width(value)));
+}
+
+static ir_ref ask(struct rewriter *r, enum ir_op op, ir_ref handle, ir_ref level)
+{
+    unsigned lanes = op == IR_SIZE ? ir_shapes[ir_resource_of(r->to, handle)->shape].sizes : 1;
+    return ir_reuse(&r->b, &(struct ir_insn){.op = op, .kind = IR_U32, .lanes = lanes, .arg = {handle, level}});
+}
+
+static ir_ref is_within(struct rewriter *r, ir_ref handle, ir_ref coordinates, ir_ref level)
+{
+    ir_ref lanes = ir_binary(&r->b, IR_ULT, coordinates, ask(r, IR_SIZE, handle, level));
+    ir_ref all = IR_NONE;
+    for (unsigned i = 0; i < ir_width(lanes); i++)
+        all = both(&r->b, all, ir_slice(lanes, i, 1));
+    return all;
+}
+
+static ir_ref guard_constant(struct rewriter *r, struct ir_insn load)
+{
+    uint32_t size = ir_resource_of(r->to, load.arg[0])->size;
+    ir_ref within = ir_with(&r->b, IR_ULT, load.arg[1], size);
+    load.arg[1] = ir_with(&r->b, IR_UMIN, load.arg[1], size - 1);
+    return or_zero(&r->b, within, rewrite_copy(r, &load));
+}
+
+static ir_ref guard_fetch(struct rewriter *r, struct ir_insn fetch)
+{
+    struct ir_builder *b = &r->b;
+    ir_ref handle = fetch.arg[0];
+    const struct ir_resource *resource = ir_resource_of(r->to, handle);
+    bool has_mips = ir_has_mips(resource);
+    ir_ref within = IR_NONE;
+    if (fetch.arg[2] && ir_upper_bound(r->to, fetch.arg[2])) {
+        within = ir_binary(b, IR_ULT, fetch.arg[2], ask(r, has_mips ? IR_LEVELS : IR_SAMPLES, handle, IR_NONE));
+        fetch.arg[2] = or_zero(b, within, fetch.arg[2]);
+    }
+    within = both(b, within, is_within(r, handle, fetch.arg[1], has_mips ? fetch.arg[2] : IR_NONE));
+    fetch.arg[1] = or_zero(b, within, fetch.arg[1]);
+
+    const struct bounds *bounds = r->rules->state;
+    uint32_t outside[4] = {0};
+    if (bounds->opaque[ir_insn_of(r->to, handle)->imm])
+        outside[3] = resource->kind == IR_F32 ? EVAL_ONE : 1;
+    ir_ref texel = rewrite_copy(r, &fetch);
+    return ir_select(b, within, texel, ir_constants(b, outside, 4));
+}
+
+/* A load, store or atomic that is wholly inside or wholly outside. */
+static ir_ref guard_words(struct rewriter *r, struct ir_insn access, unsigned count)
+{
+    struct ir_builder *b = &r->b;
+    unsigned index = access.arg[1] ? 1 : 2;
+    ir_ref within = is_within(r, access.arg[0], access.arg[index], IR_NONE);
+    bool has_offset = access.arg[1] && access.arg[2] && !ir_is_constant(r->to, access.arg[2]);
+    if (has_offset)
+        within = both(b, within, ir_with(b, IR_ULT, access.arg[2], ir_resource_of(r->to, access.arg[0])->size - count + 1));
+    if (access.op != IR_LOAD) {
+        ir_ref *when = &access.arg[ir_ops[access.op].operand_count - 1];
+        *when = both(b, *when, within);
+        return rewrite_copy(r, &access);
+    }
+    access.arg[index] = or_zero(b, within, access.arg[index]);
+    if (has_offset)
+        access.arg[2] = or_zero(b, within, access.arg[2]);
+    return or_zero(b, within, rewrite_copy(r, &access));
+}
+
+/* In a raw buffer each word counts by itself. */
+static ir_ref guard_raw(struct rewriter *r, const struct ir_insn *access, unsigned count)
+{
+    ir_ref words[4] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        struct ir_insn word = *access;
+        word.arg[2] = ir_with(&r->b, IR_IADD, access->arg[2], i);
+        if (access->op == IR_LOAD)
+            word.lanes = 1;
+        else
+            word.arg[3] = ir_slice(access->arg[3], i, 1);
+        words[i] = guard_words(r, word, 1);
+    }
+    return access->op == IR_LOAD ? ir_join(&r->b, words, count) : IR_NONE;
+}
+
+static ir_ref guard_write(struct rewriter *r, struct ir_insn write)
+{
+    write.arg[3] = both(&r->b, write.arg[3], is_within(r, write.arg[0], write.arg[1], IR_NONE));
+    return rewrite_copy(r, &write);
+}
+
+static ir_ref guard_handle(struct rewriter *r, struct ir_insn handle)
+{
+    uint32_t count = r->to->interface.resources.items[handle.imm].count;
+    if (handle.arg[0] && count != IR_UNBOUNDED)
+        handle.arg[0] = ir_with(&r->b, IR_UMIN, handle.arg[0], count - 1);
+    return rewrite_copy(r, &handle);
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct bounds *bounds = r->rules->state;
+    const struct ir_resource *resource = ir_ops[insn->op].operands[0] == 'h' ? ir_resource_of(r->to, insn->arg[0]) : NULL;
+    if (resource && insn->op == IR_LOAD_CONSTANT && !resource->size)
+        return ir_constant(&r->b, 0, 4);
+    if (resource && insn->op == IR_LOAD_CONSTANT && resource->sized && !ir_is_constant(r->to, insn->arg[1]))
+        return guard_constant(r, *insn);
+    if (bounds->checks && insn->op == IR_RESOURCE)
+        return guard_handle(r, *insn);
+    if (!bounds->checks || !resource)
+        return rewrite_copy(r, insn);
+
+    unsigned count = insn->op == IR_STORE ? ir_width(insn->arg[3]) : insn->lanes;
+    switch (insn->op) {
+    case IR_FETCH:
+        return guard_fetch(r, *insn);
+    case IR_WRITE:
+        return guard_write(r, *insn);
+    case IR_LOAD:
+    case IR_STORE:
+        return insn->arg[1] ? guard_words(r, *insn, count) : guard_raw(r, insn, count);
+    case IR_ATOMIC:
+        return guard_words(r, *insn, 1);
+    default:
+        return rewrite_copy(r, insn);
+    }
+}
+
+/* Applies what the host states about one resource, and tells whether the code has to change for it. */
+static bool state_sizes(struct work *work, const struct ir_interface *interface, struct ir_resource *resource, dxl_target target, const dxl_options *options)
+{
+    bool changed = resource->count == IR_UNBOUNDED && pass_slot_option(work, interface, resource, options, DXL_SLOT_COUNT, &resource->count);
+    if (resource->reg_class != DXL_CLASS_CBV)
+        return changed;
+    uint32_t bytes;
+    bool stated = pass_slot_option(work, interface, resource, options, DXL_SLOT_SIZE, &bytes);
+    if (stated && (bytes / 16 < resource->size || resource->access & IR_ACCESS_INDEXED))
+        resource->size = bytes / 16;
+    resource->pushed = pass_slot_option(work, interface, resource, options, DXL_SLOT_PUSH_OFFSET, &resource->push_offset);
+    if (resource->pushed && resource->count != 1)
+        work_fail(work, DXL_ERROR_ARGUMENT, "%s is a range, which cannot be push constants", pass_slot_name(work, resource));
+    resource->sized = target == DXL_TARGET_SPIRV && (stated || resource->pushed);
+    return changed || stated || (resource->sized && resource->access & IR_ACCESS_INDEXED);
+}
+
+struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
+{
+    struct ir_interface *interface = &program->interface;
+    struct bounds bounds = {.checks = target == DXL_TARGET_SPIRV && (options->bounds_checks || options_device_lacks(options, "robustBufferAccess2") || options_device_lacks(options, "robustImageAccess2"))};
+    if (!bounds.checks && !pass_has_slot_options(options))
+        return program;
+
+    bool changed = bounds.checks;
+    bounds.opaque = WORK_ZEROED(work, bool, interface->resources.count);
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        struct ir_resource *resource = &interface->resources.items[i];
+        uint32_t format = 0;
+        if (!resource->access)
+            continue;
+        changed |= state_sizes(work, interface, resource, target, options);
+        resource->sized |= bounds.checks && resource->reg_class == DXL_CLASS_CBV;
+        if (bounds.checks && resource->shape && pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format))
+            bounds.opaque[i] = format && dxgi_channels(format) < 4;
+    }
+    if (!changed)
+        return program;
+
+    program = pass_rewrite(work, program, &(struct rewrite_rules){.replace = replace, .state = &bounds, .keep_layout = options->keep_layout});
+    for (uint32_t i = 0; i < program->interface.resources.count; i++) {
+        struct ir_resource *resource = &program->interface.resources.items[i];
+        resource->size = max_u32(resource->size, 1);
+    }
+    return program;
+}

@@ -1,0 +1,112 @@
+/* A host may prefer the other kind of Vulkan buffer: a texel buffer can start at any element, and a storage buffer
+ * needs no view. The resource takes the shape that it is then bound as. */
+#include "base/directx.h"
+#include "base/dxgi.h"
+#include "ir/eval.h"
+#include "pass/bind.h"
+#include "pass/lower.h"
+#include "pass/rewrite.h"
+
+struct change {
+    uint8_t shape, kind; /* as they were; DXL_SHAPE_NONE if nothing changes */
+    uint32_t stride;
+};
+
+/* An element that is out of range must stay so when it is multiplied. */
+static ir_ref first_word(struct rewriter *r, const struct ir_insn *access, const struct change *change)
+{
+    if (!access->arg[1])
+        return access->arg[2];
+    ir_ref element = ir_with(&r->b, IR_UMIN, access->arg[1], INT32_MAX / change->stride);
+    return ir_binary(&r->b, IR_IADD, ir_with(&r->b, IR_IMUL, element, change->stride), access->arg[2]);
+}
+
+static ir_ref as_texels(struct rewriter *r, struct ir_insn insn, const struct change *change)
+{
+    if (insn.op == IR_SIZE)
+        return ir_with(&r->b, IR_UDIV, rewrite_copy(r, &insn), change->stride);
+    if (insn.op == IR_COUNTER)
+        return rewrite_copy(r, &insn);
+    ir_ref first = first_word(r, &insn, change);
+    if (insn.op == IR_ATOMIC) {
+        insn.arg[1] = first;
+        insn.arg[2] = IR_NONE;
+        return rewrite_copy(r, &insn);
+    }
+
+    ir_ref words[4] = {0};
+    for (unsigned i = 0; i < (insn.op == IR_LOAD ? insn.lanes : ir_width(insn.arg[3])); i++) {
+        struct ir_insn texel = {.op = IR_FETCH, .kind = IR_BITS, .lanes = 4, .arg = {insn.arg[0], ir_with(&r->b, IR_IADD, first, i)}};
+        if (insn.op == IR_STORE)
+            texel = (struct ir_insn){.op = IR_WRITE, .arg = {insn.arg[0], texel.arg[1], ir_splat(ir_slice(insn.arg[3], i, 1), 4), insn.arg[4]}};
+        words[i] = ir_slice(rewrite_copy(r, &texel), 0, 1);
+    }
+    return insn.op == IR_LOAD ? ir_join(&r->b, words, insn.lanes) : IR_NONE;
+}
+
+static ir_ref as_words(struct rewriter *r, struct ir_insn insn, const struct change *change)
+{
+    ir_ref zero = ir_constant(&r->b, 0, 1);
+    if (insn.op == IR_ATOMIC)
+        insn.arg[2] = zero;
+    if (insn.op == IR_WRITE)
+        insn = (struct ir_insn){.op = IR_STORE, .arg = {insn.arg[0], insn.arg[1], zero, ir_slice(insn.arg[2], 0, change->stride), insn.arg[3]}};
+    if (insn.op != IR_FETCH)
+        return rewrite_copy(r, &insn);
+
+    ir_ref loaded = rewrite_copy(r, &(struct ir_insn){.op = IR_LOAD, .kind = IR_BITS, .lanes = change->stride, .arg = {insn.arg[0], insn.arg[1], zero}});
+    ir_ref texel[4] = {zero, zero, zero, ir_constant(&r->b, change->kind == IR_F32 ? EVAL_ONE : 1, 1)};
+    for (unsigned i = 0; i < change->stride; i++)
+        texel[i] = ir_slice(loaded, i, 1);
+    return ir_join(&r->b, texel, 4);
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct change *changes = r->rules->state;
+    if (ir_ops[insn->op].operands[0] != 'h' || !ir_resource_of(r->to, insn->arg[0]))
+        return rewrite_copy(r, insn);
+    const struct change *change = &changes[ir_insn_of(r->to, insn->arg[0])->imm];
+    if (!change->shape)
+        return rewrite_copy(r, insn);
+    return change->shape == DXL_SHAPE_TYPED_BUFFER ? as_words(r, *insn, change) : as_texels(r, *insn, change);
+}
+
+static struct change change_kind(struct work *work, const struct ir_interface *interface, struct ir_resource *resource, const dxl_options *options)
+{
+    uint32_t texels, format = 0;
+    bool typed = resource->shape == DXL_SHAPE_TYPED_BUFFER;
+    if (!resource->access || !ir_shapes[resource->shape].buffer || !pass_slot_option(work, interface, resource, options, DXL_SLOT_TEXEL_BUFFER, &texels) || texels == typed)
+        return (struct change){0};
+
+    struct change change = {resource->shape, resource->kind, resource->size};
+    resource->kind = IR_U32;
+    if (!typed) {
+        resource->shape = DXL_SHAPE_TYPED_BUFFER;
+        resource->format = DXGI_FORMAT_R32_UINT;
+        return change;
+    }
+    pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format);
+    if (strncmp(dxgi_name(format), "R32", 3) != 0) {
+        const char *slot = pass_slot_name(work, resource);
+        work_fail(work, DXL_ERROR_ARGUMENT, "as a storage buffer, %s needs a format with 32-bit channels: state one with --format %s=NAME", slot, slot);
+    }
+    resource->shape = DXL_SHAPE_STRUCTURED_BUFFER;
+    resource->size = change.stride = dxgi_channels(format);
+    return change;
+}
+
+struct ir_program *pass_buffer_kinds(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
+{
+    if (target != DXL_TARGET_SPIRV || !pass_has_slot_options(options))
+        return program;
+    struct ir_interface *interface = &program->interface;
+    struct change *changes = WORK_NEW(work, struct change, interface->resources.count);
+    bool changed = false;
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        changes[i] = change_kind(work, interface, &interface->resources.items[i], options);
+        changed = changed || changes[i].shape;
+    }
+    struct rewrite_rules rules = {.replace = replace, .state = changes, .keep_layout = options->keep_layout};
+    return changed ? pass_rewrite(work, program, &rules) : program;
+}

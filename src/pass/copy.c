@@ -1,0 +1,73 @@
+/* Copying one instruction. An index that was computed may now be a constant, which has to lie within bounds. */
+#include "pass/rewrite.h"
+
+static bool is_past(const struct ir_program *program, ir_ref index, uint32_t count, uint32_t end)
+{
+    return ir_is_constant(program, index) && (uint64_t)ir_constant_word(program, index, 0) + count > end;
+}
+
+/* Whether a load, store or atomic runs past its element. Direct3D leaves that undefined. */
+static bool leaves_element(const struct ir_program *program, const struct ir_insn *insn)
+{
+    const struct ir_array *array = ir_array_of(program, insn->arg[0]);
+    uint32_t count = insn->op == IR_STORE ? ir_width(insn->arg[3]) : insn->lanes;
+    if (!insn->arg[1] || !insn->arg[2])
+        return false;
+    return is_past(program, insn->arg[2], count, array ? array->stride : ir_resource_of(program, insn->arg[0])->size);
+}
+
+static ir_ref copy_load(struct rewriter *r, const struct ir_insn *load)
+{
+    const struct ir_array *array = ir_array_of(r->to, load->arg[0]);
+    if (array && array->data && ir_is_constant(r->to, load->arg[1]) && !is_past(r->to, load->arg[1], 1, array->length)) {
+        size_t first = (size_t)ir_constant_word(r->to, load->arg[1], 0) * array->stride + ir_constant_word(r->to, load->arg[2], 0);
+        return ir_constants(&r->b, array->data + first, load->lanes);
+    }
+    return ir_reads_written_memory(r->to, load) ? ir_append(&r->b, load) : ir_reuse(&r->b, load);
+}
+
+static ir_ref copy_handle(struct rewriter *r, struct ir_insn handle)
+{
+    uint32_t count = r->to->interface.resources.items[handle.imm].count;
+    uint32_t end = count == IR_UNBOUNDED ? INT32_MAX : count;
+    if (count == 1)
+        handle.arg[0] = IR_NONE;
+    else if (is_past(r->to, handle.arg[0], 1, end))
+        handle.arg[0] = ir_constant(&r->b, end - 1, 1);
+    if (!handle.arg[0] || ir_is_constant(r->to, handle.arg[0]))
+        handle.flags &= ~IR_NON_UNIFORM;
+    return ir_reuse(&r->b, &handle);
+}
+
+ir_ref rewrite_copy(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct ir_op_info *info = &ir_ops[insn->op];
+    bool nothing = false;
+    switch (insn->op) {
+    case IR_RESOURCE:
+        return copy_handle(r, *insn);
+    case IR_RESIDENT:
+        return insn->arg[0] ? ir_append(&r->b, insn) : ir_constant(&r->b, ~0U, 1);
+    case IR_LOAD_CONSTANT:
+        nothing = is_past(r->to, insn->arg[1], 1, ir_resource_of(r->to, insn->arg[0])->size);
+        break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:
+        nothing = leaves_element(r->to, insn);
+        break;
+    default:
+        break;
+    }
+    if (nothing)
+        return ir_constant(&r->b, 0, max_u32(insn->lanes, 1));
+    if (insn->op == IR_LOAD)
+        return copy_load(r, insn);
+    if (info->operand_count && info->operands[info->operand_count - 1] == 'B')
+        return ir_effect(&r->b, insn, insn->arg[info->operand_count - 1]);
+
+    ir_ref copy = ir_build(&r->b, insn);
+    if (r->source && r->source->flags & IR_FEEDBACK && insn->op == r->source->op)
+        r->accesses[r->source - r->from->insns.items] = copy;
+    return copy;
+}

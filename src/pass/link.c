@@ -1,0 +1,274 @@
+/* Matches two stages that follow each other.
+ *
+ * Each output of the producer that the consumer reads becomes a channel: one varying on either side, with the
+ * producer's kind, the consumer's interpolation, the lanes that are read, and the same place. The consumer's old
+ * inputs are then put together from channels, with 0 for lanes that nothing feeds. Only the rasterizer and the
+ * tessellator give meaning to system values, so between other stages those are channels too. */
+#include "base/scan.h"
+#include "pass/lower.h"
+#include "pass/rewrite.h"
+
+#define NONE UINT32_MAX
+#define LOCATIONS 64U
+
+struct channel {
+    uint32_t source;       /* the producer's old varying */
+    unsigned lanes;        /* of it, that are read */
+    struct ir_varying out; /* as the producer declares it */
+    uint32_t output, input;
+};
+
+/* Where a lane of an old input comes from. */
+struct feed {
+    uint32_t channel; /* or NONE */
+    unsigned lane;    /* of the source */
+};
+
+struct linker {
+    struct work *work;
+    const dxl_options *options;
+    struct ir_interface *producer, *consumer; /* which is NULL if there is none */
+    uint32_t old_outputs, old_inputs;         /* how many varyings each had */
+    bool rasterizes;
+    uint32_t stream;
+    ARRAY_OF(struct channel) channels;
+    struct feed (*feeds)[4];
+    bool *replaced; /* for each old input */
+};
+
+static bool is_factor(const struct ir_varying *varying)
+{
+    return varying->system == IR_SYSTEM_TESS_OUTER || varying->system == IR_SYSTEM_TESS_INNER;
+}
+
+/* ---- Matching ---- */
+
+static bool feeds(const struct linker *k, const struct ir_varying *output, const struct ir_varying *input, unsigned lane, unsigned *source_lane)
+{
+    if (!output->output || output->stream != k->stream || output->patch != input->patch || output->reg == IR_NO_REGISTER)
+        return false;
+    if (k->options->link_by_semantic) {
+        *source_lane = lane;
+        return output->semantic_index == input->semantic_index && scan_equal_ignoring_case(output->semantic, input->semantic) && lane < output->lanes;
+    }
+    *source_lane = (unsigned)input->first_lane + lane - output->first_lane;
+    return output->reg == input->reg && *source_lane < output->lanes;
+}
+
+static uint32_t channel_for(struct linker *k, uint32_t source, const struct ir_varying *input)
+{
+    const struct ir_varying *output = &k->producer->varyings.items[source];
+    /* Bits pass whatever the kinds; but what is interpolated has to be a float on both sides. */
+    uint8_t interpolation = k->rasterizes ? input->interpolation : 0;
+    uint8_t kind = k->rasterizes && !(interpolation & IR_FLAT) ? IR_F32 : output->kind;
+    for (uint32_t i = 0; i < k->channels.count; i++) {
+        if (k->channels.items[i].source == source && k->channels.items[i].out.interpolation == interpolation)
+            return i;
+    }
+    struct channel *channel = ARRAY_PUSH(k->work, k->channels);
+    *channel = (struct channel){.source = source, .out = *output};
+    channel->out.system = IR_SYSTEM_NONE;
+    channel->out.element = channel->out.used = 0;
+    channel->out.kind = kind;
+    channel->out.interpolation = interpolation;
+    return k->channels.count - 1;
+}
+
+static struct feed feed_of(struct linker *k, const struct ir_varying *input, unsigned lane)
+{
+    for (uint32_t i = 0; i < k->old_outputs; i++) {
+        struct feed feed;
+        if (feeds(k, &k->producer->varyings.items[i], input, lane, &feed.lane)) {
+            feed.channel = channel_for(k, i, input);
+            k->channels.items[feed.channel].lanes |= 1U << feed.lane;
+            return feed;
+        }
+    }
+    work_note(k->work, DXL_NOTE_ASSUMPTION, "the %s shader reads lanes of %s%u that the %s shader does not write, and gets 0", ir_stage_prefix(k->consumer->stage), input->semantic, input->semantic_index, ir_stage_prefix(k->producer->stage));
+    return (struct feed){NONE, 0};
+}
+
+/* Whether a system value that the pixel shader reads will be there. */
+static bool is_supplied(const struct linker *k, const struct ir_varying *input)
+{
+    bool needs_writer = input->system == IR_SYSTEM_LAYER || input->system == IR_SYSTEM_VIEWPORT || (input->system == IR_SYSTEM_PRIMITIVE_ID && k->producer->stage == DXL_STAGE_GEOMETRY);
+    for (uint32_t i = 0; needs_writer && i < k->old_outputs; i++) {
+        const struct ir_varying *output = &k->producer->varyings.items[i];
+        needs_writer = !output->output || output->stream != k->stream || output->system != input->system;
+    }
+    return !needs_writer;
+}
+
+static void match_inputs(struct linker *k)
+{
+    for (uint32_t i = 0; i < k->old_inputs; i++) {
+        const struct ir_varying *input = &k->consumer->varyings.items[i];
+        bool distance = input->system == IR_SYSTEM_CLIP_DISTANCE || input->system == IR_SYSTEM_CULL_DISTANCE;
+        bool data = !input->system || distance || (!k->rasterizes && !is_factor(input));
+        k->replaced[i] = !input->output && input->reg != IR_NO_REGISTER && (data || !is_supplied(k, input));
+        unsigned read = input->used ? input->used : input->forced;
+        for (unsigned lane = 0; lane < 4; lane++)
+            k->feeds[i][lane] = k->replaced[i] && data && read >> lane & 1 ? feed_of(k, input, lane) : (struct feed){NONE, 0};
+    }
+}
+
+/* ---- Outputs that stay as they are ---- */
+
+static bool is_captured(const struct linker *k, const struct ir_varying *output)
+{
+    OPTIONS_EACH (entry, k->options, SETTING_STREAM_OUTPUT) {
+        if (entry->key[0] == output->stream && entry->key[1] == output->semantic_index && scan_equal_ignoring_case(entry->name, output->semantic))
+            return k->rasterizes;
+    }
+    return false;
+}
+
+static bool *outputs_that_stay(const struct linker *k, const struct ir_program *producer)
+{
+    bool *stays = WORK_ZEROED(k->work, bool, k->old_outputs);
+    for (uint32_t i = 0; i < k->old_outputs; i++) {
+        const struct ir_varying *output = &k->producer->varyings.items[i];
+        stays[i] = !output->output || is_factor(output) || (output->system && k->rasterizes) || is_captured(k, output);
+    }
+    for (uint32_t i = 0; i < producer->insns.count; i++) {
+        if (producer->insns.items[i].op == IR_READ_OUTPUT)
+            stays[producer->insns.items[i].imm] = true;
+    }
+    return stays;
+}
+
+/* ---- Packing ---- */
+
+struct location {
+    uint8_t filled; /* lanes, from the first */
+    uint8_t kind, interpolation;
+    bool patch;
+};
+
+static void pack(const struct linker *k, struct location *locations, struct ir_varying *varying)
+{
+    for (uint32_t i = 0; i < LOCATIONS; i++) {
+        struct location *location = &locations[i];
+        bool alike = location->kind == varying->kind && location->interpolation == varying->interpolation && location->patch == varying->patch;
+        if (location->filled && (!alike || location->filled + varying->lanes > 4))
+            continue;
+        varying->location = i;
+        varying->first_lane = location->filled;
+        *location = (struct location){location->filled + varying->lanes, varying->kind, varying->interpolation, varying->patch};
+        return;
+    }
+    work_fail(k->work, DXL_ERROR_LIMIT, "the varyings need more than %u locations", LOCATIONS);
+}
+
+static void place_channel(struct linker *k, struct location *locations, struct channel *channel, bool *stays, bool *taken)
+{
+    /* An output that stays as data anyway is its own channel, whole. */
+    struct ir_varying *source = &k->producer->varyings.items[channel->source];
+    bool itself = stays[channel->source] && !source->system && !taken[channel->source];
+    if (itself)
+        channel->lanes = (1U << source->lanes) - 1;
+    channel->out.lanes = highest_bit(channel->lanes) - lowest_bit(channel->lanes) + 1;
+    pack(k, locations, &channel->out);
+
+    struct ir_varying in = channel->out;
+    in.output = false;
+    in.stream = 0;
+    in.vertices = in.patch ? 0 : k->consumer->input_vertices;
+    in.forced = in.interpolation & IR_PER_SAMPLE;
+    channel->input = k->consumer->varyings.count;
+    *ARRAY_PUSH(k->work, k->consumer->varyings) = in;
+    taken[channel->source] |= itself;
+    channel->output = itself ? channel->source : k->producer->varyings.count;
+    *(itself ? source : ARRAY_PUSH(k->work, k->producer->varyings)) = channel->out;
+}
+
+static void place_varyings(struct linker *k, bool *stays)
+{
+    struct location locations[LOCATIONS] = {0};
+    bool *taken = WORK_ZEROED(k->work, bool, k->old_outputs);
+    for (uint32_t i = 0; i < k->old_outputs; i++) {
+        struct ir_varying *output = &k->producer->varyings.items[i];
+        if (output->output && !k->rasterizes && !is_factor(output))
+            output->system = output->element = 0;
+        if (output->output && output->system == IR_SYSTEM_CLIP_DISTANCE) /* WGSL passes these on at their register */
+            locations[output->reg].filled = 4;
+    }
+    for (unsigned patch = 0; patch < 2; patch++) {
+        for (uint32_t i = 0; i < k->channels.count; i++) {
+            if (k->channels.items[i].out.patch == patch)
+                place_channel(k, locations, &k->channels.items[i], stays, taken);
+        }
+    }
+    for (uint32_t i = 0; i < k->old_outputs; i++) {
+        struct ir_varying *output = &k->producer->varyings.items[i];
+        if (!stays[i])
+            output->lanes = 0;
+        else if (output->output && !output->system && !taken[i] && output->stream == k->stream)
+            pack(k, locations, output);
+    }
+}
+
+/* ---- The code ---- */
+
+static ir_ref replace_output(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct linker *k = r->rules->state;
+    for (uint32_t i = 0; insn->op == IR_OUTPUT && i < k->channels.count; i++) {
+        const struct channel *channel = &k->channels.items[i];
+        if (channel->source != insn->imm || channel->output == insn->imm)
+            continue;
+        ir_ref lanes[4] = {0};
+        for (unsigned lane = lowest_bit(channel->lanes), n = 0; n < channel->out.lanes; lane++, n++)
+            lanes[n] = channel->lanes >> lane & 1 ? ir_slice(insn->arg[0], lane, 1) : ir_constant(&r->b, 0, 1);
+        rewrite_output(r, channel->output, ir_join(&r->b, lanes, channel->out.lanes));
+    }
+    return insn->op == IR_OUTPUT && !r->to->interface.varyings.items[insn->imm].lanes ? IR_NONE : rewrite_copy(r, insn);
+}
+
+static ir_ref replace_input(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct linker *k = r->rules->state;
+    if (insn->op < IR_INPUT || insn->op > IR_AT_OFFSET || !k->replaced[insn->imm])
+        return rewrite_copy(r, insn);
+    ir_ref lanes[4] = {0};
+    for (unsigned lane = 0; lane < insn->lanes; lane++) {
+        struct feed feed = k->feeds[insn->imm][lane];
+        const struct channel *channel = feed.channel == NONE ? NULL : &k->channels.items[feed.channel];
+        if (!channel) {
+            lanes[lane] = ir_constant(&r->b, 0, 1);
+            continue;
+        }
+        struct ir_insn read = {.op = insn->op, .kind = channel->out.kind, .lanes = channel->out.lanes, .imm = channel->input, .arg = {insn->arg[0]}};
+        lanes[lane] = ir_slice(ir_reuse(&r->b, &read), feed.lane - lowest_bit(channel->lanes), 1);
+    }
+    return ir_join(&r->b, lanes, insn->lanes);
+}
+
+static struct ir_program *rewrite_stage(struct linker *k, struct ir_program *program, ir_ref (*replace)(struct rewriter *, const struct ir_insn *))
+{
+    program = pass_rewrite(k->work, program, &(struct rewrite_rules){.replace = replace, .state = k, .keep_layout = k->options->keep_layout});
+    pass_drop_varyings(k->work, program);
+    return program;
+}
+
+void pass_link(struct work *work, struct ir_program **producer, struct ir_program **consumer, const dxl_options *options)
+{
+    struct linker k = {.work = work, .options = options, .producer = &(*producer)->interface, .consumer = *consumer ? &(*consumer)->interface : NULL};
+    k.old_outputs = k.producer->varyings.count;
+    k.old_inputs = k.consumer ? k.consumer->varyings.count : 0;
+    k.rasterizes = !k.consumer || k.consumer->stage == DXL_STAGE_PIXEL;
+    k.stream = k.producer->stage == DXL_STAGE_GEOMETRY ? options->rasterized_stream : 0;
+    k.feeds = work_alloc(work, k.old_inputs, sizeof *k.feeds);
+    k.replaced = WORK_NEW(work, bool, k.old_inputs);
+    k.producer->followed = !k.rasterizes;
+
+    match_inputs(&k);
+    place_varyings(&k, outputs_that_stay(&k, *producer));
+    for (uint32_t i = 0; i < k.old_inputs; i++) {
+        if (k.replaced[i])
+            k.consumer->varyings.items[i].lanes = 0;
+    }
+    *producer = rewrite_stage(&k, *producer, replace_output);
+    if (*consumer)
+        *consumer = rewrite_stage(&k, *consumer, replace_input);
+}

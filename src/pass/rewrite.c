@@ -1,0 +1,365 @@
+/* The walk over the blocks, in the order of their code.
+ *
+ * It is optimistic, as in Wegman and Zadeck's conditional constant propagation: a block is taken to be dead, and a
+ * lane of a phi to keep the value with which it is entered, until a backward edge shows otherwise. Then the walk
+ * starts again, knowing more. After MOST_ROUNDS it assumes nothing. */
+#include "pass/rewrite.h"
+
+#define MOST_ROUNDS 8
+
+struct lanes {
+    ir_ref at[4];
+};
+
+/* A source of an old phi, as it is at the end of its edge. */
+struct source {
+    struct lanes lanes;
+    ir_ref whole;
+};
+
+struct slot {
+    bool live;
+    uint32_t renumbered;
+};
+
+struct place {
+    uint32_t first_slot; /* in `slots` */
+    uint32_t block;      /* in the new program, or IR_NO_BLOCK */
+    uint32_t live_slots;
+    bool entered_backward; /* in some round */
+    bool repeats;          /* in this one */
+};
+
+struct new_phi {
+    uint32_t old, block;
+    ir_ref phi, picks;
+};
+
+struct walk {
+    struct rewriter r;
+    struct lanes *values;
+    uint8_t *varying; /* for each old phi, the lanes that a backward edge changes */
+    struct source *sources;
+    struct place *places;
+    struct slot *slots;
+    uint32_t slot_count;
+    ARRAY_OF(struct new_phi) phis;
+    bool assumes_nothing, wrong;
+};
+
+/* ---- Values ---- */
+
+static struct lanes lanes_of(struct walk *w, ir_ref old)
+{
+    struct lanes lanes = {0};
+    for (unsigned i = 0; i < ir_width(old); i++) {
+        if (ir_is_constant(w->r.from, old))
+            lanes.at[i] = ir_constant(&w->r.b, ir_constant_word(w->r.from, old, i), 1);
+        else
+            lanes.at[i] = w->values[ir_value(old)].at[ir_lane(old, i)];
+    }
+    return lanes;
+}
+
+static ir_ref mapped(struct walk *w, ir_ref old)
+{
+    if (ir_is_constant(w->r.from, old)) {
+        uint32_t words[4];
+        for (unsigned i = 0; i < ir_width(old); i++)
+            words[i] = ir_constant_word(w->r.from, old, i);
+        return ir_constants(&w->r.b, words, ir_width(old));
+    }
+    struct lanes lanes = lanes_of(w, old);
+    return ir_join(&w->r.b, lanes.at, ir_width(old));
+}
+
+/* One lane of a new value, seen through a construct. */
+static ir_ref lane_of(const struct ir_program *program, ir_ref ref, unsigned position)
+{
+    const struct ir_insn *insn = ir_insn_of(program, ref);
+    if (insn->op != IR_CONSTRUCT)
+        return ir_slice(ref, position, 1);
+    const ir_ref *part = insn->arg;
+    for (position = ir_lane(ref, position); position >= ir_width(*part); part++)
+        position -= ir_width(*part);
+    return ir_slice(*part, position, 1);
+}
+
+/* Where only some lanes of an operand have become constant, those lanes of the result may fold by themselves. */
+static void fold_lanes(struct walk *w, const struct ir_insn *insn, struct lanes *result)
+{
+    const struct ir_program *to = w->r.to;
+    for (unsigned lane = 0; lane < insn->lanes; lane++) {
+        struct ir_insn scalar = *insn;
+        bool promising = false;
+        scalar.lanes = 1;
+        for (unsigned i = 0; i < 3 && insn->arg[i]; i++) {
+            scalar.arg[i] = lane_of(to, insn->arg[i], lane);
+            promising = promising || (ir_is_constant(to, scalar.arg[i]) && !ir_is_constant(w->r.from, w->r.source->arg[i]));
+        }
+        ir_ref folded = promising ? ir_build(&w->r.b, &scalar) : IR_NONE;
+        if (folded && (ir_is_constant(to, folded) || folded == scalar.arg[0] || folded == scalar.arg[1] || folded == scalar.arg[2]))
+            result->at[lane] = folded;
+    }
+}
+
+static void rewrite_insn(struct walk *w, uint32_t value)
+{
+    const struct ir_insn *old = &w->r.from->insns.items[value];
+    struct lanes *result = &w->values[value];
+    if (old->op == IR_CONSTRUCT) {
+        for (unsigned i = 0, filled = 0; i < 4 && old->arg[i]; filled += ir_width(old->arg[i++]))
+            memcpy(result->at + filled, lanes_of(w, old->arg[i]).at, ir_width(old->arg[i]) * sizeof(ir_ref));
+        return;
+    }
+
+    struct ir_insn insn = *old;
+    insn.read = 0;
+    insn.flags &= ~IR_FEEDBACK;
+    for (unsigned i = 0; i < ir_ops[old->op].operand_count; i++) {
+        if (old->arg[i])
+            insn.arg[i] = old->op == IR_RESIDENT ? w->r.accesses[ir_value(old->arg[i])] : mapped(w, old->arg[i]);
+    }
+    w->r.source = old;
+    ir_ref replacement = w->r.rules->replace(&w->r, &insn);
+    for (unsigned lane = 0; lane < old->lanes; lane++)
+        result->at[lane] = lane_of(w->r.to, replacement, lane);
+    if (old->lanes > 1 && ir_ops[old->op].traits & IR_LANEWISE && ir_ops[old->op].traits & IR_FOLDS)
+        fold_lanes(w, &insn, result);
+}
+
+/* ---- Phis ---- */
+
+static bool may_precede_phi(const struct ir_insn *insn)
+{
+    return insn->op == IR_PHI || insn->op == IR_NOP || insn->op == IR_CONST;
+}
+
+static void rewrite_phi(struct walk *w, uint32_t value, uint32_t block)
+{
+    const struct ir_insn *old = &w->r.from->insns.items[value];
+    const struct slot *slots = &w->slots[w->places[block].first_slot];
+    struct lanes *result = &w->values[value];
+    unsigned differing = w->places[block].live_slots ? w->varying[value] : 15;
+    *result = (struct lanes){0};
+    for (uint32_t slot = 0; slot < old->arg[1]; slot++) {
+        const struct lanes *source = &w->sources[old->arg[0] + slot].lanes;
+        if (slots[slot].live && !result->at[0])
+            *result = *source;
+        for (unsigned lane = 0; slots[slot].live && lane < old->lanes; lane++)
+            differing |= (unsigned)!ir_same_lane(w->r.to, result->at[lane], source->at[lane]) << lane;
+    }
+    differing &= (1U << old->lanes) - 1;
+    if (!differing)
+        return;
+
+    ir_ref phi = ir_phi(&w->r.b, old->kind == IR_BOOL ? IR_BOOL : IR_BITS, lane_count(differing));
+    unsigned swizzle = 0;
+    for (unsigned position = 0, left = differing; left; left &= left - 1, position++) {
+        result->at[lowest_bit(left)] = ir_slice(phi, position, 1);
+        swizzle |= lowest_bit(left) << 2 * position;
+    }
+    w->varying[value] |= differing;
+    *ARRAY_PUSH(w->r.b.work, w->phis) = (struct new_phi){value, block, phi, ir_ref_of(0, swizzle, lane_count(differing))};
+}
+
+static void carry(struct walk *w, uint32_t value, uint32_t slot, bool backward)
+{
+    const struct ir_insn *phi = &w->r.from->insns.items[value];
+    ir_ref old = ir_phi_sources(w->r.from, phi)[slot];
+    struct source *source = &w->sources[phi->arg[0] + slot];
+    source->lanes = lanes_of(w, old);
+    source->whole = mapped(w, old);
+    for (unsigned lane = 0; backward && lane < phi->lanes; lane++) {
+        if (!(w->varying[value] >> lane & 1) && !ir_same_lane(w->r.to, w->values[value].at[lane], source->lanes.at[lane])) {
+            w->varying[value] |= 1U << lane;
+            w->wrong = true;
+        }
+    }
+}
+
+/* ---- Blocks ---- */
+
+static void follow(struct walk *w, uint32_t from_block, const struct ir_edge *edge)
+{
+    struct place *target = &w->places[edge->target];
+    struct slot *slot = &w->slots[target->first_slot + edge->slot];
+    bool backward = edge->target <= from_block;
+    if (slot->live)
+        return;
+    slot->live = true;
+    slot->renumbered = target->live_slots++;
+    target->repeats |= backward;
+    if (backward && target->block == IR_NO_BLOCK) {
+        target->entered_backward = w->wrong = true;
+        return;
+    }
+    const struct ir_block *block = &w->r.from->blocks.items[edge->target];
+    for (uint32_t i = block->first; i < block->end && may_precede_phi(&w->r.from->insns.items[i]); i++) {
+        if (w->r.from->insns.items[i].op == IR_PHI)
+            carry(w, i, edge->slot, backward);
+    }
+}
+
+static uint32_t decided_edge(const struct ir_block *block, const struct ir_edge *edges, uint32_t word)
+{
+    if (block->exit == IR_EXIT_IF)
+        return !word;
+    for (uint32_t i = 1; i < block->edge_count; i++) {
+        if (edges[i].value == word)
+            return i;
+    }
+    return 0;
+}
+
+/* The new edges keep their old targets and slots until every block has its number. */
+static void rewrite_exit(struct walk *w, uint32_t number)
+{
+    const struct ir_block *block = &w->r.from->blocks.items[number];
+    const struct ir_edge *edges = block->edge_count ? ir_edges_of(w->r.from, block) : NULL;
+    ir_ref condition = block->condition ? mapped(w, block->condition) : IR_NONE;
+    enum ir_exit exit = block->exit;
+    uint32_t count = block->edge_count;
+    if (condition && ir_is_constant(w->r.to, condition) && !w->assumes_nothing) {
+        edges += decided_edge(block, edges, ir_constant_word(w->r.to, condition, 0));
+        exit = IR_EXIT_GOTO;
+        condition = IR_NONE;
+        count = 1;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        follow(w, number, &edges[i]);
+    uint32_t first = ir_end_block(&w->r.b, exit, condition, count);
+    for (uint32_t i = 0; i < count; i++)
+        w->r.to->edges.items[first + i] = (struct ir_edge){edges[i].target, edges[i].slot, exit == IR_EXIT_SWITCH ? edges[i].value : 0};
+}
+
+static void rewrite_block(struct walk *w, uint32_t number)
+{
+    const struct ir_block *block = &w->r.from->blocks.items[number];
+    uint32_t scope = ir_open_scope(&w->r.b);
+    w->places[number].block = number ? ir_begin_block(&w->r.b) : 0;
+    if (!number && w->r.rules->start)
+        w->r.rules->start(&w->r);
+    for (uint32_t i = block->first; i < block->end; i++) {
+        const struct ir_insn *insn = &w->r.from->insns.items[i];
+        if (insn->op == IR_PHI)
+            rewrite_phi(w, i, number);
+        else if (!may_precede_phi(insn))
+            rewrite_insn(w, i);
+    }
+    rewrite_exit(w, number);
+    if (number) /* only the entry is known to dominate the rest */
+        ir_close_scope(&w->r.b, scope);
+}
+
+static void connect_blocks(struct walk *w)
+{
+    const struct ir_program *from = w->r.from;
+    struct ir_program *to = w->r.to;
+    for (uint32_t i = 0; i < to->edges.count; i++) {
+        struct ir_edge *edge = &to->edges.items[i];
+        edge->slot = w->slots[w->places[edge->target].first_slot + edge->slot].renumbered;
+        edge->target = w->places[edge->target].block;
+    }
+    for (uint32_t i = 0; i < from->blocks.count; i++) {
+        const struct ir_block *old = &from->blocks.items[i];
+        const struct place *place = &w->places[i];
+        if (place->block == IR_NO_BLOCK)
+            continue;
+        struct ir_block *block = &to->blocks.items[place->block];
+        block->slots = place->live_slots;
+        block->loop = old->loop && (place->repeats || !w->r.rules->through_loops);
+        block->merge = old->merge == IR_NO_BLOCK ? IR_NO_BLOCK : w->places[old->merge].block;
+        if (block->exit == IR_EXIT_GOTO && !block->loop && ir_edges_of(to, block)->target == block->merge)
+            block->merge = IR_NO_BLOCK;
+    }
+    for (uint32_t i = 0; i < w->phis.count; i++) {
+        const struct new_phi *phi = &w->phis.items[i];
+        const struct ir_insn *old = &from->insns.items[phi->old];
+        const struct place *place = &w->places[phi->block];
+        ir_ref *sources = WORK_NEW(w->r.b.work, ir_ref, place->live_slots);
+        for (uint32_t slot = 0; slot < old->arg[1]; slot++) {
+            if (w->slots[place->first_slot + slot].live)
+                sources[w->slots[place->first_slot + slot].renumbered] = ir_swizzle(w->sources[old->arg[0] + slot].whole, phi->picks);
+        }
+        ir_set_phi_sources(&w->r.b, phi->phi, sources, place->live_slots);
+    }
+}
+
+/* ---- Rounds ---- */
+
+static void begin_round(struct work *work, struct walk *w)
+{
+    const struct ir_program *from = w->r.from;
+    ir_builder_init(&w->r.b, work, from->insns.count);
+    struct ir_program *to = w->r.to = w->r.b.program;
+    ir_copy_declarations(work, to, from);
+    for (uint32_t i = 0; !w->r.rules->keep_layout && i < to->interface.resources.count; i++)
+        to->interface.resources.items[i].access = 0;
+    for (uint32_t i = 0; !w->r.rules->keep_layout && i < to->interface.varyings.count; i++)
+        to->interface.varyings.items[i].used = 0;
+    for (uint32_t i = 0; i < to->interface.overrides.count; i++)
+        to->interface.overrides.items[i].used = false;
+    for (uint32_t i = 0; i < to->arrays.count; i++)
+        to->arrays.items[i].access = 0;
+
+    for (uint32_t i = 0; i < from->blocks.count; i++)
+        w->places[i] = (struct place){w->places[i].first_slot, IR_NO_BLOCK, 0, w->places[i].entered_backward, false};
+    memset(w->slots, 0, w->slot_count * sizeof *w->slots);
+    memset(w->r.accesses, 0, from->insns.count * sizeof *w->r.accesses);
+    w->phis.count = 0;
+    w->wrong = false;
+}
+
+/* Marks every block that any path reaches. */
+static void assume_nothing(struct work *work, struct walk *w)
+{
+    const struct ir_program *from = w->r.from;
+    uint32_t *stack = WORK_ZEROED(work, uint32_t, from->blocks.count + 1);
+    bool *seen = WORK_ZEROED(work, bool, from->blocks.count);
+    for (uint32_t depth = 1; depth;) {
+        const struct ir_block *block = &from->blocks.items[stack[--depth]];
+        for (uint32_t i = 0; i < block->edge_count; i++) {
+            uint32_t target = ir_edges_of(from, block)[i].target;
+            if (!seen[target])
+                stack[depth++] = target;
+            seen[target] = w->places[target].entered_backward = true;
+        }
+    }
+    memset(w->varying, 15, from->insns.count);
+    w->assumes_nothing = true;
+}
+
+struct ir_program *pass_rewrite(struct work *work, const struct ir_program *from, const struct rewrite_rules *rules)
+{
+    struct walk w = {.r = {.rules = rules, .from = from}};
+    w.r.accesses = WORK_NEW(work, ir_ref, from->insns.count);
+    w.values = WORK_ZEROED(work, struct lanes, from->insns.count);
+    w.varying = WORK_ZEROED(work, uint8_t, from->insns.count);
+    w.sources = WORK_NEW(work, struct source, from->phi_sources.count);
+    w.places = WORK_ZEROED(work, struct place, from->blocks.count);
+    for (uint32_t i = 0; i < from->blocks.count; i++) {
+        const struct ir_block *block = &from->blocks.items[i];
+        w.places[i].first_slot = w.slot_count;
+        w.slot_count += block->slots;
+        if (block->loop && !rules->through_loops)
+            memset(w.varying + block->first, 15, block->end - block->first);
+    }
+    w.slots = WORK_NEW(work, struct slot, w.slot_count);
+
+    unsigned round = 0;
+    do {
+        if (++round == MOST_ROUNDS)
+            memset(w.varying, 15, from->insns.count);
+        else if (round > MOST_ROUNDS)
+            assume_nothing(work, &w);
+        begin_round(work, &w);
+        for (uint32_t i = 0; i < from->blocks.count; i++) {
+            if (!i || w.places[i].live_slots || w.places[i].entered_backward)
+                rewrite_block(&w, i);
+        }
+    } while (w.wrong);
+    connect_blocks(&w);
+    ir_finish(work, w.r.to);
+    return w.r.to;
+}

@@ -1,0 +1,46 @@
+/* Copies a program through the builder, so that a pass only says which instructions become something else.
+ *
+ * Whatever becomes constant on the way is folded lane by lane: a branch that is decided becomes the side taken, and
+ * blocks that nothing reaches any more are left out. */
+#ifndef PASS_REWRITE_H
+#define PASS_REWRITE_H
+
+#include "ir/builder.h"
+
+struct rewriter;
+
+struct rewrite_rules {
+    /* Optional: adds code at the very start. */
+    void (*start)(struct rewriter *r);
+
+    /* Gets each instruction but phis, constants and constructs, with its operands already in the new program. Gives
+     * what stands for its result, most often by rewrite_copy(). The rules may be run several times over. */
+    ir_ref (*replace)(struct rewriter *r, const struct ir_insn *insn);
+
+    const void *state;
+    bool through_loops; /* also finds the values that stay constant around a loop, which takes a few rounds */
+    bool keep_layout;   /* what the old program used still counts as used */
+};
+
+struct rewriter {
+    struct ir_builder b;
+    const struct rewrite_rules *rules;
+    const struct ir_program *from;
+    struct ir_program *to;        /* starts with a copy of the interface and the arrays */
+    const struct ir_insn *source; /* the instruction that is being replaced */
+    ir_ref *accesses;             /* for each old fetch or sample, its copy */
+};
+
+/* Gives a finished program. */
+struct ir_program *pass_rewrite(struct work *work, const struct ir_program *from, const struct rewrite_rules *rules);
+
+/* Adds an instruction, and sees to what ir/ops.h demands of operands that have become constant. */
+ir_ref rewrite_copy(struct rewriter *r, const struct ir_insn *insn);
+
+/* Stores a value in an output varying. */
+static inline void rewrite_output(struct rewriter *r, uint32_t varying, ir_ref value)
+{
+    ir_append(&r->b, &(struct ir_insn){.op = IR_OUTPUT, .imm = varying, .arg = {value}});
+}
+
+#endif

@@ -1,0 +1,187 @@
+#include "pass/specialize.h"
+
+#include "base/map.h"
+#include "pass/rewrite.h"
+
+#define FIRST_OVERRIDE_ID 1U /* 0 is the rasterizer's sample count */
+#define MOST_OVERRIDES 1024U
+
+struct word {
+    const struct ir_known_word *known;
+    unsigned read_as; /* a bit for each enum ir_kind */
+    uint32_t value;   /* or the index of the override */
+};
+
+struct specializer {
+    struct map buffers, indices; /* a buffer's number by space and register; then the index of a word in `words` */
+    struct word *words;
+};
+
+static uint32_t buffer_number(const struct specializer *s, struct ir_word where)
+{
+    return map_get(&s->buffers, (uint64_t)where.space << 32 | where.reg);
+}
+
+static struct word *find(const struct specializer *s, struct ir_word first, uint32_t offset)
+{
+    uint32_t index = map_get(&s->indices, (uint64_t)buffer_number(s, first) << 32 | (first.word + offset));
+    return index == MAP_ABSENT ? NULL : &s->words[index];
+}
+
+/* ---- What a number becomes ---- */
+
+static void note_read(const struct specializer *s, const struct ir_program *program, ir_ref ref, enum ir_kind kind)
+{
+    const struct ir_insn *load = ir_insn_of(program, ref);
+    struct ir_word first;
+    if (load->op != IR_LOAD_CONSTANT || !ir_is_constant(program, load->arg[1]) || !ir_loaded_word(program, load, &first))
+        return;
+    for (unsigned i = 0; i < ir_width(ref); i++) {
+        struct word *word = find(s, first, ir_lane(ref, i));
+        if (word)
+            word->read_as |= 1U << kind;
+    }
+}
+
+static void note_reads(const struct specializer *s, const struct ir_program *program)
+{
+    for (uint32_t value = 0; value < program->insns.count; value++) {
+        const struct ir_insn *insn = &program->insns.items[value];
+        for (unsigned i = 0; i < ir_ops[insn->op].operand_count; i++) {
+            if (insn->arg[i])
+                note_read(s, program, insn->arg[i], ir_operand_kind(program, insn, i));
+        }
+        for (uint32_t i = 0; insn->op == IR_PHI && i < insn->arg[1]; i++)
+            note_read(s, program, ir_phi_sources(program, insn)[i], insn->kind);
+    }
+    for (uint32_t i = 0; i < program->blocks.count; i++)
+        note_read(s, program, program->blocks.items[i].condition, IR_U32);
+}
+
+static uint32_t override_of(struct work *work, struct ir_interface *interface, const struct ir_known_word *known, enum ir_kind kind)
+{
+    struct ir_word where = known->where;
+    for (uint32_t i = 0; i < interface->overrides.count; i++) { /* the shader may have been specialized before */
+        const struct ir_override *old = &interface->overrides.items[i];
+        if (old->space == where.space && old->reg == where.reg && old->word == where.word)
+            return i;
+    }
+    uint32_t index = interface->overrides.count;
+    if (index == MOST_OVERRIDES)
+        work_fail(work, DXL_ERROR_LIMIT, "more than %u words are overridden", MOST_OVERRIDES);
+    *ARRAY_PUSH(work, interface->overrides) = (struct ir_override){known->override, FIRST_OVERRIDE_ID + index, where.space, where.reg, where.word, kind, false};
+    return index;
+}
+
+static void settle_value(struct work *work, struct ir_interface *interface, struct word *word)
+{
+    const struct ir_known_word *known = word->known;
+    enum ir_kind kind = known->kind;
+    if (kind == IR_BITS)
+        kind = word->read_as == 1U << IR_F32 ? IR_F32 : word->read_as == 1U << IR_I32 ? IR_I32 : IR_U32;
+    if (known->override)
+        word->value = override_of(work, interface, known, kind);
+    else
+        word->value = kind == IR_F32 || known->value.form == LITERAL_REAL ? known->value.as_float : known->value.as_integer;
+}
+
+/* ---- Loads ---- */
+
+/* The register at `first`, with its known words in place of those that `load` gives. */
+static ir_ref patch(struct rewriter *r, struct ir_word first, ir_ref load)
+{
+    ir_ref lanes[4];
+    for (unsigned i = 0; i < 4; i++) {
+        const struct word *word = find(r->rules->state, first, i);
+        if (!word)
+            lanes[i] = ir_slice(load, i, 1);
+        else if (word->known->override)
+            lanes[i] = ir_reuse(&r->b, &(struct ir_insn){.op = IR_OVERRIDE, .kind = IR_BITS, .lanes = 1, .imm = word->value});
+        else
+            lanes[i] = ir_constant(&r->b, word->value, 1);
+    }
+    return ir_join(&r->b, lanes, 4);
+}
+
+/* The values that an index into the class instances can have. The lifter clamps it, and then scales and offsets it. */
+struct progression {
+    uint32_t first, step, count;
+};
+
+static struct progression progression_of(const struct ir_program *program, ir_ref index, uint32_t size)
+{
+    struct progression found = {0, 1, size};
+    const struct ir_insn *insn = ir_insn_of(program, index);
+    for (; (insn->op == IR_IADD || insn->op == IR_SHL) && insn->lanes == 1 && ir_is_constant(program, insn->arg[1]); insn = ir_insn_of(program, index)) {
+        uint32_t word = ir_constant_word(program, insn->arg[1], 0);
+        found.first += insn->op == IR_IADD ? found.step * word : 0;
+        found.step <<= insn->op == IR_SHL ? word & 31 : 0;
+        index = insn->arg[0];
+    }
+    uint32_t bound = ir_upper_bound(program, index);
+    found.count = bound + 1;
+    return found.first + (uint64_t)bound * found.step < size && bound < size ? found : (struct progression){0, 1, size};
+}
+
+/* The host need not fill the record of a bound slot, so a slot that is computed has to select among them. */
+static ir_ref patch_instances(struct rewriter *r, const struct ir_insn *insn, struct ir_word where, ir_ref load)
+{
+    struct progression indices = progression_of(r->to, insn->arg[1], ir_resource_of(r->to, insn->arg[0])->size);
+    ir_ref lanes[4] = {0};
+    for (uint32_t i = 0; i < indices.count; i++) {
+        uint32_t index = indices.first + i * indices.step;
+        ir_ref chosen = ir_with(&r->b, IR_IEQ, insn->arg[1], index);
+        where.word = index * 4;
+        for (unsigned lane = 0; lane < 4; lane++) {
+            const struct word *word = find(r->rules->state, where, lane);
+            ir_ref value = word ? ir_constant(&r->b, word->value, 1) : ir_slice(load, lane, 1);
+            lanes[lane] = i ? ir_select(&r->b, chosen, value, lanes[lane]) : value;
+        }
+    }
+    return ir_join(&r->b, lanes, 4);
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    ir_ref copy = rewrite_copy(r, insn);
+    struct ir_word first;
+    if (insn->op != IR_LOAD_CONSTANT || !ir_loaded_word(r->to, insn, &first) || buffer_number(r->rules->state, first) == MAP_ABSENT)
+        return copy;
+    if (ir_is_constant(r->to, insn->arg[1]))
+        return ir_is_constant(r->to, copy) ? copy : patch(r, first, copy);
+    return first.space == DXL_SPACE_ADDED ? patch_instances(r, insn, first, copy) : copy;
+}
+
+static void note_computed_reads(struct work *work, const struct specializer *s, const struct ir_program *program)
+{
+    for (uint32_t i = 0; i < program->insns.count; i++) {
+        const struct ir_insn *insn = &program->insns.items[i];
+        struct ir_word first;
+        if (insn->op != IR_LOAD_CONSTANT || (ir_loaded_word(program, insn, &first) && ir_is_constant(program, insn->arg[1])))
+            continue;
+        if (first.space != DXL_SPACE_ADDED && buffer_number(s, first) != MAP_ABSENT)
+            work_note(work, DXL_NOTE_ASSUMPTION, "cb%u is also read at computed indices; what they reach still comes from the buffer", first.reg);
+    }
+}
+
+struct ir_program *pass_specialize(struct work *work, struct ir_program *program, const struct ir_known_words *known, bool keep_layout)
+{
+    uint32_t count = known->words.count;
+    struct specializer s = {.words = WORK_ZEROED(work, struct word, count)};
+    for (uint32_t i = count; i--;) {
+        struct ir_word where = known->words.items[i].where;
+        map_add(work, &s.buffers, (uint64_t)where.space << 32 | where.reg, s.buffers.count);
+        if (map_add(work, &s.indices, (uint64_t)buffer_number(&s, where) << 32 | where.word, i))
+            s.words[i].known = &known->words.items[i];
+    }
+    note_reads(&s, program);
+    for (uint32_t i = 0; i < count; i++) {
+        if (s.words[i].known)
+            settle_value(work, &program->interface, &s.words[i]);
+    }
+
+    struct rewrite_rules rules = {.replace = replace, .state = &s, .through_loops = true, .keep_layout = keep_layout};
+    program = pass_rewrite(work, program, &rules);
+    note_computed_reads(work, &s, program);
+    return program;
+}

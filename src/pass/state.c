@@ -1,0 +1,220 @@
+/* What Direct3D keeps in the pipeline's state, and Vulkan and WebGPU in the shader. */
+#include "ir/eval.h"
+#include "pass/lower.h"
+#include "pass/rewrite.h"
+
+#define NO_VARYING UINT32_MAX
+
+struct state {
+    const dxl_options *options;
+    bool last_before_raster;
+    uint32_t draw_bases; /* the resource */
+    uint32_t point_size; /* the varying, or NO_VARYING */
+    const struct pass_capture *captures;
+    uint32_t capture_count;
+    const char *swizzles[OPTIONS_TARGETS];
+    uint32_t blank_sources[2]; /* varyings that were added for the blend, or NO_VARYING */
+};
+
+static uint32_t add_varying(struct work *work, struct ir_interface *interface, const struct ir_varying *varying)
+{
+    *ARRAY_PUSH(work, interface->varyings) = *varying;
+    return interface->varyings.count - 1;
+}
+
+static bool is_draw_id(const struct ir_varying *varying)
+{
+    return varying->system == IR_SYSTEM_VERTEX_ID || varying->system == IR_SYSTEM_INSTANCE_ID;
+}
+
+/* ---- The code ---- */
+
+static ir_ref without_base(struct rewriter *r, const struct state *state, ir_ref id, bool instance)
+{
+    ir_ref handle = ir_reuse(&r->b, &(struct ir_insn){.op = IR_RESOURCE, .kind = IR_HANDLE, .lanes = 1, .imm = state->draw_bases});
+    ir_ref bases = ir_reuse(&r->b, &(struct ir_insn){.op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, ir_constant(&r->b, 0, 1)}});
+    return ir_binary(&r->b, IR_ISUB, id, ir_slice(bases, instance, 1));
+}
+
+static ir_ref swizzled(struct rewriter *r, const struct ir_varying *target, const char *swizzle, ir_ref value)
+{
+    ir_ref lanes[4];
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned lane = (unsigned)strcspn("rgba", (char[]){swizzle[i], '\0'});
+        uint32_t word = swizzle[i] != '1' ? 0 : target->kind == IR_F32 ? EVAL_ONE : 1;
+        lanes[i] = lane < ir_width(value) ? ir_slice(value, lane, 1) : ir_constant(&r->b, word, 1);
+    }
+    return ir_join(&r->b, lanes, 4);
+}
+
+static ir_ref for_rasterizer(struct rewriter *r, const struct state *state, const struct ir_varying *varying, ir_ref value)
+{
+    ir_ref lanes[4] = {0};
+    for (unsigned i = 0; i < ir_width(value); i++) {
+        lanes[i] = ir_slice(value, i, 1);
+        if (varying->system == IR_SYSTEM_POSITION && state->options->flip_y && i == 1)
+            lanes[i] = ir_unary(&r->b, IR_FNEG, lanes[i]);
+        if (varying->system == IR_SYSTEM_CLIP_DISTANCE && !(state->options->clip_distances >> (varying->element + i) & 1))
+            lanes[i] = ir_constant(&r->b, 0, 1);
+    }
+    if (varying->system == IR_SYSTEM_POSITION && state->point_size != NO_VARYING && varying->stream == r->to->interface.rasterized_stream)
+        rewrite_output(r, state->point_size, ir_constant(&r->b, EVAL_ONE, 1));
+    return ir_join(&r->b, lanes, ir_width(value));
+}
+
+static void write_output(struct rewriter *r, const struct state *state, uint32_t index, ir_ref value)
+{
+    const struct ir_varying *varyings = r->to->interface.varyings.items;
+    const struct ir_varying *varying = &varyings[index];
+    for (uint32_t i = 0; i < state->capture_count; i++) {
+        const struct pass_capture *copy = &state->captures[i];
+        if (copy->source == index)
+            rewrite_output(r, copy->varying, ir_slice(value, copy->first, varyings[copy->varying].lanes));
+    }
+    if (!varying->lanes)
+        return;
+    if (state->last_before_raster)
+        value = for_rasterizer(r, state, varying, value);
+    else if (r->to->interface.stage == DXL_STAGE_PIXEL && !varying->system && state->swizzles[varying->reg])
+        value = swizzled(r, varying, state->swizzles[varying->reg], value);
+    rewrite_output(r, index, value);
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct state *state = r->rules->state;
+    if (insn->op == IR_OUTPUT) {
+        write_output(r, state, insn->imm, insn->arg[0]);
+        return IR_NONE;
+    }
+    ir_ref copy = rewrite_copy(r, insn);
+    const struct ir_varying *input = insn->op == IR_INPUT ? &r->to->interface.varyings.items[insn->imm] : NULL;
+    if (input && is_draw_id(input) && state->options->draw_bases == DXL_DRAW_BASES_BUFFER)
+        return without_base(r, state, copy, input->system == IR_SYSTEM_INSTANCE_ID);
+    return copy;
+}
+
+static void start(struct rewriter *r)
+{
+    const struct state *state = r->rules->state;
+    for (unsigned i = 0; i < 2; i++) {
+        if (state->blank_sources[i] != NO_VARYING)
+            rewrite_output(r, state->blank_sources[i], ir_constant(&r->b, 0, 4));
+    }
+}
+
+/* ---- The interface. Each tells whether the code has to change ---- */
+
+static bool plan_draw_bases(struct work *work, struct ir_interface *interface, struct state *state)
+{
+    bool used = false;
+    for (uint32_t i = 0; state->options->draw_bases && i < interface->varyings.count; i++) {
+        struct ir_varying *varying = &interface->varyings.items[i];
+        varying->with_base = is_draw_id(varying);
+        used = used || (varying->with_base && varying->used);
+    }
+    if (!used || state->options->draw_bases != DXL_DRAW_BASES_BUFFER)
+        return false;
+    state->draw_bases = interface->resources.count;
+    *ARRAY_PUSH(work, interface->resources) = (struct ir_resource){.name = "draw_bases", .count = 1, .size = 1, .role = IR_ROLE_DRAW_BASES, .kind = IR_U32};
+    return true;
+}
+
+static bool plan_rasterizer(struct work *work, struct ir_interface *interface, dxl_target target, struct state *state)
+{
+    const dxl_options *options = state->options;
+    if (interface->stage == DXL_STAGE_GEOMETRY)
+        interface->rasterized_stream = options->rasterized_stream;
+    if (options_have(options, SETTING_STREAM_OUTPUT)) {
+        if (target == DXL_TARGET_WGSL)
+            work_fail(work, DXL_ERROR_UNSUPPORTED, "WGSL has no stream output; --spirv takes it");
+        state->captures = pass_stream_output(work, interface, options, &state->capture_count);
+    }
+    for (uint32_t i = 0, count = interface->varyings.count; options->point_size && target == DXL_TARGET_SPIRV && i < count; i++) {
+        const struct ir_varying *varying = &interface->varyings.items[i];
+        if (varying->output && varying->system == IR_SYSTEM_POSITION && varying->stream == interface->rasterized_stream)
+            state->point_size = add_varying(work, interface, &(struct ir_varying){.semantic = "PointSize", .reg = IR_NO_REGISTER, .lanes = 1, .kind = IR_F32, .system = IR_SYSTEM_POINT_SIZE, .stream = varying->stream, .output = true});
+    }
+    return state->capture_count || state->point_size != NO_VARYING || options->flip_y || options->clip_distances != 0xff;
+}
+
+/* Both sources have to be there, as four floats. */
+static void plan_blend(struct work *work, struct ir_interface *interface, struct state *state, struct ir_varying *const targets[2])
+{
+    bool missing[2];
+    for (unsigned i = 0; i < 2; i++) {
+        missing[i] = !targets[i] || !targets[i]->used;
+        state->swizzles[i] = state->swizzles[0] ? state->swizzles[0] : "rgba";
+        if (targets[i])
+            *targets[i] = (struct ir_varying){targets[i]->semantic, i, i, .lanes = missing[i] ? 0 : 4, .kind = IR_F32, .output = true, .blend_source = 1 + i};
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        if (missing[i])
+            state->blank_sources[i] = add_varying(work, interface, &(struct ir_varying){"SV_Target", i, i, .lanes = 4, .kind = IR_F32, .output = true, .blend_source = 1 + i});
+    }
+}
+
+static bool plan_targets(struct work *work, struct ir_interface *interface, struct state *state)
+{
+    const dxl_options *options = state->options;
+    if (!options->dual_source && !options->unbound_targets && !options_have(options, SETTING_SWIZZLE))
+        return false;
+    OPTIONS_EACH (swizzle, options, SETTING_SWIZZLE)
+        state->swizzles[swizzle->key[0]] = swizzle->text;
+    bool blends = options->dual_source && !(options->unbound_targets & 1);
+
+    struct ir_varying *sources[2] = {0};
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        struct ir_varying *target = &interface->varyings.items[i];
+        if (!target->output || target->system)
+            continue;
+        if (blends && target->reg < 2)
+            sources[target->reg] = target;
+        else if (options->dual_source || options->unbound_targets >> target->reg & 1)
+            target->lanes = 0;
+        else if (state->swizzles[target->reg])
+            target->lanes = 4;
+        if (blends && !target->lanes && target->used && !(options->unbound_targets >> target->reg & 1))
+            work_note(work, DXL_NOTE_ASSUMPTION, "a blend of two sources has one render target, so SV_Target%u is left out", target->reg);
+    }
+    if (blends)
+        plan_blend(work, interface, state, sources);
+    return true;
+}
+
+void pass_drop_varyings(struct work *work, struct ir_program *program)
+{
+    struct ir_interface *interface = &program->interface;
+    uint16_t *numbers = WORK_NEW(work, uint16_t, interface->varyings.count);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        numbers[i] = kept;
+        if (interface->varyings.items[i].lanes)
+            interface->varyings.items[kept++] = interface->varyings.items[i];
+    }
+    interface->varyings.count = kept;
+    for (uint32_t i = 0; i < program->insns.count; i++) {
+        struct ir_insn *insn = &program->insns.items[i];
+        if (insn->op >= IR_INPUT && insn->op <= IR_AT_OFFSET)
+            insn->imm = numbers[insn->imm];
+    }
+}
+
+struct ir_program *pass_pipeline_state(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
+{
+    struct ir_interface *interface = &program->interface;
+    dxl_stage stage = interface->stage;
+    struct state state = {.options = options, .point_size = NO_VARYING, .blank_sources = {NO_VARYING, NO_VARYING}};
+    state.last_before_raster = !interface->followed && (stage == DXL_STAGE_VERTEX || stage == DXL_STAGE_DOMAIN || stage == DXL_STAGE_GEOMETRY);
+
+    bool changed = plan_draw_bases(work, interface, &state);
+    if (state.last_before_raster)
+        changed |= plan_rasterizer(work, interface, target, &state);
+    if (stage == DXL_STAGE_PIXEL)
+        changed |= plan_targets(work, interface, &state);
+    if (!changed)
+        return program;
+    program = pass_rewrite(work, program, &(struct rewrite_rules){start, replace, &state, .keep_layout = options->keep_layout});
+    pass_drop_varyings(work, program);
+    return program;
+}
