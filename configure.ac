@@ -24,6 +24,14 @@ DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Wall -Wextra -Wshadow -Wstrict-prototypes -Wm
 AS_IF([test "x$enable_werror" = xyes], [DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Werror])])
 AC_SUBST([PROJECT_CFLAGS])
 
+AC_MSG_CHECKING([whether the linker takes a version script])
+saved_LDFLAGS=$LDFLAGS
+LDFLAGS="$LDFLAGS -Wl,--version-script=$srcdir/src/api/dxbclift.map"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()], [have_version_script=yes], [have_version_script=no])
+LDFLAGS=$saved_LDFLAGS
+AC_MSG_RESULT([$have_version_script])
+AM_CONDITIONAL([HAVE_VERSION_SCRIPT], [test "x$have_version_script" = xyes])
+
 # The library: headers only.
 PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [], [AC_MSG_ERROR([install DirectX-Headers (directx-headers-dev)])])
 DIRECTX_CFLAGS=$(echo " $DIRECTX_CFLAGS" | sed 's/ -I/ -isystem /g')

@@ -107,9 +107,10 @@ DXL_API void dxl_context_free(dxl_context *ctx);
 DXL_API const char *dxl_context_error(const dxl_context *ctx);
 
 typedef enum dxl_note_kind {
-    DXL_NOTE_REPAIR = 0,       /* the bytecode bends a rule, and was read as Windows reads it */
-    DXL_NOTE_ASSUMPTION = 1,   /* DXBC lacks a fact that the target needs, and a default was taken */
-    DXL_NOTE_APPROXIMATION = 2 /* the target cannot do exactly what Direct3D does */
+    DXL_NOTE_REPAIR = 0,        /* the bytecode bends a rule, and was read as Windows reads it */
+    DXL_NOTE_ASSUMPTION = 1,    /* DXBC lacks a fact that the target needs, and a default was taken */
+    DXL_NOTE_APPROXIMATION = 2, /* the target cannot do exactly what Direct3D does */
+    DXL_NOTE_ERROR = 3          /* why the call failed; only the diagnostics callback gets these */
 } dxl_note_kind;
 
 /* Only the library allocates this struct, and it may grow at its end. */
@@ -222,7 +223,8 @@ DXL_API dxl_status dxl_options_set_slot_callback(dxl_options *options, dxl_slot_
 DXL_API dxl_status dxl_options_set_swizzle(dxl_options *options, uint32_t target, const char *swizzle);
 
 /* Appends an entry to the stream output, as a D3D11_SO_DECLARATION_ENTRY does: `count` lanes of an output from lane
- * `first` on go to the next words of `buffer`. A NULL `semantic` leaves a gap of `count` words. */
+ * `first` on go to the next words of `buffer`. A `count` of 0 takes all the rest. A NULL `semantic` leaves a gap
+ * of `count` words. */
 DXL_API dxl_status dxl_options_add_stream_output(dxl_options *options, uint32_t stream, const char *semantic,
                                                  uint32_t semantic_index, uint32_t first, uint32_t count,
                                                  uint32_t buffer);
@@ -259,8 +261,8 @@ DXL_API dxl_status dxl_translate(dxl_context *ctx, const void *dxbc, size_t size
 /* A lifted shader, to emit, reflect or run any number of times. It never changes, so threads may share it. */
 typedef struct dxl_shader dxl_shader;
 
-/* Lifts one container. The shader takes its memory from the context's allocator, and needs neither `dxbc` nor the
- * context afterwards. On failure `*shader` is NULL. */
+/* Lifts one container, and applies the constants and classes that the options state. The shader takes its memory from
+ * the context's allocator, and needs neither `dxbc` nor the context afterwards. On failure `*shader` is NULL. */
 DXL_API dxl_status dxl_lift(dxl_context *ctx, const void *dxbc, size_t size, const dxl_options *options,
                             dxl_shader **shader);
 
@@ -282,8 +284,8 @@ DXL_API dxl_status dxl_link(dxl_context *ctx, const dxl_shader *const *shaders, 
 
 #define DXL_CACHE_KEY_SIZE 16
 
-/* A key under which to cache a translation: a hash of the container's bytes, the target, the options and the build
- * of this library. It does not translate. It cannot see what a slot callback answers: add that yourself. */
+/* A key under which to cache a translation: a hash of the container's bytes, the target, the options and the
+ * library's version. It does not translate. It cannot see what a slot callback answers: add that yourself. */
 DXL_API dxl_status dxl_cache_key(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target,
                                  const dxl_options *options, uint8_t key[DXL_CACHE_KEY_SIZE]);
 

@@ -4,24 +4,66 @@
 
 #include "base/options.h"
 #include "base/work.h"
+#include "dxbc/container.h"
 
 struct dxl_context {
     struct work work;
+    dxl_diagnostic_callback *diagnostics;
+    void *user;
 };
 
 struct dxl_shader {
-    struct work work; /* owns everything below, and holds the notes of the lifting */
+    struct work work;    /* holds the program, and the notes of its making */
     dxl_bytes container; /* empty if the shader came from the IR's text */
     const struct ir_program *program;
+
+    /* A linked shader shares the container, names and tables of the one that it was made from, and keeps it alive. */
+    dxl_shader *origin;
+    _Atomic uint32_t references;
 };
 
-/* `options`, or the defaults if it is NULL. */
-const dxl_options *api_options(const dxl_options *options);
+/* ---- context.c, options.c ---- */
 
 /* Forgets the context's last call and runs `step` in its work. */
 dxl_status api_call(dxl_context *ctx, void (*step)(struct work *work, void *argument), void *argument);
 
-/* Repeats the shader's notes in `work`, runs the target's steps on a copy of its program, and gives that copy. */
+/* Fails unless `pointer`, which the caller passed as `what`, is one. */
+void api_require(struct work *work, const void *pointer, const char *what);
+
+/* `options`, or the defaults if it is NULL. */
+const dxl_options *api_options(const dxl_options *options);
+
+/* ---- steps.c ---- */
+
+bool api_is_ir_text(dxl_bytes input);
+void api_read_container(struct work *work, dxl_bytes input, const dxl_options *options,
+                        struct dxbc_container *container);
+
+/* These two may change `program`. `container` is NULL for one that came from text. */
+struct ir_program *api_specialize(struct work *work, struct ir_program *program, const struct dxbc_container *container,
+                                  const dxl_options *options);
+
+/* Specializes, lowers, binds and writes. Gives the program as it was written. */
+struct ir_program *api_write(struct work *work, struct ir_program *program, const struct dxbc_container *container,
+                             dxl_target target, const dxl_options *options, dxl_bytes *code);
+
+/* ---- shader.c ---- */
+
+/* An empty shader, with the allocator of `work`. */
+dxl_shader *api_new_shader(struct work *work);
+
+/* Runs `step` in the shader's work, and fails in `work` if that does. */
+void api_in_shader(struct work *work, dxl_shader *shader, void (*step)(struct work *work, void *argument),
+                   void *argument);
+
+/* Adds the notes of `from` to those of `work`. */
+void api_repeat_notes(struct work *work, const struct work *from);
+
+/* The shader's container, read into `storage`; or NULL if it has none. */
+const struct dxbc_container *api_container_of(struct work *work, const dxl_shader *shader,
+                                              struct dxbc_container *storage);
+
+/* api_write() on a copy of the shader's program, after repeating its notes. */
 struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_target target, const dxl_options *options,
                             dxl_bytes *code);
 

@@ -1,4 +1,18 @@
-libcore_la_SOURCES += src/api/api.h src/api/context.c src/api/options.c src/api/reflect.c src/api/translate.c
+libcore_la_SOURCES += \
+	src/api/api.h \
+	src/api/cache_key.c \
+	src/api/context.c \
+	src/api/link.c \
+	src/api/options.c \
+	src/api/reflect.c \
+	src/api/shader.c \
+	src/api/steps.c \
+	src/api/translate.c
+
+EXTRA_DIST += src/api/dxbclift.map
+if HAVE_VERSION_SCRIPT
+libdxbclift_la_LDFLAGS += -Wl,--version-script=$(top_srcdir)/src/api/dxbclift.map
+endif
 
 if ENABLE_EXEC
 include_HEADERS += include/dxbclift-exec.h

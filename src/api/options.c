@@ -155,8 +155,8 @@ dxl_status dxl_options_set_swizzle(dxl_options *options, uint32_t target, const 
 dxl_status dxl_options_add_stream_output(dxl_options *options, uint32_t stream, const char *semantic,
                                          uint32_t semantic_index, uint32_t first, uint32_t count, uint32_t buffer)
 {
-    bool fits = semantic ? *semantic && first < 4 && count <= 4 - first : count <= LARGEST_STRIDE / 4;
-    bool valid = stream < 4 && buffer < OPTIONS_STREAM_BUFFERS && count && fits;
+    bool fits = semantic ? *semantic && first < 4 && count <= 4 - first : count && count <= LARGEST_STRIDE / 4;
+    bool valid = stream < 4 && buffer < OPTIONS_STREAM_BUFFERS && fits;
     return add(
         options, valid,
         (struct setting){SETTING_STREAM_OUTPUT, {stream, semantic_index, first, count, buffer}, .name = semantic});

@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	src/base/literal.c src/base/literal.h \
 	src/base/map.c src/base/map.h \
 	src/base/options.c src/base/options.h \
+	src/base/scan.h \
 	src/base/text.c src/base/text.h \
 	src/base/work.c src/base/work.h
 

@@ -8,6 +8,7 @@ enum cli_exit { CLI_DONE = 0, CLI_REFUSED = 1, CLI_USAGE = 2 };
 
 /* Each command gets the arguments from its own name on, ready for getopt_long(), and returns an enum cli_exit. */
 int cli_translate(int argc, char **argv);
+int cli_link(int argc, char **argv);
 int cli_assemble(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_verify(int argc, char **argv);
@@ -37,6 +38,9 @@ struct cli_file {
 };
 
 bool cli_read_file(const char *path, struct cli_file *file);
+
+/* Drops a byte order mark, and turns UTF-16 into ASCII, with '?' for any other character. */
+void cli_decode_text(struct cli_file *file);
 
 /* Replaces the file in one step, so that it is never half written. Binary data is not written to a terminal. */
 bool cli_write_file(const char *path, dxl_bytes bytes, bool binary);

@@ -52,6 +52,23 @@ bool cli_read_file(const char *path, struct cli_file *file)
     return !error;
 }
 
+void cli_decode_text(struct cli_file *file)
+{
+    uint8_t *data = file->data;
+    bool big_endian = file->size >= 2 && data[0] == 0xfe && data[1] == 0xff;
+    if (file->size >= 3 && !memcmp(data, "\xef\xbb\xbf", 3)) {
+        file->size -= 3;
+        memmove(data, data + 3, file->size);
+    } else if (big_endian || (file->size >= 2 && data[0] == 0xff && data[1] == 0xfe)) {
+        file->size = file->size / 2 - 1;
+        for (size_t i = 0; i < file->size; i++) {
+            const uint8_t *unit = data + 2 * i + 2;
+            data[i] = unit[!big_endian] || unit[big_endian] > 0x7f ? '?' : unit[big_endian];
+        }
+    }
+    data[file->size] = 0;
+}
+
 static int write_all(int descriptor, dxl_bytes bytes)
 {
     for (size_t done = 0; done < bytes.size;) {

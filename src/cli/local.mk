@@ -2,10 +2,13 @@ dxbc_lift_SOURCES += \
 	src/cli/assemble.c \
 	src/cli/cli.h \
 	src/cli/file.c \
+	src/cli/flags.c src/cli/flags.h \
 	src/cli/input.c \
+	src/cli/link.c \
 	src/cli/main.c \
 	src/cli/message.c \
 	src/cli/options.c src/cli/options.h \
+	src/cli/options_file.c \
 	src/cli/translate.c
 
 if ENABLE_EXEC

@@ -19,6 +19,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"assemble", cli_assemble},
+    {"link", cli_link},
     {"verify", cli_verify},
     {"run", cli_run},
 };

@@ -23,20 +23,21 @@ static void print_help(void)
           "FILE or OUT may be - for standard input or output.\n"
           "\n"
           "What to write; with none, the extension of OUT decides, else WGSL:\n"
-          "      --wgsl                WGSL for WebGPU (.wgsl)\n"
-          "      --spirv               SPIR-V for Vulkan (.spv)\n"
-          "      --asm                 the bytecode as fxc lists it (.asm)\n"
-          "      --ir                  the lifted program, for debugging (.ir)\n"
-          "      --reflect             JSON on what to bind (.json); with --wgsl or --spirv, for that alone\n"
-          "  -o, --output OUT          write to OUT instead of standard output\n"
+          "      --wgsl                    WGSL for WebGPU (.wgsl)\n"
+          "      --spirv                   SPIR-V for Vulkan (.spv)\n"
+          "      --asm                     the bytecode as fxc lists it (.asm)\n"
+          "      --ir                      the lifted program, for debugging (.ir)\n"
+          "      --reflect                 JSON on what to bind (.json); with --wgsl or --spirv, for that alone\n"
           "\n"
-          "Options:\n",
+          "  -o, --output OUT              write to OUT instead of standard output\n"
+          "  -h, --help                    print this help\n"
+          "      --version                 print the version\n",
           stdout);
     cli_print_flags();
-    fputs("  -h, --help                print this help\n"
-          "      --version             print the version\n"
-          "\n"
+    fputs("\n"
           "Commands, each with its own --help:\n"
+          "  link      match the stages of one pipeline\n"
+          "  batch     translate every shader in folders and archives\n"
           "  run       run a shader on the CPU: print its outputs, or draw a picture\n"
           "  verify    check that shaders are lifted rightly, against a reference interpreter\n"
           "  assemble  turn a listing back into a container\n"
@@ -89,7 +90,7 @@ static int parse(int argc, char **argv, struct arguments *arguments)
     if (optind == argc)
         return cli_usage_error(NULL, "name the shader to translate");
     if (optind + 1 < argc)
-        return cli_usage_error(NULL, "'%s' is one file too many: translate one at a time", argv[optind + 1]);
+        return cli_usage_error(NULL, "'%s' is one file too many: use 'dxbc-lift batch' for several", argv[optind + 1]);
     arguments->input = argv[optind];
     return CLI_DONE;
 }

@@ -26,7 +26,9 @@ static inline struct ir_word ir_register_of(const struct ir_resource *resource)
 {
     if (resource->role == IR_ROLE_DECLARED)
         return (struct ir_word){resource->space, resource->reg, 0};
-    return (struct ir_word){DXL_SPACE_ADDED, resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES, 0};
+    return (struct ir_word){
+        DXL_SPACE_ADDED, resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES,
+        0};
 }
 
 /* The buffer that a load_constant reads, and its first word if the index is constant. False if the buffer is not. */

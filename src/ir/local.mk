@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/ir/finish.c src/ir/finish.h \
 	src/ir/interface.h \
 	src/ir/ir.c src/ir/ir.h \
+	src/ir/known.h \
 	src/ir/liveness.c \
 	src/ir/ops.h \
 	src/ir/simplify.c src/ir/simplify.h

@@ -88,7 +88,8 @@ void lift_fcall(struct lifter *l, const struct dxbc_instruction *insn, unsigned 
     }
 
     const struct dxbc_operand *interface = dxbc_source(insn, 0);
-    uint32_t length = dxbc_word(&l->code.instructions[find(l, LIFT_NAME_INTERFACE, interface->index[0], "fp")], 2) >> 16;
+    uint32_t length =
+        dxbc_word(&l->code.instructions[find(l, LIFT_NAME_INTERFACE, interface->index[0], "fp")], 2) >> 16;
     ir_ref element = ir_with(&l->b, IR_UMIN, lift_index(l, interface, 1), max_u32(length, 1) - 1);
     ir_ref slot = ir_with(&l->b, IR_IADD, element, interface->index[0]);
     lift_open_switch(l, extent, ir_slice(lift_instance(l, slot, 1), 0, 1), count - 1);

@@ -26,7 +26,8 @@ static struct slots slots_named(const struct binder *binder, const char *name)
     uint32_t number = 0;
     for (uint32_t i = 0; i < binder->buffers.count; i++) {
         const struct dxbc_buffer *buffer = &binder->buffers.items[i];
-        for (uint32_t j = 0; buffer->kind == D3D_CT_INTERFACE_POINTERS && j < buffer->variable_count; j++, rest = name) {
+        for (uint32_t j = 0; buffer->kind == D3D_CT_INTERFACE_POINTERS && j < buffer->variable_count;
+             j++, rest = name) {
             const struct dxbc_variable *variable = &buffer->variables[j];
             uint32_t count = max_u32(variable->type.elements, 1);
             if (!scan_name(&rest, variable->name))
@@ -44,8 +45,11 @@ static struct slots slots_named(const struct binder *binder, const char *name)
 
 static void add_word(const struct binder *binder, uint32_t slot, enum record_word word, uint32_t value)
 {
-    *ARRAY_PUSH(binder->work, binder->known->words) = (struct ir_known_word){
-        {DXL_SPACE_ADDED, DXL_REGISTER_CLASS_INSTANCES, slot * RECORD_WORDS + word}, IR_U32, NULL, {LITERAL_BITS, value, value}};
+    *ARRAY_PUSH(binder->work, binder->known->words) =
+        (struct ir_known_word){{DXL_SPACE_ADDED, DXL_REGISTER_CLASS_INSTANCES, slot * RECORD_WORDS + word},
+                               IR_U32,
+                               NULL,
+                               {LITERAL_BITS, value, value}};
 }
 
 /* Gives the type of the instance with that name, and states where its data lies. */
@@ -123,13 +127,15 @@ static bool bind_class(const struct binder *binder, const struct setting *settin
             return false;
         uint32_t table = table_named(binder, slot, setting->text);
         if (!lists_table(interface, table))
-            work_fail(binder->work, DXL_ERROR_ARGUMENT, "%s is no class that %s can take; --reflect lists those", setting->text, setting->name);
+            work_fail(binder->work, DXL_ERROR_ARGUMENT, "%s is no class that %s can take; --reflect lists those",
+                      setting->text, setting->name);
         add_word(binder, slot, TABLE, table);
     }
     return slots.count;
 }
 
-void lift_known_classes(struct work *work, const struct dxbc_container *container, const dxl_options *options, struct ir_known_words *known)
+void lift_known_classes(struct work *work, const struct dxbc_container *container, const dxl_options *options,
+                        struct ir_known_words *known)
 {
     struct binder binder = {.work = work, .known = known};
     if (container && options_have(options, SETTING_CLASS)) {

@@ -113,7 +113,8 @@ static void add_value(struct lookup *lookup, const struct dxbc_type *type, uint3
     struct grid grid = grid_of(type);
     for (uint32_t element = 0; element < elements && wants_more(lookup); element++, first += stride_of(type)) {
         uint32_t before = lookup->words;
-        for (const struct dxbc_member *member = type->members; member && member < type->members + type->member_count; member++)
+        for (const struct dxbc_member *member = type->members; member && member < type->members + type->member_count;
+             member++)
             add_value(lookup, &member->type, max_u32(member->type.elements, 1), first + member->offset / 4);
         for (uint32_t i = 0; !type->member_count && i < grid.vectors * grid.words && wants_more(lookup); i++)
             add_word(lookup, first + i / grid.words * whole_registers(grid.words) + i % grid.words, grid.kind);
@@ -201,7 +202,8 @@ static void number_overrides(const struct lookup *lookup)
         first[i].override = work_format(lookup->work, "%s[%u]", lookup->setting->name, i);
 }
 
-void lift_known_constants(struct work *work, const struct dxbc_container *container, const dxl_options *options, struct ir_known_words *known)
+void lift_known_constants(struct work *work, const struct dxbc_container *container, const dxl_options *options,
+                          struct ir_known_words *known)
 {
     struct dxbc_bindings bindings = container ? dxbc_rdef_bindings(work, container) : (struct dxbc_bindings){0};
     struct dxbc_buffers buffers = container ? dxbc_rdef_buffers(work, container) : (struct dxbc_buffers){0};
@@ -211,7 +213,8 @@ void lift_known_constants(struct work *work, const struct dxbc_container *contai
         if (setting->kind != SETTING_SPECIALIZE && setting->kind != SETTING_OVERRIDE)
             continue;
         if (!add_named(&lookup, bindings, buffers) && !add_registers(&lookup))
-            work_note(work, DXL_NOTE_ASSUMPTION, "the shader has no constant named %s%s", setting->name, buffers.count ? "" : ": without RDEF, name its register, as in cb0[3].x");
+            work_note(work, DXL_NOTE_ASSUMPTION, "the shader has no constant named %s%s", setting->name,
+                      buffers.count ? "" : ": without RDEF, name its register, as in cb0[3].x");
         else if (*lookup.values)
             refuse(&lookup, "there are more values than it has words");
         else if (setting->kind == SETTING_OVERRIDE && lookup.words > 1)

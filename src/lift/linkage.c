@@ -53,7 +53,8 @@ static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct i
         *ARRAY_PUSH(l->work, choice->resources) = index;
     }
     if (wanted.reg_class == DXL_CLASS_CBV)
-        work_note(l->work, DXL_NOTE_ASSUMPTION, "class instances must lie in the constant buffers that reflection lists; others read as 0");
+        work_note(l->work, DXL_NOTE_ASSUMPTION,
+                  "class instances must lie in the constant buffers that reflection lists; others read as 0");
     else
         work_note(l->work, DXL_NOTE_ASSUMPTION,
                   "class instances may use the declared registers and any up to %c%u; others read as 0",

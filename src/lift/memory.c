@@ -70,7 +70,7 @@ void lift_store_words(struct lifter *l, struct lift_address address, unsigned ma
                                      ir_with(&l->b, IR_IADD, address.word, lowest_bit(run))};
         ir_ref value = ir_bits(&l->b, lift_gather(l, lanes, lift_mask_picks(run)));
         ir_effect(&l->b, &(struct ir_insn){.op = IR_STORE, .arg = {start.handle, start.element, start.word, value}},
-                    in_range(l, start, lane_count(run)));
+                  in_range(l, start, lane_count(run)));
     }
 }
 

@@ -46,16 +46,19 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
     const uint32_t key[] = {resource->reg_class, where.space, where.reg, option};
     for (uint32_t i = options->setting_count; i--;) {
         const struct setting *setting = &options->settings[i];
-        if (setting->kind == SETTING_SLOT && setting->key[0] >> interface->stage & 1 && !memcmp(setting->key + 1, key, sizeof key)) {
+        if (setting->kind == SETTING_SLOT && setting->key[0] >> interface->stage & 1 &&
+            !memcmp(setting->key + 1, key, sizeof key)) {
             *value = setting->value;
             return true;
         }
     }
     uint32_t answer = 0;
-    if (!options->slot_callback || !options->slot_callback(options->slot_user, interface->stage, resource->reg_class, where.space, where.reg, option, &answer))
+    if (!options->slot_callback || !options->slot_callback(options->slot_user, interface->stage, resource->reg_class,
+                                                           where.space, where.reg, option, &answer))
         return false;
     if (!options_slot_takes(resource->reg_class, option, answer))
-        work_fail(work, DXL_ERROR_ARGUMENT, "the slot callback's answer %u does not suit option %d of %s", answer, option, pass_slot_name(work, resource));
+        work_fail(work, DXL_ERROR_ARGUMENT, "the slot callback's answer %u does not suit option %d of %s", answer,
+                  option, pass_slot_name(work, resource));
     *value = answer;
     return true;
 }
@@ -65,16 +68,19 @@ static uint32_t next_binding(struct binder *binder, unsigned reg_class, uint32_t
 {
     dxl_stage stage = binder->interface->stage;
     if (binder->options->compact_layout)
-        return stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN ? 2 * binder->next++ + (stage == DXL_STAGE_DOMAIN) : binder->next++;
+        return stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN ? 2 * binder->next++ + (stage == DXL_STAGE_DOMAIN)
+                                                                    : binder->next++;
     uint32_t binding = classes[reg_class].first + id;
     if (id < classes[reg_class].count && !(binder->taken[binding / 32] >> binding % 32 & 1))
         binder->taken[binding / 32] |= 1U << binding % 32;
     else if ((binding = FIRST_ADDED + binder->next++) >= PER_STAGE)
-        work_fail(binder->work, DXL_ERROR_LIMIT, "the shader has more resources than the default bindings hold; use the compact layout (--compact)");
+        work_fail(binder->work, DXL_ERROR_LIMIT,
+                  "the shader has more resources than the default bindings hold; use the compact layout (--compact)");
     return binding + (stage == DXL_STAGE_DOMAIN ? PER_STAGE : 0);
 }
 
-static bool stated(const struct binder *binder, const struct ir_resource *resource, dxl_slot_option option, uint32_t *value)
+static bool stated(const struct binder *binder, const struct ir_resource *resource, dxl_slot_option option,
+                   uint32_t *value)
 {
     return pass_slot_option(binder->work, binder->interface, resource, binder->options, option, value);
 }
@@ -107,9 +113,11 @@ static void bind_second(struct binder *binder, struct ir_resource *resource)
         resource->counter_binding = next_binding(binder, COUNTERS, counter ? resource->id : UINT32_MAX);
 }
 
-static _Noreturn void refuse_clash(struct work *work, const struct ir_resource *a, const struct ir_resource *b, const char *where)
+static _Noreturn void refuse_clash(struct work *work, const struct ir_resource *a, const struct ir_resource *b,
+                                   const char *where)
 {
-    work_fail(work, DXL_ERROR_ARGUMENT, "the options put %s and %s at the same %s", pass_slot_name(work, a), pass_slot_name(work, b), where);
+    work_fail(work, DXL_ERROR_ARGUMENT, "the options put %s and %s at the same %s", pass_slot_name(work, a),
+              pass_slot_name(work, b), where);
 }
 
 /* Only single counters may share a binding, at different offsets. */
@@ -124,7 +132,8 @@ static void check_clashes(struct work *work, const struct ir_interface *interfac
             refuse_clash(work, &resources[map_get(&bindings, key)], resource, "binding");
         for (uint32_t reg = 0; resource->access && resource->pushed && reg < resource->size; reg++) {
             if (!map_add(work, &pushed, resource->push_offset / 16 + reg, i))
-                refuse_clash(work, &resources[map_get(&pushed, resource->push_offset / 16 + reg)], resource, "push constants");
+                refuse_clash(work, &resources[map_get(&pushed, resource->push_offset / 16 + reg)], resource,
+                             "push constants");
         }
     }
     for (uint32_t i = 0; i < interface->resources.count; i++) {
@@ -135,7 +144,9 @@ static void check_clashes(struct work *work, const struct ir_interface *interfac
         bool shares = resource->reg_class == DXL_CLASS_UAV && resource->count == 1;
         map_add(work, &bindings, key, (shares ? interface->resources.count : 0) + i);
         uint32_t first = map_get(&bindings, key);
-        bool fits = shares ? first >= interface->resources.count && map_add(work, &counters, (uint64_t)first << 32 | resource->counter_offset, i) : first == i && key != ((uint64_t)resource->set << 32 | resource->binding);
+        bool fits = shares ? first >= interface->resources.count &&
+                                 map_add(work, &counters, (uint64_t)first << 32 | resource->counter_offset, i)
+                           : first == i && key != ((uint64_t)resource->set << 32 | resource->binding);
         if (!fits)
             refuse_clash(work, &resources[first % interface->resources.count], resource, "binding, counters included");
     }

@@ -74,7 +74,8 @@ static ir_ref guard_words(struct rewriter *r, struct ir_insn access, unsigned co
     ir_ref within = is_within(r, access.arg[0], access.arg[index], IR_NONE);
     bool has_offset = access.arg[1] && access.arg[2] && !ir_is_constant(r->to, access.arg[2]);
     if (has_offset)
-        within = both(b, within, ir_with(b, IR_ULT, access.arg[2], ir_resource_of(r->to, access.arg[0])->size - count + 1));
+        within =
+            both(b, within, ir_with(b, IR_ULT, access.arg[2], ir_resource_of(r->to, access.arg[0])->size - count + 1));
     if (access.op != IR_LOAD) {
         ir_ref *when = &access.arg[ir_ops[access.op].operand_count - 1];
         *when = both(b, *when, within);
@@ -119,7 +120,8 @@ static ir_ref guard_handle(struct rewriter *r, struct ir_insn handle)
 static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 {
     const struct bounds *bounds = r->rules->state;
-    const struct ir_resource *resource = ir_ops[insn->op].operands[0] == 'h' ? ir_resource_of(r->to, insn->arg[0]) : NULL;
+    const struct ir_resource *resource =
+        ir_ops[insn->op].operands[0] == 'h' ? ir_resource_of(r->to, insn->arg[0]) : NULL;
     if (resource && insn->op == IR_LOAD_CONSTANT && !resource->size)
         return ir_constant(&r->b, 0, 4);
     if (resource && insn->op == IR_LOAD_CONSTANT && resource->sized && !ir_is_constant(r->to, insn->arg[1]))
@@ -146,26 +148,33 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 }
 
 /* Applies what the host states about one resource, and tells whether the code has to change for it. */
-static bool state_sizes(struct work *work, const struct ir_interface *interface, struct ir_resource *resource, dxl_target target, const dxl_options *options)
+static bool state_sizes(struct work *work, const struct ir_interface *interface, struct ir_resource *resource,
+                        dxl_target target, const dxl_options *options)
 {
-    bool changed = resource->count == IR_UNBOUNDED && pass_slot_option(work, interface, resource, options, DXL_SLOT_COUNT, &resource->count);
+    bool changed = resource->count == IR_UNBOUNDED &&
+                   pass_slot_option(work, interface, resource, options, DXL_SLOT_COUNT, &resource->count);
     if (resource->reg_class != DXL_CLASS_CBV)
         return changed;
     uint32_t bytes;
     bool stated = pass_slot_option(work, interface, resource, options, DXL_SLOT_SIZE, &bytes);
     if (stated && (bytes / 16 < resource->size || resource->access & IR_ACCESS_INDEXED))
         resource->size = bytes / 16;
-    resource->pushed = pass_slot_option(work, interface, resource, options, DXL_SLOT_PUSH_OFFSET, &resource->push_offset);
+    resource->pushed =
+        pass_slot_option(work, interface, resource, options, DXL_SLOT_PUSH_OFFSET, &resource->push_offset);
     if (resource->pushed && resource->count != 1)
-        work_fail(work, DXL_ERROR_ARGUMENT, "%s is a range, which cannot be push constants", pass_slot_name(work, resource));
+        work_fail(work, DXL_ERROR_ARGUMENT, "%s is a range, which cannot be push constants",
+                  pass_slot_name(work, resource));
     resource->sized = target == DXL_TARGET_SPIRV && (stated || resource->pushed);
     return changed || stated || (resource->sized && resource->access & IR_ACCESS_INDEXED);
 }
 
-struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
+struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dxl_target target,
+                               const dxl_options *options)
 {
     struct ir_interface *interface = &program->interface;
-    struct bounds bounds = {.checks = target == DXL_TARGET_SPIRV && (options->bounds_checks || options_device_lacks(options, "robustBufferAccess2") || options_device_lacks(options, "robustImageAccess2"))};
+    struct bounds bounds = {.checks = target == DXL_TARGET_SPIRV &&
+                                      (options->bounds_checks || options_device_lacks(options, "robustBufferAccess2") ||
+                                       options_device_lacks(options, "robustImageAccess2"))};
     if (!bounds.checks && !pass_has_slot_options(options))
         return program;
 
@@ -178,13 +187,16 @@ struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dx
             continue;
         changed |= state_sizes(work, interface, resource, target, options);
         resource->sized |= bounds.checks && resource->reg_class == DXL_CLASS_CBV;
-        if (bounds.checks && resource->shape && pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format))
+        if (bounds.checks && resource->shape &&
+            pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format))
             bounds.opaque[i] = format && dxgi_channels(format) < 4;
     }
     if (!changed)
         return program;
 
-    program = pass_rewrite(work, program, &(struct rewrite_rules){.replace = replace, .state = &bounds, .keep_layout = options->keep_layout});
+    program = pass_rewrite(
+        work, program,
+        &(struct rewrite_rules){.replace = replace, .state = &bounds, .keep_layout = options->keep_layout});
     for (uint32_t i = 0; i < program->interface.resources.count; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
         resource->size = max_u32(resource->size, 1);

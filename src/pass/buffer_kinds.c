@@ -36,9 +36,12 @@ static ir_ref as_texels(struct rewriter *r, struct ir_insn insn, const struct ch
 
     ir_ref words[4] = {0};
     for (unsigned i = 0; i < (insn.op == IR_LOAD ? insn.lanes : ir_width(insn.arg[3])); i++) {
-        struct ir_insn texel = {.op = IR_FETCH, .kind = IR_BITS, .lanes = 4, .arg = {insn.arg[0], ir_with(&r->b, IR_IADD, first, i)}};
+        struct ir_insn texel = {
+            .op = IR_FETCH, .kind = IR_BITS, .lanes = 4, .arg = {insn.arg[0], ir_with(&r->b, IR_IADD, first, i)}};
         if (insn.op == IR_STORE)
-            texel = (struct ir_insn){.op = IR_WRITE, .arg = {insn.arg[0], texel.arg[1], ir_splat(ir_slice(insn.arg[3], i, 1), 4), insn.arg[4]}};
+            texel = (struct ir_insn){
+                .op = IR_WRITE,
+                .arg = {insn.arg[0], texel.arg[1], ir_splat(ir_slice(insn.arg[3], i, 1), 4), insn.arg[4]}};
         words[i] = ir_slice(rewrite_copy(r, &texel), 0, 1);
     }
     return insn.op == IR_LOAD ? ir_join(&r->b, words, insn.lanes) : IR_NONE;
@@ -50,11 +53,15 @@ static ir_ref as_words(struct rewriter *r, struct ir_insn insn, const struct cha
     if (insn.op == IR_ATOMIC)
         insn.arg[2] = zero;
     if (insn.op == IR_WRITE)
-        insn = (struct ir_insn){.op = IR_STORE, .arg = {insn.arg[0], insn.arg[1], zero, ir_slice(insn.arg[2], 0, change->stride), insn.arg[3]}};
+        insn = (struct ir_insn){
+            .op = IR_STORE,
+            .arg = {insn.arg[0], insn.arg[1], zero, ir_slice(insn.arg[2], 0, change->stride), insn.arg[3]}};
     if (insn.op != IR_FETCH)
         return rewrite_copy(r, &insn);
 
-    ir_ref loaded = rewrite_copy(r, &(struct ir_insn){.op = IR_LOAD, .kind = IR_BITS, .lanes = change->stride, .arg = {insn.arg[0], insn.arg[1], zero}});
+    ir_ref loaded = rewrite_copy(
+        r, &(struct ir_insn){
+               .op = IR_LOAD, .kind = IR_BITS, .lanes = change->stride, .arg = {insn.arg[0], insn.arg[1], zero}});
     ir_ref texel[4] = {zero, zero, zero, ir_constant(&r->b, change->kind == IR_F32 ? EVAL_ONE : 1, 1)};
     for (unsigned i = 0; i < change->stride; i++)
         texel[i] = ir_slice(loaded, i, 1);
@@ -72,11 +79,13 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
     return change->shape == DXL_SHAPE_TYPED_BUFFER ? as_words(r, *insn, change) : as_texels(r, *insn, change);
 }
 
-static struct change change_kind(struct work *work, const struct ir_interface *interface, struct ir_resource *resource, const dxl_options *options)
+static struct change change_kind(struct work *work, const struct ir_interface *interface, struct ir_resource *resource,
+                                 const dxl_options *options)
 {
     uint32_t texels, format = 0;
     bool typed = resource->shape == DXL_SHAPE_TYPED_BUFFER;
-    if (!resource->access || !ir_shapes[resource->shape].buffer || !pass_slot_option(work, interface, resource, options, DXL_SLOT_TEXEL_BUFFER, &texels) || texels == typed)
+    if (!resource->access || !ir_shapes[resource->shape].buffer ||
+        !pass_slot_option(work, interface, resource, options, DXL_SLOT_TEXEL_BUFFER, &texels) || texels == typed)
         return (struct change){0};
 
     struct change change = {resource->shape, resource->kind, resource->size};
@@ -89,14 +98,17 @@ static struct change change_kind(struct work *work, const struct ir_interface *i
     pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format);
     if (strncmp(dxgi_name(format), "R32", 3) != 0) {
         const char *slot = pass_slot_name(work, resource);
-        work_fail(work, DXL_ERROR_ARGUMENT, "as a storage buffer, %s needs a format with 32-bit channels: state one with --format %s=NAME", slot, slot);
+        work_fail(work, DXL_ERROR_ARGUMENT,
+                  "as a storage buffer, %s needs a format with 32-bit channels: state one with --format %s=NAME", slot,
+                  slot);
     }
     resource->shape = DXL_SHAPE_STRUCTURED_BUFFER;
     resource->size = change.stride = dxgi_channels(format);
     return change;
 }
 
-struct ir_program *pass_buffer_kinds(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
+struct ir_program *pass_buffer_kinds(struct work *work, struct ir_program *program, dxl_target target,
+                                     const dxl_options *options)
 {
     if (target != DXL_TARGET_SPIRV || !pass_has_slot_options(options))
         return program;

@@ -19,8 +19,10 @@ static bool leaves_element(const struct ir_program *program, const struct ir_ins
 static ir_ref copy_load(struct rewriter *r, const struct ir_insn *load)
 {
     const struct ir_array *array = ir_array_of(r->to, load->arg[0]);
-    if (array && array->data && ir_is_constant(r->to, load->arg[1]) && !is_past(r->to, load->arg[1], 1, array->length)) {
-        size_t first = (size_t)ir_constant_word(r->to, load->arg[1], 0) * array->stride + ir_constant_word(r->to, load->arg[2], 0);
+    if (array && array->data && ir_is_constant(r->to, load->arg[1]) &&
+        !is_past(r->to, load->arg[1], 1, array->length)) {
+        size_t first =
+            (size_t)ir_constant_word(r->to, load->arg[1], 0) * array->stride + ir_constant_word(r->to, load->arg[2], 0);
         return ir_constants(&r->b, array->data + first, load->lanes);
     }
     return ir_reads_written_memory(r->to, load) ? ir_append(&r->b, load) : ir_reuse(&r->b, load);

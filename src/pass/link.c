@@ -43,13 +43,16 @@ static bool is_factor(const struct ir_varying *varying)
 
 /* ---- Matching ---- */
 
-static bool feeds(const struct linker *k, const struct ir_varying *output, const struct ir_varying *input, unsigned lane, unsigned *source_lane)
+static bool feeds(const struct linker *k, const struct ir_varying *output, const struct ir_varying *input,
+                  unsigned lane, unsigned *source_lane)
 {
-    if (!output->output || output->stream != k->stream || output->patch != input->patch || output->reg == IR_NO_REGISTER)
+    if (!output->output || output->stream != k->stream || output->patch != input->patch ||
+        output->reg == IR_NO_REGISTER)
         return false;
     if (k->options->link_by_semantic) {
         *source_lane = lane;
-        return output->semantic_index == input->semantic_index && scan_equal_ignoring_case(output->semantic, input->semantic) && lane < output->lanes;
+        return output->semantic_index == input->semantic_index &&
+               scan_equal_ignoring_case(output->semantic, input->semantic) && lane < output->lanes;
     }
     *source_lane = (unsigned)input->first_lane + lane - output->first_lane;
     return output->reg == input->reg && *source_lane < output->lanes;
@@ -84,14 +87,18 @@ static struct feed feed_of(struct linker *k, const struct ir_varying *input, uns
             return feed;
         }
     }
-    work_note(k->work, DXL_NOTE_ASSUMPTION, "the %s shader reads lanes of %s%u that the %s shader does not write, and gets 0", ir_stage_prefix(k->consumer->stage), input->semantic, input->semantic_index, ir_stage_prefix(k->producer->stage));
+    work_note(k->work, DXL_NOTE_ASSUMPTION,
+              "the %s shader reads lanes of %s%u that the %s shader does not write, and gets 0",
+              ir_stage_prefix(k->consumer->stage), input->semantic, input->semantic_index,
+              ir_stage_prefix(k->producer->stage));
     return (struct feed){NONE, 0};
 }
 
 /* Whether a system value that the pixel shader reads will be there. */
 static bool is_supplied(const struct linker *k, const struct ir_varying *input)
 {
-    bool needs_writer = input->system == IR_SYSTEM_LAYER || input->system == IR_SYSTEM_VIEWPORT || (input->system == IR_SYSTEM_PRIMITIVE_ID && k->producer->stage == DXL_STAGE_GEOMETRY);
+    bool needs_writer = input->system == IR_SYSTEM_LAYER || input->system == IR_SYSTEM_VIEWPORT ||
+                        (input->system == IR_SYSTEM_PRIMITIVE_ID && k->producer->stage == DXL_STAGE_GEOMETRY);
     for (uint32_t i = 0; needs_writer && i < k->old_outputs; i++) {
         const struct ir_varying *output = &k->producer->varyings.items[i];
         needs_writer = !output->output || output->stream != k->stream || output->system != input->system;
@@ -108,7 +115,8 @@ static void match_inputs(struct linker *k)
         k->replaced[i] = !input->output && input->reg != IR_NO_REGISTER && (data || !is_supplied(k, input));
         unsigned read = input->used ? input->used : input->forced;
         for (unsigned lane = 0; lane < 4; lane++)
-            k->feeds[i][lane] = k->replaced[i] && data && read >> lane & 1 ? feed_of(k, input, lane) : (struct feed){NONE, 0};
+            k->feeds[i][lane] =
+                k->replaced[i] && data && read >> lane & 1 ? feed_of(k, input, lane) : (struct feed){NONE, 0};
     }
 }
 
@@ -117,7 +125,8 @@ static void match_inputs(struct linker *k)
 static bool is_captured(const struct linker *k, const struct ir_varying *output)
 {
     OPTIONS_EACH (entry, k->options, SETTING_STREAM_OUTPUT) {
-        if (entry->key[0] == output->stream && entry->key[1] == output->semantic_index && scan_equal_ignoring_case(entry->name, output->semantic))
+        if (entry->key[0] == output->stream && entry->key[1] == output->semantic_index &&
+            scan_equal_ignoring_case(entry->name, output->semantic))
             return k->rasterizes;
     }
     return false;
@@ -149,18 +158,21 @@ static void pack(const struct linker *k, struct location *locations, struct ir_v
 {
     for (uint32_t i = 0; i < LOCATIONS; i++) {
         struct location *location = &locations[i];
-        bool alike = location->kind == varying->kind && location->interpolation == varying->interpolation && location->patch == varying->patch;
+        bool alike = location->kind == varying->kind && location->interpolation == varying->interpolation &&
+                     location->patch == varying->patch;
         if (location->filled && (!alike || location->filled + varying->lanes > 4))
             continue;
         varying->location = i;
         varying->first_lane = location->filled;
-        *location = (struct location){location->filled + varying->lanes, varying->kind, varying->interpolation, varying->patch};
+        *location =
+            (struct location){location->filled + varying->lanes, varying->kind, varying->interpolation, varying->patch};
         return;
     }
     work_fail(k->work, DXL_ERROR_LIMIT, "the varyings need more than %u locations", LOCATIONS);
 }
 
-static void place_channel(struct linker *k, struct location *locations, struct channel *channel, bool *stays, bool *taken)
+static void place_channel(struct linker *k, struct location *locations, struct channel *channel, bool *stays,
+                          bool *taken)
 {
     /* An output that stays as data anyway is its own channel, whole. */
     struct ir_varying *source = &k->producer->varyings.items[channel->source];
@@ -238,22 +250,33 @@ static ir_ref replace_input(struct rewriter *r, const struct ir_insn *insn)
             lanes[lane] = ir_constant(&r->b, 0, 1);
             continue;
         }
-        struct ir_insn read = {.op = insn->op, .kind = channel->out.kind, .lanes = channel->out.lanes, .imm = channel->input, .arg = {insn->arg[0]}};
+        struct ir_insn read = {.op = insn->op,
+                               .kind = channel->out.kind,
+                               .lanes = channel->out.lanes,
+                               .imm = channel->input,
+                               .arg = {insn->arg[0]}};
         lanes[lane] = ir_slice(ir_reuse(&r->b, &read), feed.lane - lowest_bit(channel->lanes), 1);
     }
     return ir_join(&r->b, lanes, insn->lanes);
 }
 
-static struct ir_program *rewrite_stage(struct linker *k, struct ir_program *program, ir_ref (*replace)(struct rewriter *, const struct ir_insn *))
+static struct ir_program *rewrite_stage(struct linker *k, struct ir_program *program,
+                                        ir_ref (*replace)(struct rewriter *, const struct ir_insn *))
 {
-    program = pass_rewrite(k->work, program, &(struct rewrite_rules){.replace = replace, .state = k, .keep_layout = k->options->keep_layout});
+    program =
+        pass_rewrite(k->work, program,
+                     &(struct rewrite_rules){.replace = replace, .state = k, .keep_layout = k->options->keep_layout});
     pass_drop_varyings(k->work, program);
     return program;
 }
 
-void pass_link(struct work *work, struct ir_program **producer, struct ir_program **consumer, const dxl_options *options)
+void pass_link(struct work *work, struct ir_program **producer, struct ir_program **consumer,
+               const dxl_options *options)
 {
-    struct linker k = {.work = work, .options = options, .producer = &(*producer)->interface, .consumer = *consumer ? &(*consumer)->interface : NULL};
+    struct linker k = {.work = work,
+                       .options = options,
+                       .producer = &(*producer)->interface,
+                       .consumer = *consumer ? &(*consumer)->interface : NULL};
     k.old_outputs = k.producer->varyings.count;
     k.old_inputs = k.consumer ? k.consumer->varyings.count : 0;
     k.rasterizes = !k.consumer || k.consumer->stage == DXL_STAGE_PIXEL;

@@ -1,1 +1,16 @@
-libcore_la_SOURCES += src/pass/bind.c src/pass/bind.h src/pass/facts.c
+libcore_la_SOURCES += \
+	src/pass/bind.c \
+	src/pass/bind.h \
+	src/pass/bounds.c \
+	src/pass/buffer_kinds.c \
+	src/pass/copy.c \
+	src/pass/facts.c \
+	src/pass/link.c \
+	src/pass/lower.h \
+	src/pass/rewrite.c \
+	src/pass/rewrite.h \
+	src/pass/specialize.c \
+	src/pass/specialize.h \
+	src/pass/state.c \
+	src/pass/steering.c \
+	src/pass/stream_output.c

@@ -7,25 +7,30 @@
 #include "ir/ir.h"
 
 /* Draw bases, the position, clip distances, stream output and render targets. */
-struct ir_program *pass_pipeline_state(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options);
+struct ir_program *pass_pipeline_state(struct work *work, struct ir_program *program, dxl_target target,
+                                       const dxl_options *options);
 
 /* Raw and structured buffers as texel buffers, and typed ones as storage buffers. */
-struct ir_program *pass_buffer_kinds(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options);
+struct ir_program *pass_buffer_kinds(struct work *work, struct ir_program *program, dxl_target target,
+                                     const dxl_options *options);
 
 /* The sizes that the host states for constant buffers and ranges, push constants, and SPIR-V's bounds checks. */
-struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options);
+struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dxl_target target,
+                               const dxl_options *options);
 
 /* Marks the varyings of the stream output. Those that it has to add are copies of others, which the caller writes. */
 struct pass_capture {
     uint32_t varying, source;
     unsigned first; /* lane of the source */
 };
-struct pass_capture *pass_stream_output(struct work *work, struct ir_interface *interface, const dxl_options *options, uint32_t *count);
+struct pass_capture *pass_stream_output(struct work *work, struct ir_interface *interface, const dxl_options *options,
+                                        uint32_t *count);
 
 /* Removes the varyings whose `lanes` have been set to 0, which no instruction names. */
 void pass_drop_varyings(struct work *work, struct ir_program *program);
 
 /* Matches the outputs of a stage with the inputs of the next, or with nothing if `consumer` points at NULL. */
-void pass_link(struct work *work, struct ir_program **producer, struct ir_program **consumer, const dxl_options *options);
+void pass_link(struct work *work, struct ir_program **producer, struct ir_program **consumer,
+               const dxl_options *options);
 
 #endif

@@ -95,10 +95,12 @@ static void fold_lanes(struct walk *w, const struct ir_insn *insn, struct lanes 
         scalar.lanes = 1;
         for (unsigned i = 0; i < 3 && insn->arg[i]; i++) {
             scalar.arg[i] = lane_of(to, insn->arg[i], lane);
-            promising = promising || (ir_is_constant(to, scalar.arg[i]) && !ir_is_constant(w->r.from, w->r.source->arg[i]));
+            promising =
+                promising || (ir_is_constant(to, scalar.arg[i]) && !ir_is_constant(w->r.from, w->r.source->arg[i]));
         }
         ir_ref folded = promising ? ir_build(&w->r.b, &scalar) : IR_NONE;
-        if (folded && (ir_is_constant(to, folded) || folded == scalar.arg[0] || folded == scalar.arg[1] || folded == scalar.arg[2]))
+        if (folded && (ir_is_constant(to, folded) || folded == scalar.arg[0] || folded == scalar.arg[1] ||
+                       folded == scalar.arg[2]))
             result->at[lane] = folded;
     }
 }
@@ -160,7 +162,8 @@ static void rewrite_phi(struct walk *w, uint32_t value, uint32_t block)
         swizzle |= lowest_bit(left) << 2 * position;
     }
     w->varying[value] |= differing;
-    *ARRAY_PUSH(w->r.b.work, w->phis) = (struct new_phi){value, block, phi, ir_ref_of(0, swizzle, lane_count(differing))};
+    *ARRAY_PUSH(w->r.b.work, w->phis) =
+        (struct new_phi){value, block, phi, ir_ref_of(0, swizzle, lane_count(differing))};
 }
 
 static void carry(struct walk *w, uint32_t value, uint32_t slot, bool backward)
@@ -171,7 +174,8 @@ static void carry(struct walk *w, uint32_t value, uint32_t slot, bool backward)
     source->lanes = lanes_of(w, old);
     source->whole = mapped(w, old);
     for (unsigned lane = 0; backward && lane < phi->lanes; lane++) {
-        if (!(w->varying[value] >> lane & 1) && !ir_same_lane(w->r.to, w->values[value].at[lane], source->lanes.at[lane])) {
+        if (!(w->varying[value] >> lane & 1) &&
+            !ir_same_lane(w->r.to, w->values[value].at[lane], source->lanes.at[lane])) {
             w->varying[value] |= 1U << lane;
             w->wrong = true;
         }
@@ -230,7 +234,8 @@ static void rewrite_exit(struct walk *w, uint32_t number)
         follow(w, number, &edges[i]);
     uint32_t first = ir_end_block(&w->r.b, exit, condition, count);
     for (uint32_t i = 0; i < count; i++)
-        w->r.to->edges.items[first + i] = (struct ir_edge){edges[i].target, edges[i].slot, exit == IR_EXIT_SWITCH ? edges[i].value : 0};
+        w->r.to->edges.items[first + i] =
+            (struct ir_edge){edges[i].target, edges[i].slot, exit == IR_EXIT_SWITCH ? edges[i].value : 0};
 }
 
 static void rewrite_block(struct walk *w, uint32_t number)
@@ -280,7 +285,8 @@ static void connect_blocks(struct walk *w)
         ir_ref *sources = WORK_NEW(w->r.b.work, ir_ref, place->live_slots);
         for (uint32_t slot = 0; slot < old->arg[1]; slot++) {
             if (w->slots[place->first_slot + slot].live)
-                sources[w->slots[place->first_slot + slot].renumbered] = ir_swizzle(w->sources[old->arg[0] + slot].whole, phi->picks);
+                sources[w->slots[place->first_slot + slot].renumbered] =
+                    ir_swizzle(w->sources[old->arg[0] + slot].whole, phi->picks);
         }
         ir_set_phi_sources(&w->r.b, phi->phi, sources, place->live_slots);
     }

@@ -34,7 +34,8 @@ static void note_read(const struct specializer *s, const struct ir_program *prog
 {
     const struct ir_insn *load = ir_insn_of(program, ref);
     struct ir_word first;
-    if (load->op != IR_LOAD_CONSTANT || !ir_is_constant(program, load->arg[1]) || !ir_loaded_word(program, load, &first))
+    if (load->op != IR_LOAD_CONSTANT || !ir_is_constant(program, load->arg[1]) ||
+        !ir_loaded_word(program, load, &first))
         return;
     for (unsigned i = 0; i < ir_width(ref); i++) {
         struct word *word = find(s, first, ir_lane(ref, i));
@@ -58,7 +59,8 @@ static void note_reads(const struct specializer *s, const struct ir_program *pro
         note_read(s, program, program->blocks.items[i].condition, IR_U32);
 }
 
-static uint32_t override_of(struct work *work, struct ir_interface *interface, const struct ir_known_word *known, enum ir_kind kind)
+static uint32_t override_of(struct work *work, struct ir_interface *interface, const struct ir_known_word *known,
+                            enum ir_kind kind)
 {
     struct ir_word where = known->where;
     for (uint32_t i = 0; i < interface->overrides.count; i++) { /* the shader may have been specialized before */
@@ -69,7 +71,8 @@ static uint32_t override_of(struct work *work, struct ir_interface *interface, c
     uint32_t index = interface->overrides.count;
     if (index == MOST_OVERRIDES)
         work_fail(work, DXL_ERROR_LIMIT, "more than %u words are overridden", MOST_OVERRIDES);
-    *ARRAY_PUSH(work, interface->overrides) = (struct ir_override){known->override, FIRST_OVERRIDE_ID + index, where.space, where.reg, where.word, kind, false};
+    *ARRAY_PUSH(work, interface->overrides) = (struct ir_override){
+        known->override, FIRST_OVERRIDE_ID + index, where.space, where.reg, where.word, kind, false};
     return index;
 }
 
@@ -82,7 +85,8 @@ static void settle_value(struct work *work, struct ir_interface *interface, stru
     if (known->override)
         word->value = override_of(work, interface, known, kind);
     else
-        word->value = kind == IR_F32 || known->value.form == LITERAL_REAL ? known->value.as_float : known->value.as_integer;
+        word->value =
+            kind == IR_F32 || known->value.form == LITERAL_REAL ? known->value.as_float : known->value.as_integer;
 }
 
 /* ---- Loads ---- */
@@ -96,7 +100,8 @@ static ir_ref patch(struct rewriter *r, struct ir_word first, ir_ref load)
         if (!word)
             lanes[i] = ir_slice(load, i, 1);
         else if (word->known->override)
-            lanes[i] = ir_reuse(&r->b, &(struct ir_insn){.op = IR_OVERRIDE, .kind = IR_BITS, .lanes = 1, .imm = word->value});
+            lanes[i] =
+                ir_reuse(&r->b, &(struct ir_insn){.op = IR_OVERRIDE, .kind = IR_BITS, .lanes = 1, .imm = word->value});
         else
             lanes[i] = ir_constant(&r->b, word->value, 1);
     }
@@ -112,7 +117,8 @@ static struct progression progression_of(const struct ir_program *program, ir_re
 {
     struct progression found = {0, 1, size};
     const struct ir_insn *insn = ir_insn_of(program, index);
-    for (; (insn->op == IR_IADD || insn->op == IR_SHL) && insn->lanes == 1 && ir_is_constant(program, insn->arg[1]); insn = ir_insn_of(program, index)) {
+    for (; (insn->op == IR_IADD || insn->op == IR_SHL) && insn->lanes == 1 && ir_is_constant(program, insn->arg[1]);
+         insn = ir_insn_of(program, index)) {
         uint32_t word = ir_constant_word(program, insn->arg[1], 0);
         found.first += insn->op == IR_IADD ? found.step * word : 0;
         found.step <<= insn->op == IR_SHL ? word & 31 : 0;
@@ -145,7 +151,8 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 {
     ir_ref copy = rewrite_copy(r, insn);
     struct ir_word first;
-    if (insn->op != IR_LOAD_CONSTANT || !ir_loaded_word(r->to, insn, &first) || buffer_number(r->rules->state, first) == MAP_ABSENT)
+    if (insn->op != IR_LOAD_CONSTANT || !ir_loaded_word(r->to, insn, &first) ||
+        buffer_number(r->rules->state, first) == MAP_ABSENT)
         return copy;
     if (ir_is_constant(r->to, insn->arg[1]))
         return ir_is_constant(r->to, copy) ? copy : patch(r, first, copy);
@@ -157,14 +164,17 @@ static void note_computed_reads(struct work *work, const struct specializer *s, 
     for (uint32_t i = 0; i < program->insns.count; i++) {
         const struct ir_insn *insn = &program->insns.items[i];
         struct ir_word first;
-        if (insn->op != IR_LOAD_CONSTANT || (ir_loaded_word(program, insn, &first) && ir_is_constant(program, insn->arg[1])))
+        if (insn->op != IR_LOAD_CONSTANT ||
+            (ir_loaded_word(program, insn, &first) && ir_is_constant(program, insn->arg[1])))
             continue;
         if (first.space != DXL_SPACE_ADDED && buffer_number(s, first) != MAP_ABSENT)
-            work_note(work, DXL_NOTE_ASSUMPTION, "cb%u is also read at computed indices; what they reach still comes from the buffer", first.reg);
+            work_note(work, DXL_NOTE_ASSUMPTION,
+                      "cb%u is also read at computed indices; what they reach still comes from the buffer", first.reg);
     }
 }
 
-struct ir_program *pass_specialize(struct work *work, struct ir_program *program, const struct ir_known_words *known, bool keep_layout)
+struct ir_program *pass_specialize(struct work *work, struct ir_program *program, const struct ir_known_words *known,
+                                   bool keep_layout)
 {
     uint32_t count = known->words.count;
     struct specializer s = {.words = WORK_ZEROED(work, struct word, count)};

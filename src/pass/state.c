@@ -31,8 +31,11 @@ static bool is_draw_id(const struct ir_varying *varying)
 
 static ir_ref without_base(struct rewriter *r, const struct state *state, ir_ref id, bool instance)
 {
-    ir_ref handle = ir_reuse(&r->b, &(struct ir_insn){.op = IR_RESOURCE, .kind = IR_HANDLE, .lanes = 1, .imm = state->draw_bases});
-    ir_ref bases = ir_reuse(&r->b, &(struct ir_insn){.op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, ir_constant(&r->b, 0, 1)}});
+    ir_ref handle =
+        ir_reuse(&r->b, &(struct ir_insn){.op = IR_RESOURCE, .kind = IR_HANDLE, .lanes = 1, .imm = state->draw_bases});
+    ir_ref bases = ir_reuse(
+        &r->b, &(struct ir_insn){
+                   .op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, ir_constant(&r->b, 0, 1)}});
     return ir_binary(&r->b, IR_ISUB, id, ir_slice(bases, instance, 1));
 }
 
@@ -47,17 +50,20 @@ static ir_ref swizzled(struct rewriter *r, const struct ir_varying *target, cons
     return ir_join(&r->b, lanes, 4);
 }
 
-static ir_ref for_rasterizer(struct rewriter *r, const struct state *state, const struct ir_varying *varying, ir_ref value)
+static ir_ref for_rasterizer(struct rewriter *r, const struct state *state, const struct ir_varying *varying,
+                             ir_ref value)
 {
     ir_ref lanes[4] = {0};
     for (unsigned i = 0; i < ir_width(value); i++) {
         lanes[i] = ir_slice(value, i, 1);
         if (varying->system == IR_SYSTEM_POSITION && state->options->flip_y && i == 1)
             lanes[i] = ir_unary(&r->b, IR_FNEG, lanes[i]);
-        if (varying->system == IR_SYSTEM_CLIP_DISTANCE && !(state->options->clip_distances >> (varying->element + i) & 1))
+        if (varying->system == IR_SYSTEM_CLIP_DISTANCE &&
+            !(state->options->clip_distances >> (varying->element + i) & 1))
             lanes[i] = ir_constant(&r->b, 0, 1);
     }
-    if (varying->system == IR_SYSTEM_POSITION && state->point_size != NO_VARYING && varying->stream == r->to->interface.rasterized_stream)
+    if (varying->system == IR_SYSTEM_POSITION && state->point_size != NO_VARYING &&
+        varying->stream == r->to->interface.rasterized_stream)
         rewrite_output(r, state->point_size, ir_constant(&r->b, EVAL_ONE, 1));
     return ir_join(&r->b, lanes, ir_width(value));
 }
@@ -116,7 +122,8 @@ static bool plan_draw_bases(struct work *work, struct ir_interface *interface, s
     if (!used || state->options->draw_bases != DXL_DRAW_BASES_BUFFER)
         return false;
     state->draw_bases = interface->resources.count;
-    *ARRAY_PUSH(work, interface->resources) = (struct ir_resource){.name = "draw_bases", .count = 1, .size = 1, .role = IR_ROLE_DRAW_BASES, .kind = IR_U32};
+    *ARRAY_PUSH(work, interface->resources) =
+        (struct ir_resource){.name = "draw_bases", .count = 1, .size = 1, .role = IR_ROLE_DRAW_BASES, .kind = IR_U32};
     return true;
 }
 
@@ -130,27 +137,41 @@ static bool plan_rasterizer(struct work *work, struct ir_interface *interface, d
             work_fail(work, DXL_ERROR_UNSUPPORTED, "WGSL has no stream output; --spirv takes it");
         state->captures = pass_stream_output(work, interface, options, &state->capture_count);
     }
-    for (uint32_t i = 0, count = interface->varyings.count; options->point_size && target == DXL_TARGET_SPIRV && i < count; i++) {
+    for (uint32_t i = 0, count = interface->varyings.count;
+         options->point_size && target == DXL_TARGET_SPIRV && i < count; i++) {
         const struct ir_varying *varying = &interface->varyings.items[i];
         if (varying->output && varying->system == IR_SYSTEM_POSITION && varying->stream == interface->rasterized_stream)
-            state->point_size = add_varying(work, interface, &(struct ir_varying){.semantic = "PointSize", .reg = IR_NO_REGISTER, .lanes = 1, .kind = IR_F32, .system = IR_SYSTEM_POINT_SIZE, .stream = varying->stream, .output = true});
+            state->point_size = add_varying(work, interface,
+                                            &(struct ir_varying){.semantic = "PointSize",
+                                                                 .reg = IR_NO_REGISTER,
+                                                                 .lanes = 1,
+                                                                 .kind = IR_F32,
+                                                                 .system = IR_SYSTEM_POINT_SIZE,
+                                                                 .stream = varying->stream,
+                                                                 .output = true});
     }
-    return state->capture_count || state->point_size != NO_VARYING || options->flip_y || options->clip_distances != 0xff;
+    return state->capture_count || state->point_size != NO_VARYING || options->flip_y ||
+           options->clip_distances != 0xff;
 }
 
 /* Both sources have to be there, as four floats. */
-static void plan_blend(struct work *work, struct ir_interface *interface, struct state *state, struct ir_varying *const targets[2])
+static void plan_blend(struct work *work, struct ir_interface *interface, struct state *state,
+                       struct ir_varying *const targets[2])
 {
     bool missing[2];
     for (unsigned i = 0; i < 2; i++) {
         missing[i] = !targets[i] || !targets[i]->used;
         state->swizzles[i] = state->swizzles[0] ? state->swizzles[0] : "rgba";
         if (targets[i])
-            *targets[i] = (struct ir_varying){targets[i]->semantic, i, i, .lanes = missing[i] ? 0 : 4, .kind = IR_F32, .output = true, .blend_source = 1 + i};
+            *targets[i] = (struct ir_varying){
+                targets[i]->semantic, i, i, .lanes = missing[i] ? 0 : 4, .kind = IR_F32, .output = true,
+                .blend_source = 1 + i};
     }
     for (unsigned i = 0; i < 2; i++) {
         if (missing[i])
-            state->blank_sources[i] = add_varying(work, interface, &(struct ir_varying){"SV_Target", i, i, .lanes = 4, .kind = IR_F32, .output = true, .blend_source = 1 + i});
+            state->blank_sources[i] = add_varying(work, interface,
+                                                  &(struct ir_varying){"SV_Target", i, i, .lanes = 4, .kind = IR_F32,
+                                                                       .output = true, .blend_source = 1 + i});
     }
 }
 
@@ -175,7 +196,8 @@ static bool plan_targets(struct work *work, struct ir_interface *interface, stru
         else if (state->swizzles[target->reg])
             target->lanes = 4;
         if (blends && !target->lanes && target->used && !(options->unbound_targets >> target->reg & 1))
-            work_note(work, DXL_NOTE_ASSUMPTION, "a blend of two sources has one render target, so SV_Target%u is left out", target->reg);
+            work_note(work, DXL_NOTE_ASSUMPTION,
+                      "a blend of two sources has one render target, so SV_Target%u is left out", target->reg);
     }
     if (blends)
         plan_blend(work, interface, state, sources);
@@ -200,12 +222,14 @@ void pass_drop_varyings(struct work *work, struct ir_program *program)
     }
 }
 
-struct ir_program *pass_pipeline_state(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
+struct ir_program *pass_pipeline_state(struct work *work, struct ir_program *program, dxl_target target,
+                                       const dxl_options *options)
 {
     struct ir_interface *interface = &program->interface;
     dxl_stage stage = interface->stage;
     struct state state = {.options = options, .point_size = NO_VARYING, .blank_sources = {NO_VARYING, NO_VARYING}};
-    state.last_before_raster = !interface->followed && (stage == DXL_STAGE_VERTEX || stage == DXL_STAGE_DOMAIN || stage == DXL_STAGE_GEOMETRY);
+    state.last_before_raster =
+        !interface->followed && (stage == DXL_STAGE_VERTEX || stage == DXL_STAGE_DOMAIN || stage == DXL_STAGE_GEOMETRY);
 
     bool changed = plan_draw_bases(work, interface, &state);
     if (state.last_before_raster)
@@ -214,7 +238,8 @@ struct ir_program *pass_pipeline_state(struct work *work, struct ir_program *pro
         changed |= plan_targets(work, interface, &state);
     if (!changed)
         return program;
-    program = pass_rewrite(work, program, &(struct rewrite_rules){start, replace, &state, .keep_layout = options->keep_layout});
+    program = pass_rewrite(work, program,
+                           &(struct rewrite_rules){start, replace, &state, .keep_layout = options->keep_layout});
     pass_drop_varyings(work, program);
     return program;
 }

@@ -77,7 +77,8 @@ static struct ir_word *collect(const struct search *search, uint32_t *count)
     for (uint32_t i = 0; i < search->program->insns.count; i++) {
         const struct ir_insn *insn = &search->program->insns.items[i];
         struct ir_word first;
-        if (insn->op != IR_LOAD_CONSTANT || search->varies[i] || !ir_loaded_word(search->program, insn, &first) || first.space == DXL_SPACE_ADDED)
+        if (insn->op != IR_LOAD_CONSTANT || search->varies[i] || !ir_loaded_word(search->program, insn, &first) ||
+            first.space == DXL_SPACE_ADDED)
             continue;
         for (unsigned left = search->lanes[i]; left; left &= left - 1)
             *ARRAY_PUSH(search->work, words) = (struct ir_word){first.space, first.reg, first.word + lowest_bit(left)};

@@ -19,20 +19,25 @@ static uint32_t find_output(const struct capturer *c, const struct setting *entr
 {
     for (uint32_t i = 0; i < c->declared; i++) {
         const struct ir_varying *varying = &c->interface->varyings.items[i];
-        if (!varying->output || varying->stream != entry->key[STREAM] || varying->semantic_index != entry->key[SEMANTIC_INDEX] || !scan_equal_ignoring_case(varying->semantic, entry->name))
+        if (!varying->output || varying->stream != entry->key[STREAM] ||
+            varying->semantic_index != entry->key[SEMANTIC_INDEX] ||
+            !scan_equal_ignoring_case(varying->semantic, entry->name))
             continue;
-        if (entry->key[FIRST] + entry->key[LANES] > varying->lanes)
-            work_fail(c->work, DXL_ERROR_ARGUMENT, "the stream output takes lanes that %s%u lacks", entry->name, varying->semantic_index);
+        if (entry->key[FIRST] + max_u32(entry->key[LANES], 1) > varying->lanes)
+            work_fail(c->work, DXL_ERROR_ARGUMENT, "the stream output takes lanes that %s%u lacks", entry->name,
+                      varying->semantic_index);
         return i;
     }
-    work_fail(c->work, DXL_ERROR_ARGUMENT, "the stream output names %s%u, which is no output of stream %u", entry->name, entry->key[SEMANTIC_INDEX], entry->key[STREAM]);
+    work_fail(c->work, DXL_ERROR_ARGUMENT, "the stream output names %s%u, which is no output of stream %u", entry->name,
+              entry->key[SEMANTIC_INDEX], entry->key[STREAM]);
 }
 
 /* Packs it behind the copy before if it fits there, and else into a location past all of its stream's. */
 static void place_copy(const struct capturer *c, struct ir_varying *copy)
 {
     const struct ir_varying *last = &ARRAY_LAST(c->interface->varyings);
-    if (c->copies.count && last->stream == copy->stream && last->kind == copy->kind && last->first_lane + last->lanes + copy->lanes <= 4) {
+    if (c->copies.count && last->stream == copy->stream && last->kind == copy->kind &&
+        last->first_lane + last->lanes + copy->lanes <= 4) {
         copy->location = last->location;
         copy->first_lane = last->first_lane + last->lanes;
         return;
@@ -49,26 +54,31 @@ static void place_copy(const struct capturer *c, struct ir_varying *copy)
     copy->first_lane = 0;
 }
 
-static void capture(struct capturer *c, const struct setting *entry, uint32_t offset)
+/* Gives how many lanes it took. */
+static uint32_t capture(struct capturer *c, const struct setting *entry, uint32_t offset)
 {
     uint32_t source = find_output(c, entry);
     struct ir_varying *varying = &c->interface->varyings.items[source];
-    if (varying->system || varying->captured || varying->lanes != entry->key[LANES]) {
+    uint32_t lanes = entry->key[LANES] ? entry->key[LANES] : varying->lanes - entry->key[FIRST];
+    if (varying->system || varying->captured || varying->lanes != lanes) {
         struct ir_varying copy = *varying;
         copy.system = IR_SYSTEM_NONE;
         copy.element = 0;
-        copy.lanes = entry->key[LANES];
+        copy.lanes = lanes;
         place_copy(c, &copy);
-        *ARRAY_PUSH(c->work, c->copies) = (struct pass_capture){c->interface->varyings.count, source, entry->key[FIRST]};
+        *ARRAY_PUSH(c->work, c->copies) =
+            (struct pass_capture){c->interface->varyings.count, source, entry->key[FIRST]};
         varying = ARRAY_PUSH(c->work, c->interface->varyings);
         *varying = copy;
     }
     varying->captured = true;
     varying->capture_buffer = entry->key[BUFFER];
     varying->capture_offset = offset;
+    return lanes;
 }
 
-struct pass_capture *pass_stream_output(struct work *work, struct ir_interface *interface, const dxl_options *options, uint32_t *count)
+struct pass_capture *pass_stream_output(struct work *work, struct ir_interface *interface, const dxl_options *options,
+                                        uint32_t *count)
 {
     struct capturer c = {.work = work, .interface = interface, .declared = interface->varyings.count};
     uint32_t streams[OPTIONS_STREAM_BUFFERS] = {0};
@@ -77,17 +87,17 @@ struct pass_capture *pass_stream_output(struct work *work, struct ir_interface *
         uint32_t buffer = entry->key[BUFFER];
         if (strides[buffer] && streams[buffer] != entry->key[STREAM])
             work_fail(work, DXL_ERROR_ARGUMENT, "two streams write to the stream output buffer %u", buffer);
-        if (strides[buffer] + 4 * entry->key[LANES] > LARGEST_STRIDE)
-            work_fail(work, DXL_ERROR_ARGUMENT, "a vertex of the stream output is larger than %u bytes", LARGEST_STRIDE);
-        if (*entry->name)
-            capture(&c, entry, strides[buffer]);
         streams[buffer] = entry->key[STREAM];
-        strides[buffer] += 4 * entry->key[LANES];
+        strides[buffer] += 4 * (*entry->name ? capture(&c, entry, strides[buffer]) : entry->key[LANES]);
+        if (strides[buffer] > LARGEST_STRIDE)
+            work_fail(work, DXL_ERROR_ARGUMENT, "a vertex of the stream output is larger than %u bytes",
+                      LARGEST_STRIDE);
     }
     OPTIONS_EACH (stride, options, SETTING_STREAM_STRIDE) {
         uint16_t *filled = &strides[stride->key[0]];
         if (stride->value && stride->value < *filled)
-            work_fail(work, DXL_ERROR_ARGUMENT, "the stride of the stream output buffer %u is less than its %u bytes", stride->key[0], *filled);
+            work_fail(work, DXL_ERROR_ARGUMENT, "the stride of the stream output buffer %u is less than its %u bytes",
+                      stride->key[0], *filled);
         if (stride->value && *filled)
             *filled = stride->value;
     }

@@ -1,0 +1,115 @@
+/* Shaders that outlive the call. Each has a work of its own, which is never reset. */
+#include "api/api.h"
+#include "ir/text.h"
+#include "lift/lift.h"
+
+dxl_shader *api_new_shader(struct work *work)
+{
+    const dxl_allocator *allocator = &work->arena.allocator;
+    dxl_shader *shader = allocator->allocate(allocator->user, sizeof *shader);
+    if (!shader)
+        work_fail(work, DXL_ERROR_OUT_OF_MEMORY, "out of memory");
+    *shader = (dxl_shader){.references = 1};
+    work_init(&shader->work, allocator);
+    return shader;
+}
+
+void dxl_shader_free(dxl_shader *shader)
+{
+    while (shader && !--shader->references) {
+        dxl_shader *origin = shader->origin;
+        dxl_allocator allocator = shader->work.arena.allocator;
+        work_release(&shader->work);
+        allocator.release(allocator.user, shader);
+        shader = origin;
+    }
+}
+
+dxl_stage dxl_shader_stage(const dxl_shader *shader)
+{
+    return shader->program->interface.stage;
+}
+
+void api_in_shader(struct work *work, dxl_shader *shader, void (*step)(struct work *work, void *argument),
+                   void *argument)
+{
+    dxl_status status = work_try(&shader->work, step, argument);
+    if (status != DXL_OK)
+        work_fail(work, status, "%s", shader->work.error);
+}
+
+void api_repeat_notes(struct work *work, const struct work *from)
+{
+    for (uint32_t i = 0; i < from->notes.count; i++) {
+        const struct work_note *note = &from->notes.items[i];
+        if (note->note.kind == DXL_NOTE_REPAIR && work->strict)
+            work_note(work, DXL_NOTE_REPAIR, "%s", note->note.message);
+        const char *message = work_format(work, "%s", note->note.message);
+        *ARRAY_PUSH(work, work->notes) =
+            (struct work_note){{note->note.kind, message}, message + (note->text - note->note.message)};
+    }
+}
+
+const struct dxbc_container *api_container_of(struct work *work, const dxl_shader *shader,
+                                              struct dxbc_container *storage)
+{
+    if (!shader->container.size)
+        return NULL;
+    dxbc_container_read(work, shader->container.data, shader->container.size, storage);
+    work_leave_place(work);
+    return storage;
+}
+
+struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_target target, const dxl_options *options,
+                            dxl_bytes *code)
+{
+    work->strict = options->strict;
+    api_repeat_notes(work, &shader->work);
+    struct dxbc_container storage;
+    const struct dxbc_container *container = api_container_of(work, shader, &storage);
+    return api_write(work, ir_copy(work, shader->program), container, target, options, code);
+}
+
+struct lifting {
+    dxl_bytes input;
+    const dxl_options *options;
+    dxl_shader **place, *shader;
+};
+
+static void fill_shader(struct work *work, void *argument)
+{
+    const struct lifting *lifting = argument;
+    dxl_shader *shader = lifting->shader;
+    if (api_is_ir_text(lifting->input)) {
+        shader->program =
+            api_specialize(work, ir_parse(work, lifting->input.data, lifting->input.size), NULL, lifting->options);
+        return;
+    }
+    /* Names point into the container, so the shader reads its own copy. */
+    struct dxbc_container container;
+    api_read_container(work, lifting->input, lifting->options, &container);
+    shader->container = (dxl_bytes){work_copy(work, container.data, container.size, 1), container.size};
+    api_container_of(work, shader, &container);
+    shader->program =
+        api_specialize(work, lift(work, &container, lifting->options, true), &container, lifting->options);
+}
+
+static void lift_shader(struct work *work, void *argument)
+{
+    struct lifting *lifting = argument;
+    api_require(work, lifting->place, "the place for the shader");
+    lifting->shader = api_new_shader(work);
+    api_in_shader(work, lifting->shader, fill_shader, lifting);
+    api_repeat_notes(work, &lifting->shader->work);
+}
+
+dxl_status dxl_lift(dxl_context *ctx, const void *dxbc, size_t size, const dxl_options *options, dxl_shader **shader)
+{
+    struct lifting lifting = {{dxbc, size}, api_options(options), shader, NULL};
+    dxl_status status = api_call(ctx, lift_shader, &lifting);
+    if (status != DXL_OK)
+        dxl_shader_free(lifting.shader);
+    if (shader)
+        *shader = status == DXL_OK ? lifting.shader : NULL;
+    return status;
+}

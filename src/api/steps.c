@@ -1,0 +1,76 @@
+/* The way through, from a lifted program to a target's code. */
+#include "api/api.h"
+#include "dxbc/checksum.h"
+#include "emit/spirv/spirv.h"
+#include "emit/wgsl/wgsl.h"
+#include "ir/text.h"
+#include "legalize/legalize.h"
+#include "lift/known.h"
+#include "pass/bind.h"
+#include "pass/lower.h"
+#include "pass/specialize.h"
+
+bool api_is_ir_text(dxl_bytes input)
+{
+    return input.data && ir_is_text(input.data, input.size);
+}
+
+void api_read_container(struct work *work, dxl_bytes input, const dxl_options *options,
+                        struct dxbc_container *container)
+{
+    if (input.size)
+        api_require(work, input.data, "the bytecode");
+    work->strict = options->strict;
+    dxbc_container_read(work, input.data, input.size, container);
+    if (options->check_checksum && !dxbc_checksum_matches(container)) {
+        work->place.offset = DXBC_HEADER_CHECKSUM;
+        work_fail(work, DXL_ERROR_CHECKSUM, "the checksum is wrong: the file is damaged, or was edited");
+    }
+}
+
+struct ir_program *api_specialize(struct work *work, struct ir_program *program, const struct dxbc_container *container,
+                                  const dxl_options *options)
+{
+    if (!options_have(options, SETTING_SPECIALIZE) && !options_have(options, SETTING_OVERRIDE) &&
+        !options_have(options, SETTING_CLASS))
+        return program;
+    struct ir_known_words known = {0};
+    lift_known_constants(work, container, options, &known);
+    lift_known_classes(work, container, options, &known);
+    return known.words.count ? pass_specialize(work, program, &known, options->keep_layout) : program;
+}
+
+static void check_features(struct work *work, const struct ir_interface *interface, const dxl_options *options)
+{
+    for (uint32_t i = 0; i < interface->features.count; i++) {
+        if (options_device_lacks(options, interface->features.items[i]))
+            work_fail(work, DXL_ERROR_UNSUPPORTED, "the shader needs %s, which the device is said to lack",
+                      interface->features.items[i]);
+    }
+}
+
+struct ir_program *api_write(struct work *work, struct ir_program *program, const struct dxbc_container *container,
+                             dxl_target target, const dxl_options *options, dxl_bytes *code)
+{
+    if (target == DXL_TARGET_ASM)
+        work_fail(work, DXL_ERROR_UNSUPPORTED, "IR text has no bytecode to list");
+    if (target != DXL_TARGET_SPIRV && target != DXL_TARGET_WGSL && target != DXL_TARGET_IR)
+        work_fail(work, DXL_ERROR_ARGUMENT, "the target %d is unknown", target);
+    program = api_specialize(work, program, container, options);
+    if (target == DXL_TARGET_IR) {
+        *code = ir_print(work, program);
+        return program;
+    }
+
+    program = pass_pipeline_state(work, program, target, options);
+    program = pass_buffer_kinds(work, program, target, options);
+    program = pass_bounds(work, program, target, options);
+    pass_bind(work, program, target, options);
+    struct tree *tree = structurize(work, program);
+    dxl_bytes written = target == DXL_TARGET_SPIRV
+                            ? spirv_emit(work, program, legalize_spirv(work, program, tree), options)
+                            : wgsl_emit(work, program, legalize_wgsl(work, program, tree), options);
+    check_features(work, &program->interface, options);
+    *code = written;
+    return program;
+}

@@ -1,0 +1,236 @@
+/* The flags that set options: one table for the command line, --help and the options file. */
+#include "cli/flags.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/dxgi.h"
+#include "base/scan.h"
+
+struct slot {
+    uint32_t stages;
+    dxl_class reg_class;
+    uint32_t space, reg;
+};
+
+/* Reads "t3", "ps:t3:space1" or the name of a buffer that we add. */
+static bool scan_slot(const char **text, struct slot *slot)
+{
+    static const char *const stages[] = {"ps:", "vs:", "gs:", "hs:", "ds:", "cs:"};
+    static const char *const classes[] = {"b", "s", "t", "u", "cb"};
+    *slot = (struct slot){DXL_ALL_STAGES, DXL_CLASS_CBV, DXL_SPACE_ADDED, DXL_REGISTER_DRAW_BASES};
+    for (unsigned i = 0; i < COUNT_OF(stages) && slot->stages == DXL_ALL_STAGES; i++) {
+        if (scan_prefix(text, stages[i]))
+            slot->stages = 1U << i;
+    }
+    if (scan_prefix(text, "draw-bases"))
+        return true;
+    slot->reg = DXL_REGISTER_CLASS_INSTANCES;
+    if (scan_prefix(text, "class-instances"))
+        return true;
+    unsigned i = 0;
+    while (i < COUNT_OF(classes) && !scan_prefix(text, classes[i]))
+        i++;
+    slot->reg_class = i % 4;
+    slot->space = 0;
+    return i < COUNT_OF(classes) && scan_number(text, &slot->reg) &&
+           (!scan_prefix(text, ":space") || scan_number(text, &slot->space));
+}
+
+static dxl_status set_slot(dxl_options *options, const struct slot *slot, unsigned option, uint32_t value)
+{
+    return dxl_options_set_slot(options, slot->stages, slot->reg_class, slot->space, slot->reg, option, value);
+}
+
+static dxl_status set_switch(dxl_options *options, unsigned option, const char *argument)
+{
+    return dxl_options_set(options, option, !argument);
+}
+
+/* Decimal, or with 0x a mask. */
+static dxl_status set_number(dxl_options *options, unsigned option, const char *argument)
+{
+    char *end;
+    unsigned long long number = strtoull(argument, &end, strncmp(argument, "0x", 2) ? 10 : 16);
+    bool valid = *argument >= '0' && *argument <= '9' && !*end && number <= UINT32_MAX;
+    return valid ? dxl_options_set(options, option, (uint32_t)number) : DXL_ERROR_ARGUMENT;
+}
+
+static dxl_status set_version(dxl_options *options, unsigned option, const char *argument)
+{
+    uint32_t minor;
+    bool valid = scan_prefix(&argument, "1.") && scan_number(&argument, &minor) && !*argument && minor < 10;
+    return valid ? dxl_options_set(options, option, 10 + minor) : DXL_ERROR_ARGUMENT;
+}
+
+static dxl_status set_draw_bases(dxl_options *options, unsigned option, const char *argument)
+{
+    static const char *const names[] = {
+        [DXL_DRAW_BASES_DEFAULT] = "default", [DXL_DRAW_BASES_ZERO] = "zero", [DXL_DRAW_BASES_BUFFER] = "buffer"};
+    uint32_t i = 0;
+    while (i < COUNT_OF(names) && strcmp(argument, names[i]) != 0)
+        i++;
+    return dxl_options_set(options, option, i);
+}
+
+static dxl_status set_feature(dxl_options *options, unsigned available, const char *argument)
+{
+    return dxl_options_set_feature(options, argument, (int)available);
+}
+
+static dxl_status set_slot_on(dxl_options *options, unsigned option, const char *argument)
+{
+    struct slot slot;
+    return scan_slot(&argument, &slot) && !*argument ? set_slot(options, &slot, option, 1) : DXL_ERROR_ARGUMENT;
+}
+
+static dxl_status set_slot_off(dxl_options *options, unsigned option, const char *argument)
+{
+    struct slot slot;
+    return scan_slot(&argument, &slot) && !*argument ? set_slot(options, &slot, option, 0) : DXL_ERROR_ARGUMENT;
+}
+
+/* REG=N[,N...] sets `option` and those that follow it: a set goes with a binding, and a counter's may add an offset. */
+static dxl_status set_slot_numbers(dxl_options *options, unsigned option, const char *argument)
+{
+    unsigned least = option == DXL_SLOT_SET || option == DXL_SLOT_COUNTER_SET ? 2 : option != DXL_SLOT_PUSH_OFFSET;
+    unsigned most = option == DXL_SLOT_COUNTER_SET ? 3 : max_u32(least, 1);
+    uint32_t numbers[3] = {0};
+    unsigned count = 0;
+    struct slot slot;
+    bool valid = scan_slot(&argument, &slot);
+    while (valid && count < most && scan_prefix(&argument, count ? "," : "="))
+        valid = scan_number(&argument, &numbers[count++]);
+    dxl_status status = valid && !*argument && count >= least ? DXL_OK : DXL_ERROR_ARGUMENT;
+    for (unsigned i = 0; status == DXL_OK && i < max_u32(count, 1); i++)
+        status = set_slot(options, &slot, option + i, numbers[i]);
+    return status;
+}
+
+static dxl_status set_format(dxl_options *options, unsigned option, const char *argument)
+{
+    struct slot slot;
+    if (!scan_slot(&argument, &slot) || !scan_prefix(&argument, "="))
+        return DXL_ERROR_ARGUMENT;
+    scan_prefix(&argument, "DXGI_FORMAT_");
+    for (uint32_t format = 0; format <= UINT8_MAX; format++) {
+        if (dxgi_name(format) && !strcasecmp(argument, dxgi_name(format)))
+            return set_slot(options, &slot, option, format);
+    }
+    return DXL_ERROR_ARGUMENT;
+}
+
+static dxl_status set_swizzle(dxl_options *options, unsigned unused, const char *argument)
+{
+    (void)unused;
+    uint32_t target;
+    return scan_number(&argument, &target) && scan_prefix(&argument, "=")
+               ? dxl_options_set_swizzle(options, target, argument)
+               : DXL_ERROR_ARGUMENT;
+}
+
+static dxl_status set_stride(dxl_options *options, unsigned unused, const char *argument)
+{
+    (void)unused;
+    uint32_t buffer, stride;
+    bool valid =
+        scan_number(&argument, &buffer) && scan_prefix(&argument, "=") && scan_number(&argument, &stride) && !*argument;
+    return valid ? dxl_options_set_stream_stride(options, buffer, stride) : DXL_ERROR_ARGUMENT;
+}
+
+/* [STREAM:]SEMANTIC[.LANES][@BUFFER], or [STREAM:]gap:WORDS[@BUFFER] */
+static dxl_status add_stream_output(dxl_options *options, unsigned unused, const char *argument)
+{
+    (void)unused;
+    static const char lanes[] = "xyzw";
+    uint32_t stream = 0, index = 0, first = 0, count = 0, buffer = 0;
+    char semantic[256] = "";
+    bool valid = !scan_number(&argument, &stream) || scan_prefix(&argument, ":");
+    if (scan_prefix(&argument, "gap:")) {
+        valid = valid && scan_number(&argument, &count);
+    } else {
+        size_t length = strcspn(argument, ".@");
+        while (length && argument[length - 1] >= '0' && argument[length - 1] <= '9')
+            length--;
+        valid = valid && length && length < sizeof semantic;
+        memcpy(semantic, argument, valid ? length : 0);
+        argument += length;
+        scan_number(&argument, &index);
+        if (scan_prefix(&argument, ".")) {
+            first = (uint32_t)strcspn(lanes, (char[]){*argument, '\0'});
+            for (; lanes[first + count] && *argument == lanes[first + count]; argument++)
+                count++;
+            valid = valid && count;
+        }
+    }
+    valid = valid && (!scan_prefix(&argument, "@") || scan_number(&argument, &buffer)) && !*argument;
+    return valid ? dxl_options_add_stream_output(options, stream, *semantic ? semantic : NULL, index, first, count,
+                                                 buffer)
+                 : DXL_ERROR_ARGUMENT;
+}
+
+/* NAME=VALUE, for a class if `is_class` and else for a constant. */
+static dxl_status set_named(dxl_options *options, unsigned is_class, const char *argument)
+{
+    const char *equals = strchr(argument, '=');
+    if (!equals)
+        return DXL_ERROR_ARGUMENT;
+    char *name = strndup(argument, (size_t)(equals - argument));
+    if (!name)
+        return DXL_ERROR_OUT_OF_MEMORY;
+    dxl_status status = (is_class ? dxl_options_bind_class : dxl_options_specialize_text)(options, name, equals + 1);
+    free(name);
+    return status;
+}
+
+static dxl_status set_override(dxl_options *options, unsigned unused, const char *argument)
+{
+    (void)unused;
+    return strchr(argument, '=') ? DXL_ERROR_ARGUMENT : dxl_options_override(options, argument);
+}
+
+/* clang-format off */
+const struct cli_flag cli_flags[] = {
+    {"exact", NULL, "add the float guards that cost GPU time", set_switch, DXL_OPTION_EXACT, "Translation"},
+    {"strict", NULL, "refuse bytecode that needs a repair", set_switch, DXL_OPTION_STRICT, NULL},
+    {"debug-names", NULL, "name resources and varyings in SPIR-V", set_switch, DXL_OPTION_DEBUG_NAMES, NULL},
+    {"typed-buffers", NULL, "declare buffers with the members that RDEF names", set_switch, DXL_OPTION_TYPED_BUFFERS, NULL},
+    {"specialize", "NAME=VALUES", "state a constant, as in cb0[3].x=1 or tint=1,0.5,0", set_named, false, NULL},
+    {"override", "NAME", "leave a constant to pipeline creation", set_override, 0, NULL},
+    {"class", "SLOT=CLASS", "state an interface's class or instance, as in lights[0]=sun", set_named, true, NULL},
+    {"keep-layout", NULL, "keep the bindings and inputs that become unused", set_switch, DXL_OPTION_KEEP_LAYOUT, NULL},
+
+    {"spirv-version", "1.N", "1.3, the default, to 1.6", set_version, DXL_OPTION_SPIRV_VERSION, "The device"},
+    {"bounds-checks", NULL, "guard resource access in SPIR-V, in place of robustness2", set_switch, DXL_OPTION_BOUNDS_CHECKS, NULL},
+    {"has", "FEATURE", "it has an optional feature, such as a float control", set_feature, true, NULL},
+    {"lacks", "FEATURE", "fall back or refuse where reflection would list this", set_feature, false, NULL},
+
+    {"format", "REG=NAME", "a typed UAV's or buffer's DXGI format, as in u0=R8G8B8A8_UNORM", set_format, DXL_SLOT_FORMAT,
+     "Resources; REG is t3, or in full ps:t3:space1"},
+    {"depth", "REG", "in WGSL, a depth texture", set_slot_on, DXL_SLOT_DEPTH, NULL},
+    {"unfilterable", "REG", "in WGSL, a float texture that cannot be filtered", set_slot_on, DXL_SLOT_UNFILTERABLE, NULL},
+    {"read-write", "REG", "declare a UAV for both reading and writing", set_slot_on, DXL_SLOT_READ_WRITE, NULL},
+    {"bound-size", "REG=BYTES", "how much is bound to a constant buffer", set_slot_numbers, DXL_SLOT_SIZE, NULL},
+    {"descriptors", "REG=N", "how many an unbounded range has", set_slot_numbers, DXL_SLOT_COUNT, NULL},
+    {"compact", NULL, "number each stage's bindings from 0", set_switch, DXL_OPTION_COMPACT_LAYOUT, NULL},
+    {"bind", "REG=SET,BINDING", "where a register goes", set_slot_numbers, DXL_SLOT_SET, NULL},
+    {"counter", "REG=SET,BINDING", "where a UAV's counter goes; ,OFFSET may follow", set_slot_numbers, DXL_SLOT_COUNTER_SET, NULL},
+    {"push", "REG[=OFFSET]", "a constant buffer as push constants", set_slot_numbers, DXL_SLOT_PUSH_OFFSET, NULL},
+    {"texel-buffer", "REG", "in SPIR-V, a raw or structured buffer as R32_UINT texels", set_slot_on, DXL_SLOT_TEXEL_BUFFER, NULL},
+    {"storage-buffer", "REG", "in SPIR-V, a typed buffer as a storage buffer", set_slot_off, DXL_SLOT_TEXEL_BUFFER, NULL},
+
+    {"draw-bases", "HOW", "base vertex and instance: default, zero or buffer", set_draw_bases, DXL_OPTION_DRAW_BASES, "Pipeline state"},
+    {"sample-count", "N", "the render target's samples, 1 to 32", set_number, DXL_OPTION_SAMPLE_COUNT, NULL},
+    {"flip-y", NULL, "negate the position's y", set_switch, DXL_OPTION_FLIP_Y, NULL},
+    {"point-size", NULL, "write a point size of 1", set_switch, DXL_OPTION_POINT_SIZE, NULL},
+    {"clip-distances", "MASK", "those that may clip, as in 0x3", set_number, DXL_OPTION_CLIP_DISTANCES, NULL},
+    {"dual-source", NULL, "targets 0 and 1 are the two sources of a blend", set_switch, DXL_OPTION_DUAL_SOURCE, NULL},
+    {"swizzle", "TARGET=LANES", "what goes to a target's channels, as in 0=bgra or 1=a001", set_swizzle, 0, NULL},
+    {"unbound-targets", "MASK", "the targets to leave out", set_number, DXL_OPTION_UNBOUND_TARGETS, NULL},
+    {"stream-output", "ENTRY", "capture [STREAM:]SEMANTIC[.LANES][@BUFFER], or skip gap:WORDS", add_stream_output, 0, NULL},
+    {"stream-stride", "BUFFER=BYTES", "from one captured vertex to the next", set_stride, 0, NULL},
+    {"rasterized-stream", "N", "the geometry shader's stream that is drawn", set_number, DXL_OPTION_RASTERIZED_STREAM, NULL},
+    {"by-semantic", NULL, "link by semantic, not by register", set_switch, DXL_OPTION_LINK_BY_SEMANTIC, NULL},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,204 @@
+/* dxbc-lift link: the stages of one pipeline, matched, with its layout. */
+#include <errno.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/options.h"
+#include "dxbclift-reflect.h"
+
+#define MOST_STAGES 5
+#define LAYOUT_VERSION 1
+
+enum { SPIRV = 256, WGSL };
+
+static const char *const stage_names[] = {"pixel", "vertex", "geometry", "hull", "domain"};
+
+struct job {
+    dxl_context *ctx;
+    dxl_options *options;
+    const char *folder;
+    dxl_target target;
+    char **paths;
+    size_t count;
+    dxl_shader *shaders[MOST_STAGES], *linked[MOST_STAGES];
+    struct cli_file modules[MOST_STAGES];
+    json_t *stages;
+};
+
+static void print_help(void)
+{
+    fputs("Usage: dxbc-lift link FILE... (--wgsl | --spirv) -o DIR [options]\n"
+          "Matches the stages of one graphics pipeline: packs their varyings alike, gives missing inputs 0, and\n"
+          "removes the outputs that nothing reads. DIR gets a module for each stage, such as vertex.wgsl and\n"
+          "pixel.wgsl, and pipeline.json with the reflection of each.\n"
+          "\n"
+          "Example:\n"
+          "  dxbc-lift link material.vs.dxbc material.ps.dxbc --wgsl -o material\n"
+          "\n",
+          stdout);
+    cli_print_flags();
+}
+
+/* Leaves `count` at 0 after --help. */
+static int parse(int argc, char **argv, struct job *job)
+{
+    static const struct option own[] = {{"spirv", no_argument, NULL, SPIRV},
+                                        {"wgsl", no_argument, NULL, WGSL},
+                                        {"output", required_argument, NULL, 'o'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {0}};
+    struct option flags[CLI_MOST_FLAGS];
+    cli_join_flags(own, flags);
+    unsigned targets = 0;
+    for (int code, status = CLI_DONE; (code = getopt_long(argc, argv, ":o:h", flags, NULL)) != -1;) {
+        if (code >= CLI_FIRST_OPTION)
+            status = cli_apply_flag("link", job->options, code, optarg);
+        else if (code >= SPIRV)
+            targets |= 1U << (code == SPIRV ? DXL_TARGET_SPIRV : DXL_TARGET_WGSL);
+        else if (code == 'o')
+            job->folder = optarg;
+        else if (code == 'h')
+            print_help();
+        else
+            status = cli_option_error("link", code, argv);
+        if (status != CLI_DONE || code == 'h')
+            return status;
+    }
+    if (optind == argc || argc - optind > MOST_STAGES)
+        return cli_usage_error("link", "name the shaders of one pipeline, one for each stage");
+    if (!targets || targets & (targets - 1))
+        return cli_usage_error("link", "choose one of --wgsl and --spirv");
+    if (!job->folder || !strcmp(job->folder, "-"))
+        return cli_usage_error("link", "name the folder to write to with -o");
+    job->target = lowest_bit(targets);
+    job->paths = argv + optind;
+    job->count = (size_t)(argc - optind);
+    return CLI_DONE;
+}
+
+static bool succeeded(const struct job *job, const char *path, dxl_status status)
+{
+    if (status != DXL_OK)
+        cli_message(path, "%s", dxl_context_error(job->ctx));
+    return status == DXL_OK;
+}
+
+static bool lift_stage(struct job *job, size_t i)
+{
+    struct cli_file file;
+    if (!cli_read_shader(job->paths[i], &file))
+        return false;
+    dxl_status status = dxl_lift(job->ctx, file.data, file.size, job->options, &job->shaders[i]);
+    free(file.data);
+    return succeeded(job, job->paths[i], status);
+}
+
+static void name_module(const struct job *job, size_t i, char name[32])
+{
+    snprintf(name, 32, "%s.%s", stage_names[dxl_shader_stage(job->linked[i])],
+             job->target == DXL_TARGET_SPIRV ? "spv" : "wgsl");
+}
+
+static bool emit_stage(struct job *job, size_t i)
+{
+    dxl_bytes bytes;
+    if (!succeeded(job, job->paths[i], dxl_emit(job->ctx, job->linked[i], job->target, job->options, &bytes)))
+        return false;
+    cli_print_notes(job->paths[i], job->ctx);
+    job->modules[i] = (struct cli_file){malloc(bytes.size), bytes.size};
+    if (job->modules[i].data)
+        memcpy(job->modules[i].data, bytes.data, bytes.size);
+    if (!succeeded(job, job->paths[i],
+                   dxl_reflect_json(job->ctx, job->linked[i], 1U << job->target, job->options, &bytes)))
+        return false;
+
+    char name[32];
+    name_module(job, i, name);
+    json_t *stage = json_pack("{ss so}", "module", name, "reflection", json_loadb(bytes.data, bytes.size, 0, NULL));
+    if (json_object_set_new(job->stages, stage_names[dxl_shader_stage(job->linked[i])], stage) ||
+        !job->modules[i].data) {
+        cli_message(NULL, "out of memory");
+        return false;
+    }
+    return true;
+}
+
+static bool write_in_folder(const struct job *job, const char *name, dxl_bytes bytes)
+{
+    size_t size = strlen(job->folder) + strlen(name) + 2;
+    char *path = bytes.data ? malloc(size) : NULL;
+    if (!path) {
+        cli_message(NULL, "out of memory");
+        return false;
+    }
+    snprintf(path, size, "%s/%s", job->folder, name);
+    bool replaces_input = false;
+    for (size_t i = 0; i < job->count; i++)
+        replaces_input = replaces_input || cli_same_file(job->paths[i], path);
+    if (replaces_input)
+        cli_message(path, "it is an input, and is not replaced");
+    bool written = !replaces_input && cli_write_file(path, bytes, false);
+    free(path);
+    return written;
+}
+
+static bool write_all(const struct job *job)
+{
+    if (mkdir(job->folder, 0777) && errno != EEXIST) {
+        cli_message(job->folder, "cannot make the folder: %s", strerror(errno));
+        return false;
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        char name[32];
+        name_module(job, i, name);
+        if (!write_in_folder(job, name, (dxl_bytes){job->modules[i].data, job->modules[i].size}))
+            return false;
+    }
+    json_t *layout = json_pack("{ss si ss sO}", "format", "dxbc-lift pipeline", "version", LAYOUT_VERSION, "target",
+                               job->target == DXL_TARGET_SPIRV ? "spirv" : "wgsl", "stages", job->stages);
+    char *text = json_dumps(layout, JSON_INDENT(2));
+    size_t size = text ? strlen(text) : 0;
+    if (text)
+        text[size++] = '\n';
+    bool written = write_in_folder(job, "pipeline.json", (dxl_bytes){text, size});
+    free(text);
+    json_decref(layout);
+    return written;
+}
+
+/* Nothing is written unless every stage translates. */
+static bool link_all(struct job *job)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        if (!lift_stage(job, i))
+            return false;
+    }
+    if (!succeeded(job, NULL,
+                   dxl_link(job->ctx, (const dxl_shader *const *)job->shaders, job->count, job->options, job->linked)))
+        return false;
+    cli_print_notes(NULL, job->ctx);
+    for (size_t i = 0; i < job->count; i++) {
+        if (!emit_stage(job, i))
+            return false;
+    }
+    return write_all(job);
+}
+
+int cli_link(int argc, char **argv)
+{
+    struct job job = {.ctx = dxl_context_new(NULL), .options = dxl_options_new(NULL), .stages = json_object()};
+    int status = job.ctx && job.options && job.stages ? parse(argc, argv, &job) : CLI_REFUSED;
+    if (status == CLI_DONE && job.count && !link_all(&job))
+        status = CLI_REFUSED;
+    for (size_t i = 0; i < MOST_STAGES; i++) {
+        dxl_shader_free(job.shaders[i]);
+        dxl_shader_free(job.linked[i]);
+        free(job.modules[i].data);
+    }
+    json_decref(job.stages);
+    dxl_options_free(job.options);
+    dxl_context_free(job.ctx);
+    return status;
+}

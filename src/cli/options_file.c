@@ -1,0 +1,107 @@
+/* The options file: a JSON object with a version, whose other members are the flags by name. A switch takes true or
+ * false. Another flag takes its argument, a list of arguments, or an object whose members stand for NAME=VALUE. */
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/flags.h"
+
+#define VERSION 1
+
+struct reader {
+    const char *path;
+    dxl_options *options;
+    const struct cli_flag *flag;
+};
+
+static bool is_scalar(const json_t *value)
+{
+    return !json_is_array(value) && !json_is_object(value) && !json_is_null(value);
+}
+
+static bool write_scalar(FILE *argument, const json_t *value)
+{
+    if (json_is_string(value))
+        return fputs(json_string_value(value), argument) >= 0;
+    return is_scalar(value) && !json_dumpf(value, argument, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+/* `value` is a scalar, or under a `name` also a list of them, which commas then separate. */
+static bool apply_argument(const struct reader *reader, const char *name, const json_t *value)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *argument = open_memstream(&text, &size);
+    bool valid = argument && (!name || fprintf(argument, "%s=", name) >= 0);
+    bool listed = name && json_is_array(value);
+    for (size_t i = 0; valid && i < (listed ? json_array_size(value) : 1); i++)
+        valid =
+            (!i || fputc(',', argument) != EOF) && write_scalar(argument, listed ? json_array_get(value, i) : value);
+    valid = argument && !fclose(argument) && valid &&
+            reader->flag->apply(reader->options, reader->flag->option, text) == DXL_OK;
+    if (!valid)
+        cli_message(reader->path, "\"%s\" does not take '%s'; it wants %s: %s", reader->flag->name, text ? text : "",
+                    reader->flag->argument, reader->flag->help);
+    free(text);
+    return valid;
+}
+
+static bool apply_member(const struct reader *reader, json_t *value)
+{
+    if (!reader->flag->argument) {
+        if (!json_is_boolean(value))
+            cli_message(reader->path, "\"%s\" takes true or false", reader->flag->name);
+        return json_is_boolean(value) &&
+               reader->flag->apply(reader->options, reader->flag->option, json_is_true(value) ? NULL : "") == DXL_OK;
+    }
+    if (!json_is_array(value) && !json_is_object(value))
+        return apply_argument(reader, NULL, value);
+    bool valid = true;
+    for (size_t i = 0; valid && i < json_array_size(value); i++)
+        valid = apply_argument(reader, NULL, json_array_get(value, i));
+    for (void *at = json_object_iter(value); valid && at; at = json_object_iter_next(value, at))
+        valid = apply_argument(reader, json_object_iter_key(at), json_object_iter_value(at));
+    return valid;
+}
+
+static bool apply_document(struct reader reader, json_t *document)
+{
+    const json_t *version = json_object_get(document, "version");
+    if (!json_is_number(version) || json_number_value(version) != VERSION) {
+        cli_message(reader.path,
+                    json_number_value(version) > VERSION
+                        ? "it is from a later release: this one reads options of version %d"
+                        : "an options file is an object that starts with \"version\": %d",
+                    VERSION);
+        return false;
+    }
+    for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
+        const char *name = json_object_iter_key(at);
+        if (!strcmp(name, "version"))
+            continue;
+        for (reader.flag = cli_flags; reader.flag->name && strcmp(reader.flag->name, name) != 0;)
+            reader.flag++;
+        if (!reader.flag->name)
+            cli_message(reader.path, "\"%s\" is no option; they have the names of the flags in 'dxbc-lift --help'",
+                        name);
+        if (!reader.flag->name || !apply_member(&reader, json_object_iter_value(at)))
+            return false;
+    }
+    return true;
+}
+
+int cli_apply_options_file(dxl_options *options, const char *path)
+{
+    struct cli_file file;
+    if (!cli_read_file(path, &file))
+        return CLI_USAGE;
+    cli_decode_text(&file);
+    json_error_t error;
+    json_t *document = json_loadb((const char *)file.data, file.size, JSON_REJECT_DUPLICATES, &error);
+    if (!document)
+        cli_message(path, "line %d: %s", error.line, error.text);
+    bool valid = document && apply_document((struct reader){path, options, NULL}, document);
+    json_decref(document);
+    free(file.data);
+    return valid ? CLI_DONE : CLI_USAGE;
+}
