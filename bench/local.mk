@@ -6,7 +6,8 @@ bench:
 benchmarks += bench-translate
 
 if HAVE_VKD3D
-EXTRA_PROGRAMS += bench/translate
+# `make check` builds it too, so that it keeps compiling.
+check_PROGRAMS += bench/translate
 bench_translate_SOURCES = bench/measure.c bench/measure.h bench/translate.c bench/translators.c bench/translators.h
 bench_translate_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(VKD3D_CFLAGS)
 bench_translate_LDADD = libcore.la $(VKD3D_LIBS)
