@@ -18,7 +18,7 @@ const exceptions = readFileSync(new URL('exceptions.tsv', import.meta.url), 'utf
   .split('\n')
   .filter((line) => line && !line.startsWith('#'))
   .map((line) => line.split('\t'))
-  .map(([shader, drivers, cause]) => ({ shader, drivers: drivers.split(','), cause }));
+  .map(([shader, drivers, cause]) => ({ pattern: new RegExp(`^${shader}$`), drivers: drivers.split(','), cause }));
 
 const nameOf = (shader) => shader.replace(/^.*\/(corpus|data)\/|\.dxbc$/g, '');
 const executor = await openDriver('executor');
@@ -97,7 +97,7 @@ async function check(shader, judges) {
   const name = nameOf(shader);
   const runs = await runsOf(shader);
   for (const item of judges) {
-    const exception = exceptions.find((row) => row.shader === name && row.drivers.includes(item.driver.name));
+    const exception = exceptions.find((row) => row.pattern.test(name) && row.drivers.includes(item.driver.name));
     await judge(item, name, runs).catch((error) => item.tally.explain(item.driver, name, error, exception?.cause));
   }
 }

@@ -1,7 +1,7 @@
 /* The part of a target's section that SPIR-V and WGSL have in common. */
 #include "emit/reflect/json.h"
 
-#include "emit/wgsl/format.h"
+#include "base/dxgi.h"
 
 static const char *const scalars[] = {"f32", "u32", "i32", "bool"};
 
@@ -86,27 +86,6 @@ static const char *slot_name(struct work *work, const dxl_binding *binding)
     return binding->space ? work_format(work, "%s:space%u", slot, binding->space) : slot;
 }
 
-/* DXGI's name spells out the channels. */
-static const char *format_name(struct work *work, uint32_t dxgi)
-{
-    static const char *const numbers[] = {[WGSL_UNORM] = "_UNORM",
-                                          [WGSL_SNORM] = "_SNORM",
-                                          [WGSL_FLOAT] = "_FLOAT",
-                                          [WGSL_UINT] = "_UINT",
-                                          [WGSL_SINT] = "_SINT"};
-    const struct wgsl_format *format = dxgi ? wgsl_format_of(dxgi) : NULL;
-    if (!format)
-        return NULL;
-    const char *letters = format->one_way == WGSL_BGRA ? "BGRA" : "RGBA";
-    struct text name = text_new(work, 32);
-    for (unsigned channel = 0; channel < 4 && format->bits[channel]; channel++) {
-        text_char(&name, letters[channel]);
-        text_unsigned(&name, format->bits[channel]);
-    }
-    text_string(&name, numbers[format->number]);
-    return text_finish(&name).data;
-}
-
 static void write_contents(struct writer *writer, const dxl_binding *binding)
 {
     static const char *const shapes[] = {[DXL_SHAPE_TYPED_BUFFER] = "typed",
@@ -126,7 +105,7 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
         writer_number(writer, "stride", binding->stride);
     } else if (binding->shape != DXL_SHAPE_RAW_BUFFER) {
         REFLECT_WRITE_NAME(writer, "type", scalars, binding->type);
-        writer_string(writer, "format", format_name(writer->text.work, binding->format));
+        writer_string(writer, "format", binding->format ? dxgi_name(binding->format) : NULL);
     }
     if (binding->register_class == DXL_CLASS_UAV) {
         writer_bool(writer, "read", binding->read);
