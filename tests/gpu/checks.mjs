@@ -1,8 +1,10 @@
 // What the tests of this folder share: counting outcomes, and ending with a verdict.
 import process from 'node:process';
 import { fixtures } from '../support/judges.mjs';
+import { openDriver } from './driver.mjs';
 
 export const fixture = (name) => `${fixtures}/${name}.dxbc`;
+export const nameOf = (path) => path.replace(/^.*\/(corpus|data)\/|\.dxbc$/g, '');
 
 /** The drivers, or other names, that the command line selects among `names`; all of them if it names none. */
 export function selected(names) {
@@ -43,17 +45,24 @@ export class Tally {
     else this.fail(detail);
   }
 
-  /** Passes unless `action` throws. */
-  async check(name, action) {
-    try {
-      await action();
-      this.add('passed');
-    } catch (error) {
-      this.fail(`${name}: ${error.message}`);
-    }
-  }
-
   report() {
     for (const [outcome, count] of this.#counts) console.log(`${this.title}: ${count} × ${outcome}`);
+  }
+}
+
+/** Runs named tests, each a function of a driver that throws to fail: on every driver, or on those of one target. */
+export async function runOnDrivers({ everywhere, ...byTarget }) {
+  for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
+    const driver = await openDriver(name);
+    const tally = new Tally(name);
+    const tests = Object.entries({ ...everywhere, ...byTarget[driver.target] });
+    for (const [title, test] of only(tests, ([key]) => key) ?? tests) {
+      await test(driver).then(
+        () => tally.add('passed'),
+        (error) => tally.fail(`${title}: ${error.message}`),
+      );
+    }
+    tally.report();
+    await driver.close();
   }
 }

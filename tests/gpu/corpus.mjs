@@ -1,12 +1,10 @@
 // corpus.mjs [DRIVER...] [--only PATH]: on seeded inputs, each driver agrees with the executor on every pixel and
 // compute shader of the corpus and the fixtures. exceptions.tsv accounts for those that do not.
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { corpusFiles, dxbcLift, fixtureFiles, sample, scratch } from '../support/judges.mjs';
-import { only, selected, Tally } from './checks.mjs';
+import { readFileSync } from 'node:fs';
+import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
+import { nameOf, only, selected, Tally } from './checks.mjs';
 import { differences, observe, tolerance } from './compare.mjs';
-import { lift, openDriver, reflect } from './driver.mjs';
+import { assemble, lift, openDriver, reflect } from './driver.mjs';
 import { seededRequest, trials } from './seeded.mjs';
 
 const JITTERS = 6;
@@ -14,13 +12,15 @@ const JITTERS = 6;
 // lavapipe breaks out of a loop after 65,535 iterations.
 const STEP_BUDGET = 100000;
 
+// lavapipe crashes when it is asked whether an image that is not sparse is resident.
+const flagsFor = { spirv: ['--lacks', 'shaderResourceResidency'], wgsl: ['--exact'] };
+
 const exceptions = readFileSync(new URL('exceptions.tsv', import.meta.url), 'utf8')
   .split('\n')
   .filter((line) => line && !line.startsWith('#'))
   .map((line) => line.split('\t'))
   .map(([shader, drivers, cause]) => ({ pattern: new RegExp(`^${shader}$`), drivers: drivers.split(','), cause }));
 
-const nameOf = (shader) => shader.replace(/^.*\/(corpus|data)\/|\.dxbc$/g, '');
 const executor = await openDriver('executor');
 
 /** The executor's observations, or nothing if the shader does not end on these inputs. */
@@ -35,19 +35,14 @@ async function expect(request) {
 
 /** A copy of the shader whose derivatives are all fine, if some are not. A driver may compute coarse ones so. */
 function withFineDerivatives(shader) {
-  const listing = lift(shader, ['--asm']).toString();
+  const listing = lift([shader, '--asm']).toString();
   const changed = listing.replace(/\b(deriv_rt[xy])(_coarse)?(?=(_sat)?\s)/g, '$1_fine');
-  if (changed === listing) return undefined;
-  const path = join(scratch, nameOf(shader).replaceAll('/', '-'));
-  writeFileSync(`${path}.asm`, changed);
-  execFileSync(dxbcLift, ['assemble', `${path}.asm`, '-o', `${path}.dxbc`], { stdio: 'pipe' });
-  return `${path}.dxbc`;
+  return changed === listing ? undefined : assemble(changed);
 }
 
 /** Returns the index in `verdicts` of the allowance that the trial needs, and throws if none will do. */
 async function compare(driver, { request, trial, expected }) {
-  const flags = driver.target === 'wgsl' ? ['--exact'] : [];
-  const actual = observe(request, await driver.run({ ...request, flags }));
+  const actual = observe(request, await driver.run({ ...request, flags: flagsFor[driver.target] }));
   const filters = Object.values(request.bind).some(({ filter }) => filter?.includes('LINEAR'));
   const relative = filters ? tolerance.filtered : tolerance.plain;
   if (!differences(expected, actual, relative).length) return 0;

@@ -1,10 +1,10 @@
 // Runs a shader on a driver: translates it, turns the request into a job, and talks to the driver's runner.
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
-import { build, dxbcLift, skip, source } from '../support/judges.mjs';
+import { build, dxbcLift, scratch, skip, source } from '../support/judges.mjs';
 import { cornerBuffer, feeder } from './feeder.mjs';
 import { arrayOf, stringify, toWords, wordsOf } from './words.mjs';
 
@@ -24,11 +24,21 @@ const drivers = {
   executor: { target: 'dxbc', runner: executorRunner, command: '"$@"' },
 };
 
-/** What the command prints for a file. */
-export function lift(path, flags) {
-  const { status, stdout, stderr, error } = spawnSync(dxbcLift, [path, ...flags], { maxBuffer: 1 << 28 });
-  if (status !== 0) throw error ?? new Error(`dxbc-lift ${path} ${flags.join(' ')}: ${stderr}`);
+/** What the command prints. */
+export function lift(args, input) {
+  const { status, stdout, stderr, error } = spawnSync(dxbcLift, args, { input, maxBuffer: 1 << 28 });
+  if (status !== 0) throw error ?? new Error(`dxbc-lift ${args.join(' ')}: ${stderr}`);
   return stdout;
+}
+
+let made = 0;
+const scratchPath = (suffix) => join(scratch, `${made++}${suffix}`);
+
+/** The path of a container that holds the listing. */
+export function assemble(listing) {
+  const path = scratchPath('.dxbc');
+  lift(['assemble', '-', '-o', path], listing);
+  return path;
 }
 
 const remembered = (cache, key, make) => cache.get(key) ?? cache.set(key, make()).get(key);
@@ -37,7 +47,13 @@ const translations = new Map();
 
 /** The document that `--reflect` prints. Like translate(), it reads a path once. */
 export const reflect = (path, flags = []) =>
-  remembered(reflections, String([path, flags]), () => JSON.parse(lift(path, ['--reflect', ...flags])));
+  remembered(reflections, String([path, flags]), () => JSON.parse(lift([path, '--reflect', ...flags])));
+
+const stageOf = (stage, section, target, code) => ({
+  ...section,
+  stage,
+  code: target === 'wgsl' ? code.toString() : wordsOf(code),
+});
 
 /** A stage of a job: the code with its target's section of the reflection. A refusal throws, with `refused` set. */
 export function translate(path, target, flags = []) {
@@ -45,9 +61,21 @@ export function translate(path, target, flags = []) {
     const reflection = reflect(path, flags);
     const section = reflection[target === 'dxbc' ? 'spirv' : target];
     if (section.error) throw Object.assign(new Error(section.error), { refused: true });
-    const code = target === 'dxbc' ? readFileSync(path) : lift(path, [`--${target}`, ...flags]);
-    return { ...section, stage: reflection.stage, code: target === 'wgsl' ? code.toString() : wordsOf(code) };
+    const code = target === 'dxbc' ? readFileSync(path) : lift([path, `--${target}`, ...flags]);
+    return stageOf(reflection.stage, section, target, code);
   });
+}
+
+/** The stages that `dxbc-lift link` makes of some shaders. */
+export function link(paths, target, flags = []) {
+  const folder = scratchPath('');
+  lift(['link', ...paths, `--${target}`, '-o', folder, ...flags]);
+  const { stages } = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
+  const linked = Object.values(stages).map(({ module, reflection }) =>
+    stageOf(reflection.stage, reflection[target], target, readFileSync(join(folder, module))),
+  );
+  rmSync(folder, { recursive: true });
+  return linked;
 }
 
 /** The DXGI format that holds four components of a type unconverted. */
@@ -96,7 +124,8 @@ const pipelineFields = ['topology', 'controlPoints', 'cull', 'samples', 'dualSou
 export function makeJob(request, target) {
   const { shader, flags } = request;
   const ready = (item) => (typeof item === 'string' ? translate(item, target, flags) : item);
-  const stages = [shader].flat().map((item) => withOverrides(ready(item), request.overrides));
+  const translated = request.link ? link(shader, target, flags) : [shader].flat().map(ready);
+  const stages = translated.map((stage) => withOverrides(stage, request.overrides));
   const job = { pipeline: { stages } };
   for (const key of pipelineFields) job.pipeline[key] = request[key];
   for (const key of jobFields) job[key] = request[key];

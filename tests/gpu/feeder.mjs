@@ -127,7 +127,8 @@ function spirvFeeder(pixel, set) {
 
 function wgslFeeder({ locations }, set) {
   const member = (at) => {
-    const sampling = at.interpolation === 'flat' ? '' : `, ${at.sampling}`;
+    // wgpu does not match a `center` that is spelt out with one that is implied.
+    const sampling = at.interpolation === 'flat' || at.sampling === 'center' ? '' : `, ${at.sampling}`;
     return `@location(${at.location}) @interpolate(${at.interpolation}${sampling}) o${at.location}: vec4<${at.type}>,`;
   };
   const value = (at) => `bitcast<vec4<${at.type}>>(corners[corner][${at.register}])`;

@@ -1,8 +1,8 @@
 // indirection.mjs [DRIVER...]: class linkage and the descriptor arrays of Shader Model 5.1 run on the drivers.
 // The host's side comes from reflection alone, and the expected values from the fixtures' HLSL, worked out here.
 import assert from 'node:assert/strict';
-import { fixture, selected, Tally } from './checks.mjs';
-import { openDriver, reflect } from './driver.mjs';
+import { fixture, runOnDrivers } from './checks.mjs';
+import { reflect } from './driver.mjs';
 import { asFloats, floatBits, range } from './words.mjs';
 
 const texture = (...texels) => ({
@@ -37,7 +37,8 @@ function classRecords({ record, types, choices }, instances) {
   return { data: [words] };
 }
 
-async function classLinkage(driver, lights, paint) {
+/** With `stated`, the translator is told the instances, and the shader gets no records. */
+async function classLinkage(driver, lights, paint, stated) {
   const shader = fixture('linkage.ps_5_0');
   const { classLinkage: linkage, layouts } = reflect(shader);
   const member = (name) => layouts.flatMap(({ members }) => members).find((item) => item.name === name);
@@ -74,6 +75,7 @@ async function classLinkage(driver, lights, paint) {
 
   const { after } = await driver.run({
     shader,
+    flags: stated?.flatMap((entry) => ['--class', entry]),
     inputs: { POSITION0: floatBits([1, 2, 3]), NORMAL0: floatBits([0, 0, 2]), TEXCOORD0: floatBits([0.3125, 0.5]) },
     bind: {
       b0: { data: [b0] },
@@ -81,7 +83,7 @@ async function classLinkage(driver, lights, paint) {
       t2: texture([1, 2, 3, 0], [4, 5, 6, 0]),
       s0: { address: 'CLAMP' },
       s1: { address: 'WRAP' },
-      classInstances: classRecords(linkage, slots),
+      classInstances: stated ? undefined : classRecords(linkage, slots),
     },
   });
   const color = instances[paint][1];
@@ -178,16 +180,15 @@ const everywhere = {
   'declared instances': (driver) => classLinkage(driver, ['ambient', 'sun', 'near'], 'plaster'),
   'instances that the host makes': (driver) => classLinkage(driver, ['far', 'made', 'sun'], 'wrapped'),
   'one instance in two slots': (driver) => classLinkage(driver, ['near', 'near', 'ambient'], 'clamped'),
+  'stated instances': (driver) =>
+    classLinkage(driver, ['sun', 'ambient', 'near'], 'plaster', [
+      'lights[0]=sun',
+      'lights[1]=ambient',
+      'lights[2]=lamps[0]',
+      'paint=plaster',
+    ]),
   spaces,
 };
 const onVulkan = { 'pixel arrays': pixelArrays, 'compute arrays': computeArrays, 'arrays in five stages': allStages };
 
-for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
-  const driver = await openDriver(name);
-  const tally = new Tally(name);
-  for (const [title, test] of Object.entries({ ...everywhere, ...(driver.target === 'spirv' && onVulkan) })) {
-    await tally.check(title, () => test(driver));
-  }
-  tally.report();
-  await driver.close();
-}
+await runOnDrivers({ everywhere, spirv: onVulkan });

@@ -24,6 +24,8 @@ endif
 script_tests += \
 	tests/gpu/corpus.mjs \
 	tests/gpu/indirection.mjs \
+	tests/gpu/options-bindings.mjs \
+	tests/gpu/options-state.mjs \
 	tests/gpu/pipelines.mjs \
 	tests/gpu/stages.mjs \
 	tests/gpu/vectors.mjs
@@ -32,6 +34,7 @@ EXTRA_DIST += \
 	tests/gpu/checks.mjs \
 	tests/gpu/compare.mjs \
 	tests/gpu/exceptions.tsv \
+	tests/gpu/figures.mjs \
 	tests/gpu/seeded.mjs \
 	tests/gpu/README.md \
 	tests/gpu/driver.mjs \

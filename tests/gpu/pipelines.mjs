@@ -1,34 +1,63 @@
-// pipelines.mjs [DRIVER...] [--only PATH]: reflection alone is enough to create a pipeline for each vertex shader of
-// the corpus and the fixtures. corpus.mjs does the same for pixel and compute shaders by running them.
+// pipelines.mjs [DRIVER...] [--only PATH]: reflection alone is enough to create a pipeline, for each vertex, pixel and
+// compute shader of the corpus and the fixtures, and for each linked pair of one folder whose signatures match.
+import { dirname } from 'node:path';
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
-import { only, selected, Tally } from './checks.mjs';
-import { makeJob, openDriver, reflect } from './driver.mjs';
+import { nameOf, only, selected, Tally } from './checks.mjs';
+import { makeJob, openDriver, reflect, translate } from './driver.mjs';
 
 /** Gives WebGPU the attributes just as reflection lists them. */
 function withListedAttributes(job) {
-  const [{ vertexAttributes }] = job.pipeline.stages;
-  if (!vertexAttributes) return job;
-  const attributes = vertexAttributes.map(({ shaderLocation, format }) => ({
-    location: shaderLocation,
-    format,
-    offset: 0,
-  }));
+  const listed = job.pipeline.stages.flatMap(({ vertexAttributes = [] }) => vertexAttributes);
+  if (!listed.length) return job;
+  const attributes = listed.map(({ shaderLocation, format }) => ({ location: shaderLocation, format, offset: 0 }));
   return { ...job, pipeline: { ...job.pipeline, vertexBuffers: [{ stride: 16, attributes }] } };
 }
 
+// D3D_NAME's numbers for the primitive ID, the facing and the sample index, which no vertex shader writes.
+const generated = [7, 9, 10];
+const POSITION = 1;
+
+/** Direct3D's rule: each input is written under its own semantic, in its own place and type. */
+function signaturesMatch(vertex, pixel) {
+  const { outputs } = reflect(vertex).signatures;
+  const feeds = (input) => (output) =>
+    output.semantic.toUpperCase() === input.semantic.toUpperCase() &&
+    ['semanticIndex', 'register', 'type'].every((field) => output[field] === input[field]) &&
+    (input.mask & ~output.mask) === 0;
+  const isFed = (input) =>
+    input.register === null || generated.includes(input.systemValue) || outputs.some(feeds(input));
+  return outputs.some(({ systemValue }) => systemValue === POSITION) && reflect(pixel).signatures.inputs.every(isFed);
+}
+
+function pairsOf(paths) {
+  const ofStage = (stage) => paths.filter((path) => reflect(path).stage === stage);
+  const pixels = ofStage('pixel');
+  return ofStage('vertex').flatMap((vertex) =>
+    pixels
+      .filter((pixel) => dirname(pixel) === dirname(vertex) && signaturesMatch(vertex, pixel))
+      .map((pixel) => [vertex, pixel]),
+  );
+}
+
 const all = [...corpusFiles(), ...fixtureFiles()];
-const shaders = (only(all) ?? sample(all, 10)).filter((shader) => reflect(shader).stage === 'vertex');
+const paths = only(all) ?? sample(all, 16);
+const alone = paths.filter((path) => ['vertex', 'pixel', 'compute'].includes(reflect(path).stage));
+const groups = { alone: alone.map((path) => [path]), linked: pairsOf(paths) };
+
 for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
   const driver = await openDriver(name);
-  const tally = new Tally(name);
-  for (const shader of shaders) {
-    try {
-      await driver.submit(withListedAttributes(makeJob({ shader, runs: 0 }, driver.target)));
-      tally.add('created');
-    } catch (error) {
-      tally.explain(driver, shader, error);
+  for (const [title, pipelines] of Object.entries(groups)) {
+    const tally = new Tally(`${name}, ${title}`);
+    for (const shader of pipelines) {
+      try {
+        for (const path of shader) translate(path, driver.target); // throws if the target refuses it
+        await driver.submit(withListedAttributes(makeJob({ shader, link: shader.length > 1, runs: 0 }, driver.target)));
+        tally.add('created');
+      } catch (error) {
+        tally.explain(driver, shader.map(nameOf).join(' + '), error);
+      }
     }
+    tally.report();
   }
-  tally.report();
   await driver.close();
 }

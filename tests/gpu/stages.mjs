@@ -1,55 +1,12 @@
 // stages.mjs [DRIVER...] [--only NAME]: whole pipelines draw the figures of data/dxbc/diagram.hlsl.
 // Each picture is worked out here from Direct3D's rules, with no code of the translator or the executor.
 import assert from 'node:assert/strict';
-import { fixture, only, selected, Tally } from './checks.mjs';
-import { openDriver } from './driver.mjs';
+import { runOnDrivers } from './checks.mjs';
+import {
+  assertPicture, BACK, dots, draw, EITHER, EMPTY, factors, FRONT, inBox, inSquare, inTriangle, mix, points,
+  shaders, SIZE,
+} from './figures.mjs';
 import { asFloats, floatBits, range } from './words.mjs';
-
-const SIZE = 32;
-const EMPTY = [99, 99, 99, 99];
-const EITHER = Symbol('on an edge, so drawn or not');
-const FRONT = 1;
-const BACK = 2;
-
-const shaders = (...names) => names.map((name) => fixture(`diagram${name}`));
-const points = (list) => ({ AT0: list.map(([x, y]) => [x, y]), TAG0: list.map(([, , tag = 0]) => [tag]) });
-const factors = (edges, inside = [0, 0]) => ({ b0: { data: [floatBits([...edges, ...inside])] } });
-const draw = (driver, request) => driver.run({ size: [SIZE, SIZE], clear: EMPTY, ...request });
-
-/** `valueAt` takes a pixel's centre and layer, and gives its four values, EITHER, or nothing if it stays empty. */
-function assertPicture({ after }, valueAt, facing) {
-  let drawn = 0;
-  after.o0.subresources.forEach((words, layer) => {
-    const floats = asFloats(words);
-    for (let pixel = 0; pixel < SIZE * SIZE; pixel++) {
-      const [x, y] = [pixel % SIZE, Math.floor(pixel / SIZE)];
-      const expected = valueAt(x + 0.5, y + 0.5, layer) || EMPTY;
-      if (expected === EITHER) continue;
-      const actual = floats.subarray(4 * pixel, 4 * pixel + 4);
-      const close = expected.every((value, i) => Math.abs(actual[i] - value) < 2e-3);
-      assert(close, `pixel ${x},${y} of layer ${layer} is ${actual}, not ${expected}`);
-      if (expected === EMPTY) continue;
-      drawn++;
-      if (facing) assert.equal(after.o1.subresources[layer][4 * pixel], facing, `pixel ${x},${y} faces the other way`);
-    }
-  });
-  assert(drawn > 0, 'the expected picture is empty');
-}
-
-/** Calls `valueAt` with a pixel's weights for the three corners, if it lies in the triangle. */
-function inTriangle([a, b, c], x, y, valueAt) {
-  const area = (p, q, [rx, ry]) => (q[0] - p[0]) * (ry - p[1]) - (q[1] - p[1]) * (rx - p[0]);
-  const weights = [area(b, c, [x, y]), area(c, a, [x, y]), area(a, b, [x, y])].map((part) => part / area(a, b, c));
-  const least = Math.min(...weights);
-  return Math.abs(least) < 1e-3 ? EITHER : least > 0 && valueAt(weights);
-}
-
-const mix = (weights, values) => weights.reduce((sum, weight, i) => sum + weight * values[i], 0);
-const inBox = ([left, top], [right, bottom], x, y) => x > left && x < right && y > top && y < bottom;
-const inSquare = ([left, top], x, y) => inBox([left, top], [left + 2, top + 2], x, y);
-
-/** The picture of single pixels, each given as [x, y, value]. */
-const dots = (list) => (x, y) => list.find(([dx, dy]) => Math.abs(dx - x) < 0.5 && Math.abs(dy - y) < 0.5)?.[2];
 
 // ---- Vertex and pixel ----
 
@@ -76,10 +33,10 @@ async function instancing(driver, { first = 0, indices } = {}) {
 }
 
 /** Both pixel shaders give the same picture: one reads x from the position, and one interpolates it. */
-async function interpolation(driver, pixel) {
+async function interpolation(driver, pixel, link) {
   const corners = [[2, 1, 1], [30, 4, 2], [5, 31, 4]];
   const shader = shaders('-clipped.vs_5_0', pixel);
-  const result = await draw(driver, { shader, vertices: { AT0: corners, TAG0: [[7], [8], [9]] } });
+  const result = await draw(driver, { shader, link, vertices: { AT0: corners, TAG0: [[7], [8], [9]] } });
   const valueAt = (x) => (weights) => {
     const w = 1 / mix(weights, corners.map((corner) => 1 / corner[2]));
     return [w * mix(weights, corners.map((corner) => corner[0] / corner[2])), x, 7, w];
@@ -111,10 +68,11 @@ function drawPatches(driver, domain, variant, controlPoints, list, bind, more) {
 }
 
 /** With u to the right and v down, the tessellator's clockwise is the screen's. */
-async function quads(driver, winding) {
+async function quads(driver, winding, link) {
   const patches = [[[2, 3, 5], [14, 29, 1]], [[17, 1, 2], [31, 11, 4]]];
   const cull = winding === 'cw' ? 'back' : 'front';
-  const result = await drawPatches(driver, 'quad', winding, 2, patches.flat(), factors([2, 3, 4, 5], [3, 6]), { cull });
+  const bind = factors([2, 3, 4, 5], [3, 6]);
+  const result = await drawPatches(driver, 'quad', winding, 2, patches.flat(), bind, { cull, link });
   const valueAt = (x, y) => {
     const id = patches.findIndex(([a, b]) => inBox(a, b, x, y));
     const [a, b] = patches[id] ?? [];
@@ -182,9 +140,9 @@ function drawPrimitives(driver, geometry, topology, list, more) {
   return draw(driver, { shader, topology, vertices: points(list), draw: { count: list.length }, ...more });
 }
 
-async function geometryInstances(driver) {
+async function geometryInstances(driver, link) {
   const list = [[3, 4, 10], [12, 20, 30]];
-  const result = await drawPrimitives(driver, '-instanced.gs_5_0', 'point-list', list, { size: [SIZE, SIZE, 3] });
+  const result = await drawPrimitives(driver, '-instanced.gs_5_0', 'point-list', list, { size: [SIZE, SIZE, 3], link });
   const valueAt = (x, y, layer) => {
     const instance = 2 - layer;
     const primitive = list.findIndex((at) => inSquare(at, x - 3 * instance, y));
@@ -220,6 +178,7 @@ const everywhere = {
   instancing,
   'indices, counter-clockwise': (driver) => instancing(driver, { indices: [0, 2, 1] }),
   'perspective and clipping': (driver) => interpolation(driver, '-perspective.ps_5_0'),
+  'no perspective, linked': (driver) => interpolation(driver, '-modes.ps_5_0', true),
   samples,
 };
 const onVulkan = {
@@ -228,6 +187,7 @@ const onVulkan = {
   'base vertex': (driver) => instancing(driver, { first: 2, indices: [0, 2, 1] }),
   'quads, clockwise': (driver) => quads(driver, 'cw'),
   'quads, counter-clockwise': (driver) => quads(driver, 'ccw'),
+  'quads, linked': (driver) => quads(driver, 'cw', true),
   'quad factors': quadFactors,
   'triangles, clockwise': (driver) => triangles(driver, 'cw'),
   'triangles, counter-clockwise': (driver) => triangles(driver, 'ccw'),
@@ -237,6 +197,7 @@ const onVulkan = {
   'fractional odd': (driver) => partitioning(driver, 'odd', 3.8, 5),
   'fractional even': (driver) => partitioning(driver, 'even', 2.9, 4),
   'geometry instances and layers': geometryInstances,
+  'geometry instances, linked': (driver) => geometryInstances(driver, true),
   'triangles with adjacency': (driver) => adjacency(driver, 'triangle-list-adjacency', 6, 6),
   'lines with adjacency': (driver) => adjacency(driver, 'line-list-adjacency', 4, 4),
   'line strip with adjacency': (driver) => adjacency(driver, 'line-strip-adjacency', 4, 1),
@@ -244,11 +205,4 @@ const onVulkan = {
   streams,
 };
 
-for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
-  const driver = await openDriver(name);
-  const tally = new Tally(name);
-  const tests = Object.entries({ ...everywhere, ...(driver.target === 'spirv' && onVulkan) });
-  for (const [title, test] of only(tests, ([key]) => key) ?? tests) await tally.check(title, () => test(driver));
-  tally.report();
-  await driver.close();
-}
+await runOnDrivers({ everywhere, spirv: onVulkan });
