@@ -1,5 +1,6 @@
 /* The functions of dxbclift-reflect.h. */
 #include "api/reflect_source.h"
+#include "pass/specialize.h"
 
 struct request {
     const dxl_shader *shader;
@@ -10,6 +11,20 @@ struct request {
     uint32_t targets;
     dxl_bytes json;
 };
+
+/* The words of the buffers that we add are left out, since they have options of their own. */
+static void add_steering_words(struct work *work, const struct ir_program *program, struct reflection *reflection)
+{
+    uint32_t count;
+    for (const struct ir_word *word = pass_steering_words(work, program, &count); count--; word++) {
+        if (word->space == DXL_SPACE_ADDED)
+            continue;
+        const char *space = word->space ? work_format(work, ":space%u", word->space) : "";
+        const char *name = work_format(work, "cb%u%s[%u].%c", word->reg, space, word->word / 4, "xyzw"[word->word % 4]);
+        *ARRAY_PUSH(work, reflection->steering_words) =
+            (dxl_constant){name, word->space, word->reg, .offset = word->word * 4};
+    }
+}
 
 static void reflect_target(struct work *work, void *argument)
 {
@@ -25,6 +40,7 @@ static void reflect_target(struct work *work, void *argument)
     if (request->target != DXL_TARGET_IR)
         program = api_emit(work, request->shader, request->target, request->options, &code);
     struct reflection *reflection = reflect_program(work, program, request->target);
+    add_steering_words(work, program, reflection);
     reflection->shader.code = code;
     reflection->source = request->source;
     request->reflection = reflection;
