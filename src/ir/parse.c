@@ -108,6 +108,13 @@ static void parse_declarations(struct ir_scanner *s, struct ir_program *program)
         resource.access = 0;
         *ARRAY_PUSH(s->work, interface->resources) = resource;
     }
+    while (ir_scan_accept(s, "override")) {
+        struct ir_override override = ir_blank_override;
+        expect_number(s, "", interface->overrides.count, UINT16_MAX);
+        ir_scan_fields(s, ir_override_fields, &override);
+        override.used = false;
+        *ARRAY_PUSH(s->work, interface->overrides) = override;
+    }
     while (ir_scan_accept(s, "array")) {
         expect_number(s, "", program->arrays.count, UINT16_MAX);
         parse_array(s, ARRAY_PUSH(s->work, program->arrays));

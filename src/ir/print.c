@@ -208,6 +208,10 @@ static void print_declarations(struct text *text, const struct ir_program *progr
         print_numbered(text, "\nresource ", i);
         print_fields(text, ir_resource_fields, &interface->resources.items[i], &ir_blank_resource);
     }
+    for (uint32_t i = 0; i < interface->overrides.count; i++) {
+        print_numbered(text, "\noverride ", i);
+        print_fields(text, ir_override_fields, &interface->overrides.items[i], &ir_blank_override);
+    }
     for (uint32_t i = 0; i < program->arrays.count; i++) {
         const struct ir_array *array = &program->arrays.items[i];
         print_numbered(text, "\narray ", i);

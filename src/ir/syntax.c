@@ -34,6 +34,11 @@ const struct ir_field ir_interface_fields[] = {
     {CHOICE(domain, "none isoline triangle quad ")},
     {CHOICE(partitioning, "none integer pow2 odd even ")},
     {CHOICE(tessellator_output, "none point line triangle_cw triangle_ccw ")},
+    {NUMBER(rasterized_stream)},
+    {.name = "capture_stride0", WHOLE(capture_strides[0])},
+    {.name = "capture_stride1", WHOLE(capture_strides[1])},
+    {.name = "capture_stride2", WHOLE(capture_strides[2])},
+    {.name = "capture_stride3", WHOLE(capture_strides[3])},
     {0},
 };
 #undef RECORD
@@ -63,6 +68,11 @@ const struct ir_field ir_varying_fields[] = {
     {NUMBER(stream)},
     {NUMBER(vertices)},
     {FLAG(forced)},
+    {FLAG(with_base)},
+    {NUMBER(blend_source)},
+    {FLAG(captured)},
+    {NUMBER(capture_buffer)},
+    {NUMBER(capture_offset)},
     {NUMBER(used)},
     {0},
 };
@@ -81,7 +91,7 @@ const struct ir_field ir_resource_fields[] = {
                    "structured_buffer ")},
     {NUMBER(size)},
     {CHOICE(kind, ir_kind_names)},
-    {CHOICE(role, "declared class_instances ")},
+    {CHOICE(role, "declared class_instances draw_bases ")},
     {FLAG(normalized)},
     {FLAG(is_signed)},
     {FLAG(comparison)},
@@ -96,6 +106,16 @@ const struct ir_field ir_resource_fields[] = {
     {BIT("compared", access, 6)},
     {BIT("indexed", access, 7)},
     {0},
+};
+#undef RECORD
+
+#define RECORD struct ir_override
+const struct ir_override ir_blank_override = {.kind = IR_U32};
+const struct ir_field ir_override_fields[] = {
+    {NUMBER(id), ALWAYS},   {STRING(name)},
+    {NUMBER(space)},        {NUMBER(reg), ALWAYS},
+    {NUMBER(word), ALWAYS}, {CHOICE(kind, ir_kind_names)},
+    {FLAG(used)},           {0},
 };
 #undef RECORD
 
@@ -118,7 +138,7 @@ const struct ir_field ir_array_fields[] = {
 static const struct ir_field plain_fields[] = {{BIT("precise", flags, 0)}, {0}};
 static const struct ir_field varying_fields[] = {{IMMEDIATE("varying")}, {0}};
 static const struct ir_field stream_fields[] = {{IMMEDIATE("stream")}, {0}};
-static const struct ir_field handle_fields[] = {{IMMEDIATE("number")}, {BIT("non_uniform", flags, 1)}, {0}};
+static const struct ir_field numbered_fields[] = {{IMMEDIATE("number")}, {BIT("non_uniform", flags, 1)}, {0}};
 static const struct ir_field atomic_fields[] = {
     {IMMEDIATE("op"), .names = "add and or xor imin imax umin umax exchange compare_exchange "},
     {0},
@@ -146,7 +166,8 @@ const struct ir_field *ir_insn_fields(enum ir_op op)
         return stream_fields;
     case IR_RESOURCE:
     case IR_ARRAY:
-        return handle_fields;
+    case IR_OVERRIDE:
+        return numbered_fields;
     case IR_ATOMIC:
         return atomic_fields;
     case IR_BARRIER:

@@ -25,13 +25,15 @@ struct ir_field {
     bool always; /* is printed even if it has the value that it gets when left out */
 };
 
-extern const struct ir_field ir_interface_fields[], ir_varying_fields[], ir_resource_fields[], ir_array_fields[];
+extern const struct ir_field ir_interface_fields[], ir_varying_fields[], ir_resource_fields[], ir_override_fields[],
+    ir_array_fields[];
 const struct ir_field *ir_insn_fields(enum ir_op op);
 
 /* What a line gives before any attribute is read. */
 extern const struct ir_interface ir_blank_interface;
 extern const struct ir_varying ir_blank_varying;
 extern const struct ir_resource ir_blank_resource;
+extern const struct ir_override ir_blank_override;
 extern const struct ir_array ir_blank_array;
 
 extern const char ir_kind_names[];

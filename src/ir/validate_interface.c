@@ -47,7 +47,7 @@ static const struct {
     [IR_SYSTEM_THREAD_IN_GROUP] = {IR_U32, 3, 0, CS, 0},
     [IR_SYSTEM_THREAD_INDEX] = {IR_U32, 1, 0, CS, 0},
     [IR_SYSTEM_SAMPLE_COUNT] = {IR_U32, 1, 0, GRAPHICS | CS, 0},
-    [IR_SYSTEM_POINT_SIZE] = {IR_F32, 1, 0, 0, GRAPHICS},
+    [IR_SYSTEM_POINT_SIZE] = {IR_F32, 1, 0, 0, GRAPHICS & ~PS},
 };
 
 /* What the varyings of one direction, stream and `patch` take up. */
@@ -68,6 +68,7 @@ static void check_stage(const struct ir_validator *v, const struct ir_interface 
     ir_demand(v, interface->stage <= DXL_STAGE_COMPUTE, "the stage is unknown");
     ir_demand(v, within(interface->major, 4, 5) && interface->minor <= 1, "the shader model is not 4.0 to 5.1");
     ir_demand(v, interface->depth_promise <= IR_DEPTH_LESS, "the depth promise is unknown");
+    ir_demand(v, interface->rasterized_stream < STREAMS, "the rasterized stream is out of range");
     switch (interface->stage) {
     case DXL_STAGE_COMPUTE:
         ir_demand(v,
@@ -127,6 +128,25 @@ static void check_varying(const struct ir_validator *v, const struct ir_varying 
     ir_demand(v, !varying->forced || (stage == PS && !varying->output), "only a pixel shader's input can be forced");
 }
 
+static void check_pipeline_state(const struct ir_validator *v, const struct ir_varying *varying)
+{
+    const struct ir_interface *interface = &v->program->interface;
+    unsigned output_of = varying->output ? 1U << interface->stage : 0;
+    ir_demand(v,
+              !varying->with_base || varying->system == IR_SYSTEM_VERTEX_ID || varying->system == IR_SYSTEM_INSTANCE_ID,
+              "only a vertex or instance ID has a base");
+    ir_demand(v,
+              !varying->blend_source ||
+                  (output_of == PS && varying->blend_source <= 2 && !varying->system && !varying->location),
+              "the sources of a blend are 1 and 2, and are targets at location 0");
+    ir_demand(v,
+              !varying->captured ||
+                  (output_of & (VS | GS | DS) && varying->capture_buffer < STREAMS &&
+                   varying->capture_offset % 4 == 0 &&
+                   varying->capture_offset + 4 * varying->lanes <= interface->capture_strides[varying->capture_buffer]),
+              "it cannot be captured there");
+}
+
 static void take_place(const struct ir_validator *v, const struct ir_varying *varying, struct taken *taken)
 {
     bool pixel = v->program->interface.stage == DXL_STAGE_PIXEL;
@@ -139,7 +159,7 @@ static void take_place(const struct ir_validator *v, const struct ir_varying *va
         taken->elements[varying->system] |= lanes << varying->element;
         return;
     }
-    unsigned location = varying->location;
+    unsigned location = varying->location + (varying->blend_source == 2);
     ir_demand(v, location < (pixel && varying->output ? 8 : LOCATIONS), "its location is out of range");
     ir_demand(v, !(taken->lanes[location] & lanes << varying->first_lane), "it overlaps another");
     if (pixel && !varying->output) {
@@ -153,7 +173,7 @@ static void take_place(const struct ir_validator *v, const struct ir_varying *va
 
 static void check_resource(const struct ir_validator *v, const struct ir_resource *resource)
 {
-    ir_demand(v, resource->reg_class <= DXL_CLASS_UAV && resource->role <= IR_ROLE_CLASS_INSTANCES,
+    ir_demand(v, resource->reg_class <= DXL_CLASS_UAV && resource->role <= IR_ROLE_DRAW_BASES,
               "its class or role is unknown");
     ir_demand(v,
               resource->reg_class < DXL_CLASS_SRV ? resource->shape == DXL_SHAPE_NONE
@@ -166,7 +186,7 @@ static void check_resource(const struct ir_validator *v, const struct ir_resourc
     if (resource->reg_class == DXL_CLASS_CBV || resource->shape == DXL_SHAPE_STRUCTURED_BUFFER)
         ir_demand(v, within(resource->size, 1, 4096), "its size is out of range");
     ir_demand(v, resource->role == IR_ROLE_DECLARED || resource->reg_class == DXL_CLASS_CBV,
-              "class instances are kept in a constant buffer");
+              "only a constant buffer has a role");
     ir_demand(v, !resource->ordered || v->program->interface.stage == DXL_STAGE_PIXEL,
               "only a pixel shader has ordered views");
 }
@@ -195,11 +215,20 @@ void ir_validate_declarations(struct ir_validator *v)
         const struct ir_varying *varying = &interface->varyings.items[i];
         ir_validating(v, "varying", i);
         check_varying(v, varying);
+        check_pipeline_state(v, varying);
         take_place(v, varying, &taken[varying->output][varying->patch][varying->stream]);
     }
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         ir_validating(v, "resource", i);
         check_resource(v, &interface->resources.items[i]);
+    }
+    for (uint32_t i = 0; i < interface->overrides.count; i++) {
+        const struct ir_override *override = &interface->overrides.items[i];
+        ir_validating(v, "override", i);
+        ir_demand(v, override->name && ir_is_plain_kind(override->kind),
+                  "it needs a name, and u32, i32 or f32 as its kind");
+        ir_demand(v, within(override->id, i ? override[-1].id + 1 : 1, UINT16_MAX),
+                  "the IDs must rise, from 1 to 65535");
     }
     for (uint32_t i = 0; i < v->program->arrays.count; i++) {
         ir_validating(v, "array", i);

@@ -307,6 +307,10 @@ static void check_other(const struct ir_validator *v, const struct ir_insn *insn
     case IR_ARRAY:
         check_handle(v, insn);
         break;
+    case IR_OVERRIDE:
+        ir_demand(v, insn->imm < v->program->interface.overrides.count, "there is no such override");
+        demand_lanes(v, insn, 1);
+        break;
     case IR_RESIDENT:
         check_resident(v, insn, widths);
         break;

@@ -34,7 +34,7 @@ static inline bool ir_is_plain_kind(enum ir_kind kind)
     return kind == IR_U32 || kind == IR_I32 || kind == IR_F32;
 }
 
-/* The stage's own fields, the varyings, the resources and the arrays. */
+/* The stage's own fields, the varyings, the resources, the overrides and the arrays. */
 void ir_validate_declarations(struct ir_validator *v);
 
 /* The rules of one operation. The declarations and the earlier instructions are valid, and so are the operands,

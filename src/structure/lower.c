@@ -123,7 +123,7 @@ static bool has_phis(const struct ir_program *program, const struct ir_block *bl
 }
 
 /* Does what an edge does before control moves, and returns whether that was to give phis their sources. */
-static bool cross_edge(struct lowering *l, const struct nest_step *step)
+static inline bool cross_edge(struct lowering *l, const struct nest_step *step)
 {
     const struct flow *flow = l->flow;
     const struct ir_edge *edge = &flow->edges[step->value];

@@ -18,14 +18,24 @@ struct nester {
     uint32_t *first_case, *next_case;
 };
 
+/* Member by member: a wide copy of what was just written piecemeal stalls the processor. */
+static inline void copy_step(struct nest_step *to, const struct nest_step *from)
+{
+    to->kind = from->kind;
+    to->node = from->node;
+    to->value = from->value;
+    to->label = from->label;
+    to->tail = from->tail;
+}
+
 static inline void add(struct nester *n, struct nest_step step)
 {
-    *ARRAY_PUSH(n->flow->work, n->nest.steps) = step;
+    copy_step(ARRAY_PUSH(n->flow->work, n->nest.steps), &step);
 }
 
 static inline void defer(struct nester *n, struct nest_step step)
 {
-    *ARRAY_PUSH(n->flow->work, n->pending) = step;
+    copy_step(ARRAY_PUSH(n->flow->work, n->pending), &step);
 }
 
 /* One bucket sort for all switches. */
@@ -57,7 +67,7 @@ static void sort_cases(struct nester *n)
 }
 
 /* Opens the scopes of the followers from `*follower` on that rank above `rank`, and returns the tail inside them. */
-static uint32_t open_scopes(struct nester *n, uint32_t *follower, uint32_t rank, uint32_t tail)
+static inline uint32_t open_scopes(struct nester *n, uint32_t *follower, uint32_t rank, uint32_t tail)
 {
     for (; *follower && n->flow->nodes[*follower].rank > rank; *follower = n->flow->nodes[*follower].next_follower) {
         uint32_t label = nest_scope_label(*follower);
@@ -69,7 +79,7 @@ static uint32_t open_scopes(struct nester *n, uint32_t *follower, uint32_t rank,
     return tail;
 }
 
-static void open_breakable(struct nester *n, struct nest_step step, enum tree_kind end)
+static inline void open_breakable(struct nester *n, struct nest_step step, enum tree_kind end)
 {
     n->nest.labels[step.tail].breakable++;
     add(n, step);
@@ -187,7 +197,8 @@ struct nest nest_flow(const struct flow *flow)
 
     defer(&n, (struct nest_step){.kind = NEST_VISIT, .node = 0, .tail = NEST_NO_LABEL});
     while (n.pending.count) {
-        struct nest_step step = n.pending.items[--n.pending.count];
+        struct nest_step step;
+        copy_step(&step, &n.pending.items[--n.pending.count]);
         if (step.kind == NEST_VISIT) {
             visit(&n, step.node, step.tail, NULL);
         } else if (step.kind == NEST_TAKE) {

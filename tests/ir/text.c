@@ -130,6 +130,7 @@ static void each_fault_is_named_with_its_line(void **state)
         {"%4.x, -0.0", "%4.x, %6.x", "line 16", "%6 is not defined before its use"},
         {"%4.x, -0.0", "%4.x, %3", "line 16", "a handle and a value are mixed up"},
         {"%4.x, -0.0", "%4.x, 1, 2", "line 16", "at most 2 operands"},
+        {"bool flt %4.x, -0.0", "u32 override number=0", "line 16", "no such override"},
         {"bool flt", "f32 flt", "line 16", "wrong kind"},
         {"bool flt", "bool less", "line 16", "expected an instruction"},
         {"if %5", "if %4.x", "line 17", "a boolean is mixed with bits"},
