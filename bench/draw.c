@@ -1,7 +1,8 @@
 /* The executor's side of execute.mjs: draws a pixel shader on one thread, through the public API.
  *
  * Usage: draw SHADER TEXELS SIDE RUNS PICTURE. The target, and the texture with all its mips, are R8G8B8A8_UNORM and
- * SIDE by SIDE. It prints the milliseconds from the container to the first pixel, then those of the quickest picture. */
+ * SIDE by SIDE. It prints the milliseconds from the container to the first pixel, then those of the quickest picture.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 

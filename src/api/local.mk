@@ -17,4 +17,6 @@ endif
 if ENABLE_EXEC
 include_HEADERS += include/dxbclift-exec.h
 libcore_la_SOURCES += src/api/exec.c src/api/exec.h src/api/exec_draw.c src/api/exec_resource.c src/api/exec_run.c
+unit_tests += tests/api/exec.test
+tests_api_exec_test_SOURCES = tests/api/exec.c
 endif

@@ -29,4 +29,5 @@ dxbc_lift_SOURCES += \
 	src/cli/run_texture.c \
 	src/cli/run_trace.c \
 	src/cli/run_values.c
+script_tests += tests/cli/run.mjs
 endif

@@ -25,7 +25,7 @@ static dxl_class_record instance_record(const struct run *run, const dxl_class_i
     dxl_class_type sizes = type ? *type : (dxl_class_type){0};
     return (dxl_class_record){
         .constant_buffer = instance->constant_buffer,
-        .constant_offset = instance->constant_offset + element * ((sizes.constant_size + 15) / 16),
+        .constant_offset = instance->constant_offset + element * sizes.constant_size,
         .first_texture = or_zero(instance->first_texture) + element * sizes.textures,
         .first_sampler = or_zero(instance->first_sampler) + element * sizes.samplers,
     };

@@ -2,7 +2,7 @@
  *
  * Each has room for Direct3D's largest, of which `contents.size` is bound. Layouts come from RDEF, whose numbers are
  * unchecked, so a variable's cells are only those that fit. */
-#include <strings.h>
+#include <ctype.h>
 
 #include "base/directx.h"
 #include "cli/run.h"
@@ -160,26 +160,37 @@ static void find_integers(struct run *run, struct run_slot *slot)
     }
 }
 
+/* In any case, and with or without underscores. */
 static bool mentions(const char *name, const char *word)
 {
     for (; *name; name++) {
-        if (!strncasecmp(name, word, strlen(word)))
+        const char *rest = word;
+        for (const char *c = name; *rest && (*c == '_' || tolower((unsigned char)*c) == *rest); c++)
+            rest += *c != '_';
+        if (!*rest)
             return true;
     }
     return false;
 }
 
-/* Whether a variable seems to hold the size of the picture. */
-static bool is_resolution(const dxl_member *member)
+enum measure { NO_MEASURE, PICTURE_SIZE, PIXEL_SIZE };
+
+/* What a vector seems to hold, by its name. */
+static enum measure measure_of(const dxl_member *member)
 {
-    return member->type_class == D3D_SVC_VECTOR && !member->elements && !mentions(member->name, "inv") &&
-           !mentions(member->name, "rcp") &&
-           (mentions(member->name, "resolution") || mentions(member->name, "screensize") ||
-            mentions(member->name, "viewportsize"));
+    const char *name = member->name;
+    if (member->type_class != D3D_SVC_VECTOR || member->elements)
+        return NO_MEASURE;
+    bool is_inverse = mentions(name, "inv") || mentions(name, "rcp");
+    if (mentions(name, "resolution") || mentions(name, "screensize") || mentions(name, "viewportsize"))
+        return is_inverse ? PIXEL_SIZE : PICTURE_SIZE;
+    return mentions(name, "texelsize") || mentions(name, "pixelsize") || mentions(name, "rcpframe") ? PIXEL_SIZE
+                                                                                                    : NO_MEASURE;
 }
 
 static void default_variable(struct run *run, struct run_slot *slot, const dxl_member *member, uint32_t *fuel)
 {
+    enum measure measure = measure_of(member);
     run_cells cells = {0};
     add_cells(run, slot, (struct part){member, member->offset, false}, &cells, fuel);
     for (uint32_t i = 0; i < cells.count; i++) {
@@ -187,9 +198,9 @@ static void default_variable(struct run *run, struct run_slot *slot, const dxl_m
         uint32_t word = (uint32_t)(cell->bytes - slot->contents.data) / 4;
         float real = cell->unit >= 0 ? (float)cell->unit : run_varied(word);
         uint32_t whole = cell->unit != 0;
-        if (is_resolution(member) && i < 4) {
+        if (measure && i < 4) {
             whole = run->size[i % 2];
-            real = i < 2 ? (float)whole : 1 / (float)whole;
+            real = (i < 2) == (measure == PICTURE_SIZE) ? (float)whole : 1 / (float)whole;
         }
         slot->types[word] = cell->type == RUN_DOUBLE ? DXL_SCALAR_U32 : cell->type;
         store_u32(cell->bytes, cell->type == DXL_SCALAR_F32 ? float_to_bits(real) : whole);

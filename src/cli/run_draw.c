@@ -104,5 +104,8 @@ void run_draw_picture(struct run *run)
     run_check(run,
               dxl_executor_set_target(run->ctx, run->executor, shown->semantic, shown->semantic_index, run->picture));
     draw_canvas(run);
+    size_t pixel = picture.format->bytes;
+    if (picture.size > pixel && !memcmp(picture.data, picture.data + pixel, picture.size - pixel))
+        cli_message(run->path, "note: the picture is all one colour; --trace, without --png, shows how it comes about");
     run_write_png(run, run->png, &picture, run->alpha && shown->component + shown->width == 4);
 }

@@ -202,7 +202,7 @@ static void print_json(struct run *run, const results *list)
 
 void run_print(struct run *run)
 {
-    if (run->is_output_taken)
+    if (run->is_output_taken || (run->png && !run->json && !run->hex))
         return;
     results list = list_results(run);
     if (run->json) {

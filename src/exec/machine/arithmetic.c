@@ -99,14 +99,14 @@ INLINE void differentiate(const struct machine *m, const struct machine_step *st
     MACHINE_EACH_BLOCK(m, at)
     {
         const uint32_t *words = machine_words(m, step->rows[1]) + (at & machine_reach(step->rows[1]));
-        uint32_t far[MACHINE_BLOCK], near[MACHINE_BLOCK];
+        uint32_t to[MACHINE_BLOCK], from[MACHINE_BLOCK];
 #pragma GCC unroll 16
         EACH_OF_BLOCK(i)
         {
-            near[i] = words[i & (~3U | own)];
-            far[i] = words[(i & (~3U | own)) | axis];
+            from[i] = words[i & (~3U | own)];
+            to[i] = words[(i & (~3U | own)) | axis];
         }
-        apply_to_block(ir_eval_FSUB, machine_words(m, step->rows[0]) + at, far, near, near, near);
+        apply_to_block(ir_eval_FSUB, machine_words(m, step->rows[0]) + at, to, from, from, from);
     }
 }
 
