@@ -25,6 +25,6 @@ tests_exec_search_test_SOURCES = tests/exec/search.c
 tests_exec_vectors_test_SOURCES = tests/exec/vectors.c tests/exec/engines.c tests/exec/engines.h
 tests_exec_vectors_test_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 tests_exec_vectors_test_LDADD = $(LDADD) $(JANSSON_LIBS)
-script_tests += tests/exec/verify.sh tests/exec/verify-corpus.sh
+script_tests += tests/exec/verify.sh tests/exec/verify-corpus.sh tests/exec/verify-faults.sh
 endif
-EXTRA_DIST += tests/exec/arithmetic.txt tests/exec/programs.txt
+EXTRA_DIST += scripts/plant-faults tests/exec/arithmetic.txt tests/exec/programs.txt

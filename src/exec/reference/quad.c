@@ -1,6 +1,7 @@
 /* The instructions that may look at a pixel's neighbours: derivatives (16.8) and sampling (22.4).
  * Every thread's operands are read before any thread's result is written. */
 #include "exec/reference/thread.h"
+#include "exec/resource/channel.h"
 
 #define QUAD 4U
 
@@ -94,7 +95,7 @@ static void read_source(struct request *request, unsigned source, unsigned count
         struct vector vector = operand_read(request->run, &request->crew->threads[i], request->instruction, source);
         for (unsigned lane = 0; lane < count; lane++) {
             struct value value = vector.lane[lane];
-            request->words[source][lane][i] = value.bits;
+            request->words[source][lane][i] = role == 'o' ? (uint32_t)channel_signed(value.bits, 6) : value.bits;
             request->clues[i] = clue_either(request->run, request->clues[i], value.clue);
             if (role == 'o' ? value_is_known(value) : value_is_float(value))
                 continue;

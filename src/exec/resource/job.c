@@ -1,7 +1,5 @@
 #include "exec/resource/job.h"
 
-#include "exec/resource/channel.h"
-
 struct job_table job_table_new(struct work *work, uint32_t items, uint32_t vertices)
 {
     size_t item_size = (size_t)vertices * JOB_SLOTS * 4 * sizeof(uint32_t);
@@ -51,7 +49,7 @@ static void describe_lane(const struct sample_batch *batch, uint32_t lane, struc
     for (unsigned a = 0; a < axes; a++) {
         sample->offset[a] = (int32_t)batch->offset[a];
         if (a < 2 && batch->lane_offset[a])
-            sample->offset[a] += channel_signed(batch->lane_offset[a][lane], 6);
+            sample->offset[a] += sample_lane_offset(batch->lane_offset[a][lane]);
         if (sample->has_gradients && batch->level == SAMPLE_IMPLICIT) {
             const uint32_t *quad = batch->coordinates[a] + (lane & ~3U);
             sample->ddx[a] = lane_of(quad, 1) - lane_of(quad, 0);

@@ -55,11 +55,17 @@ struct sample_batch {
     const uint32_t *lod;            /* the explicit level, or the bias to any other; NULL is 0 */
     const uint32_t *min_lod;        /* the clamp of the _cl opcodes */
     const uint32_t *reference;      /* makes this a comparison */
-    const uint32_t *lane_offset[2]; /* gather4_po's, of which the low 6 bits count */
+    const uint32_t *lane_offset[2]; /* gather4_po's: signed, and clamped to -32 to 31 */
     int8_t offset[3];               /* the immediate offset */
     uint8_t channel;                /* the one to gather */
     uint32_t *result[4];            /* NULL where not wanted. They may not overlap the arguments. */
 };
+
+static inline int32_t sample_lane_offset(uint32_t word)
+{
+    int32_t offset = (int32_t)word < 31 ? (int32_t)word : 31;
+    return offset > -32 ? offset : -32;
+}
 
 /* `texture` and `sampler` may be NULL, for unbound. */
 void sample_texture(const struct resource *texture, const struct sampler *sampler, const struct sample_batch *batch);
