@@ -48,7 +48,7 @@ static void parse_word(const char *token, size_t length, struct words *words)
 {
     assert_true(words->count + 2 <= MOST_WORDS);
     struct word *word = &words->items[words->count++];
-    *word = (struct word){.kind = strchr("~n?_|", *token) ? *token : '='};
+    *word = (struct word){.kind = (char)(strchr("~n?_|", *token) ? *token : '=')};
     token += *token == '~';
     if (*token == 'd') {
         uint64_t bits = double_to_bits(strtod(token + 1, NULL));

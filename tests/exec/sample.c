@@ -219,7 +219,7 @@ static struct sample_batch point_at_lanes(struct sample_batch batch, uint32_t (*
 static void a_lane_does_not_depend_on_its_batch(void **state)
 {
     struct dice dice = {0};
-    size_t formats = 0;
+    size_t formats = 1;
     while (format_at(formats))
         formats++;
     for (uint32_t round = 0; round < 1500; round++) {

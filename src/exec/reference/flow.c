@@ -60,8 +60,8 @@ static void call(struct run *run, struct thread *thread, unsigned type, uint32_t
 {
     const struct reference_shader *shader = run->shader;
     for (uint32_t i = 0; i < shader->labels.count && thread->depth < LIMIT_CALL_DEPTH; i++) {
-        const struct dxbc_instruction *label = shader->labels.items[i];
-        uint32_t index = (uint32_t)(label - shader->program.instructions);
+        uint32_t index = shader->labels.items[i];
+        const struct dxbc_instruction *label = &shader->program.instructions[index];
         if (label->operands->type == type && label->operands->index[0] == id && index >= thread->phase->start &&
             index < thread->phase->end) {
             mark(run, thread, index, REFERENCE_TAKEN);
@@ -80,9 +80,11 @@ static const struct dxbc_instruction *bound_table(const struct run *run, const s
     bool allowed = false;
     for (uint32_t i = 0; interface && i < reference_table_count(interface); i++)
         allowed |= dxbc_word(interface, 3 + i) == id;
-    for (uint32_t i = 0; allowed && i < run->shader->tables.count; i++)
-        if (dxbc_word(run->shader->tables.items[i], 0) == id)
-            return run->shader->tables.items[i];
+    for (uint32_t i = 0; allowed && i < run->shader->tables.count; i++) {
+        const struct dxbc_instruction *table = &run->shader->program.instructions[run->shader->tables.items[i]];
+        if (dxbc_word(table, 0) == id)
+            return table;
+    }
     return NULL;
 }
 

@@ -23,31 +23,29 @@ struct memory {
     bool is_spoiled;
 };
 
-static struct memory *new_memory(struct work *work, struct resource *resource)
+static void start_memory(struct work *work, struct memory *memory, struct resource *resource)
 {
-    struct memory *memory = WORK_NEW(work, struct memory, 1);
     *memory = (struct memory){.resource = resource, .before = *resource};
     memory->before.data = resource->size ? work_copy(work, resource->data, resource->size, 1) : NULL;
     memory->unit = resource->format ? min_u32(resource->format->bytes, 4) : 4;
     memory->count = resource->size / memory->unit + 1;
     memory->cells = WORK_NEW(work, struct cell, memory->count);
     memory->contested = WORK_ZEROED(work, uint32_t, memory->count);
-    return memory;
 }
 
 void memory_start(struct run *run)
 {
+    run->uavs = WORK_NEW(run->work, struct memory, run->job->binding_count);
+    run->shared = WORK_NEW(run->work, struct memory, 1);
     for (uint32_t i = 0; i < run->job->binding_count; i++) {
         const struct job_binding *binding = &run->job->bindings[i];
-        if (binding->kind == DXL_CLASS_UAV && binding->resource && !memory_of(run, binding->resource)) {
-            struct memory *memory = new_memory(run->work, binding->resource);
-            *ARRAY_PUSH(run->work, run->uavs) = memory;
-        }
+        if (binding->kind == DXL_CLASS_UAV && binding->resource && !memory_of(run, binding->resource))
+            start_memory(run->work, &run->uavs[run->uav_count++], binding->resource);
     }
     struct resource *shared = WORK_NEW(run->work, struct resource, 1);
     uint32_t size = run->shader->shared_size;
     resource_init_buffer(shared, NULL, WORK_ZEROED(run->work, uint8_t, size), size);
-    run->shared = new_memory(run->work, shared);
+    start_memory(run->work, run->shared, shared);
 }
 
 static void reset_cells(struct memory *memory, enum certainty certainty)
@@ -58,8 +56,8 @@ static void reset_cells(struct memory *memory, enum certainty certainty)
 
 void memory_rewind(struct run *run)
 {
-    for (uint32_t i = 0; i < run->uavs.count; i++) {
-        struct memory *memory = run->uavs.items[i];
+    for (uint32_t i = 0; i < run->uav_count; i++) {
+        struct memory *memory = &run->uavs[i];
         if (memory->before.size)
             memcpy(memory->resource->data, memory->before.data, memory->before.size);
         memory->resource->counter = memory->before.counter;
@@ -74,8 +72,8 @@ void memory_start_group(struct run *run)
 
 void memory_finish(struct run *run)
 {
-    for (uint32_t i = 0; i < run->uavs.count; i++) {
-        const struct memory *memory = run->uavs.items[i];
+    for (uint32_t i = 0; i < run->uav_count; i++) {
+        const struct memory *memory = &run->uavs[i];
         uint8_t *certainty = WORK_ZEROED(run->work, uint8_t, memory->count);
         uint32_t writes = 0;
         for (uint32_t cell = 0; cell < memory->count && !memory->is_spoiled; cell++) {
@@ -89,9 +87,9 @@ void memory_finish(struct run *run)
 
 struct memory *memory_of(const struct run *run, const struct resource *resource)
 {
-    for (uint32_t i = 0; i < run->uavs.count; i++)
-        if (run->uavs.items[i]->resource == resource)
-            return run->uavs.items[i];
+    for (uint32_t i = 0; i < run->uav_count; i++)
+        if (run->uavs[i].resource == resource)
+            return &run->uavs[i];
     return NULL;
 }
 
@@ -108,8 +106,8 @@ void memory_spoil(struct run *run, struct memory *memory)
 
 void memory_spoil_all(struct run *run)
 {
-    for (uint32_t i = 0; i < run->uavs.count && run->shader->writes_uav; i++)
-        memory_spoil(run, run->uavs.items[i]);
+    for (uint32_t i = 0; i < run->uav_count && run->shader->writes_uav; i++)
+        memory_spoil(run, &run->uavs[i]);
     if (run->shader->shared_size)
         memory_spoil(run, run->shared);
 }

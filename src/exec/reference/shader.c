@@ -108,7 +108,7 @@ static uint32_t interface_length(const struct dxbc_instruction *interface)
 const struct dxbc_instruction *reference_interface(const struct reference_shader *shader, uint32_t slot)
 {
     for (uint32_t i = 0; i < shader->interfaces.count; i++) {
-        const struct dxbc_instruction *interface = shader->interfaces.items[i];
+        const struct dxbc_instruction *interface = &shader->program.instructions[shader->interfaces.items[i]];
         if (slot - dxbc_word(interface, 0) < interface_length(interface))
             return interface;
     }
@@ -293,11 +293,12 @@ static uint32_t primitive_vertices(uint32_t primitive)
                                                             : primitive;
 }
 
-static void declare(struct loader *loader, const struct dxbc_instruction *declaration)
+static void declare(struct loader *loader, uint32_t index)
 {
     struct work *work = loader->work;
     struct reference_shader *shader = loader->shader;
     struct reference_phase *phase = &ARRAY_LAST(shader->phases);
+    const struct dxbc_instruction *declaration = &shader->program.instructions[index];
     const struct dxbc_operand *operand = declaration->operands;
     switch (declaration->opcode) {
     case DXBC_OP_DCL_INDEXABLE_TEMP:
@@ -336,12 +337,12 @@ static void declare(struct loader *loader, const struct dxbc_instruction *declar
         declare_thread_group(loader, declaration);
         break;
     case DXBC_OP_DCL_FUNCTION_TABLE:
-        *ARRAY_PUSH(work, shader->tables) = declaration;
+        *ARRAY_PUSH(work, shader->tables) = index;
         break;
     case DXBC_OP_DCL_INTERFACE: {
         uint64_t end = (uint64_t)dxbc_word(declaration, 0) + interface_length(declaration);
         shader->interface_slots = max_u32(shader->interface_slots, at_most(work, end, MOST_INTERFACE_SLOTS));
-        *ARRAY_PUSH(work, shader->interfaces) = declaration;
+        *ARRAY_PUSH(work, shader->interfaces) = index;
         break;
     }
     default:
@@ -400,13 +401,13 @@ struct reference_shader *reference_load(struct work *work, dxl_bytes container)
         const struct dxbc_instruction *instruction = &shader->program.instructions[i];
         dxbc_set_place(work, instruction);
         if (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION)) {
-            declare(&loader, instruction);
+            declare(&loader, i);
         } else if (dxbc_has_trait(instruction, DXBC_TRAIT_PHASE)) {
             end_phase(&loader, i);
             start_phase(&loader, instruction->opcode, i + 1);
         } else if (instruction->opcode == DXBC_OP_LABEL) {
             end_routine(&loader);
-            *ARRAY_PUSH(work, shader->labels) = instruction;
+            *ARRAY_PUSH(work, shader->labels) = i;
         } else {
             link_flow(&loader, i);
             note_effects(&loader, instruction);

@@ -49,7 +49,7 @@ struct reference_shader {
     struct dxbc_signature signatures[DXBC_SIGNATURE_KINDS];
     ARRAY_OF(struct reference_phase) phases;
     ARRAY_OF(struct reference_binding) bindings;
-    ARRAY_OF(const struct dxbc_instruction *) labels, tables, interfaces;
+    ARRAY_OF(uint32_t) labels, tables, interfaces; /* by the numbers of their instructions */
 
     /* By instruction. `next` chains if to else to endif, switch through its labels to endswitch, and loop to endloop
      * and back. For an instruction that opens a block `end` is the one that closes it; for break and continue, `next`

@@ -46,7 +46,8 @@ struct run {
     uint32_t groups; /* how many have started */
     uint32_t epoch;  /* how many barriers the current one has passed */
 
-    ARRAY_OF(struct memory *) uavs;
+    struct memory *uavs;
+    uint32_t uav_count;
     struct memory *shared;
     bool repeat; /* something that was read as defined has turned out not to be */
 };

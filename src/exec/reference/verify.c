@@ -66,7 +66,7 @@ static bool has_untried_way(const struct search *search, uint32_t index)
             untried |= !(search->checked[at] & REFERENCE_TAKEN);
     } else if (instructions[index].opcode == DXBC_OP_FCALL) {
         for (uint32_t i = 0; i < shader->labels.count; i++)
-            untried |= !(search->checked[shader->labels.items[i] - instructions] & REFERENCE_TAKEN);
+            untried |= !(search->checked[shader->labels.items[i]] & REFERENCE_TAKEN);
     } else {
         untried = search->checked[index] != (REFERENCE_REACHED | REFERENCE_TAKEN | REFERENCE_NOT_TAKEN);
     }

@@ -16,7 +16,8 @@ struct sampling {
     const struct resource *texture;
     const struct sampler *sampler;
     const struct sample_batch *batch;
-    unsigned axes; /* of the texels: 2 for a cube */
+    unsigned coordinates; /* without the layer */
+    unsigned axes;        /* of the texels: 2 for a cube */
     bool is_cube;
     bool has_border;
     bool is_unscaled;  /* UNORM channels are filtered as whole numbers, and divided once at the end */

@@ -168,6 +168,7 @@ KERNEL void footprint_find(const struct sampling *sampling, const struct chunk *
 {
     struct footprint_mips mips;
     struct footprint_axis axes[3];
+    assert(sampling->axes >= 1 && sampling->axes <= 3);
     footprint_find_mips(sampling->texture, chunk, level, &mips);
     footprint->taps = chunk->any_linear ? 1U << sampling->axes : 1;
     bool may_miss = sampling->has_border || sampling->is_cube;

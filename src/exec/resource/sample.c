@@ -46,10 +46,11 @@ KERNEL void store_result(uint32_t *result, const float *lanes, struct span span)
         memcpy(result + span.first, lanes, span.count * sizeof *result);
 }
 
-KERNEL void find_gradients(const struct sample_batch *batch, struct span span, const struct chunk *restrict chunk,
+KERNEL void find_gradients(const struct sampling *sampling, struct span span, const struct chunk *restrict chunk,
                            float (*restrict gradients)[3][CHUNK])
 {
-    for (unsigned a = 0; a < shape_axes(batch->shape); a++) {
+    const struct sample_batch *batch = sampling->batch;
+    for (unsigned a = 0; a < sampling->coordinates; a++) {
         if (batch->level != SAMPLE_IMPLICIT) {
             load_operand(gradients[0][a], batch->ddx[a], span);
             load_operand(gradients[1][a], batch->ddy[a], span);
@@ -166,7 +167,7 @@ KERNEL void find_layers(const struct sampling *sampling, struct span span, struc
     uint32_t faces = sampling->is_cube ? 6 : 1;
     uint32_t last = sampling->texture->layers / faces - 1;
     float layer[CHUNK];
-    load_operand(layer, sampling->batch->coordinates[shape_axes(shape)], span);
+    load_operand(layer, sampling->batch->coordinates[sampling->coordinates], span);
     EACH_LANE(i)
     chunk->layer[i] = (float_to_bits(chunk_clamp(layer[i], 0, (float)last) + ELEMENTARY_ROUNDER) & 0xffff) * faces;
 }
@@ -190,7 +191,7 @@ KERNEL void prepare_chunk(const struct sampling *sampling, struct span span, str
 {
     const struct sample_batch *batch = sampling->batch;
     const struct sampler *sampler = sampling->sampler;
-    for (unsigned a = 0; a < shape_axes(batch->shape); a++)
+    for (unsigned a = 0; a < sampling->coordinates; a++)
         load_operand(chunk->at[a], batch->coordinates[a], span);
     find_layers(sampling, span, chunk);
     find_offsets(sampling, span, chunk);
@@ -202,7 +203,7 @@ KERNEL void prepare_chunk(const struct sampling *sampling, struct span span, str
     bool uses_gradients = lod_matters && batch->kind != SAMPLE_GATHER && batch->level != SAMPLE_EXPLICIT;
     float gradients[2][3][CHUNK];
     if (uses_gradients || sampling->is_cube)
-        find_gradients(batch, span, chunk, gradients);
+        find_gradients(sampling, span, chunk, gradients);
     if (sampling->is_cube)
         project_onto_cube(chunk, gradients);
     for (unsigned a = 0; a < sampling->axes && !sampling->is_cube; a++)
@@ -341,7 +342,8 @@ static struct sampling plan_sampling(const struct resource *texture, const struc
 {
     struct sampling sampling = {.texture = texture, .sampler = sampler, .batch = batch};
     sampling.is_cube = shape_is_cube(batch->shape);
-    sampling.axes = sampling.is_cube ? 2 : shape_axes(batch->shape);
+    sampling.coordinates = sampling.is_cube ? 3 : shape_axes(batch->shape);
+    sampling.axes = sampling.is_cube ? 2 : sampling.coordinates;
     for (unsigned a = 0; a < sampling.axes && !sampling.is_cube; a++)
         sampling.has_border |= sampler->address[a] == ADDRESS_BORDER;
 

@@ -105,6 +105,7 @@ KERNEL void taps_fill_border(const struct sampling *sampling, const struct footp
 /* Three faces meet at a cube's corner, and the fourth texel there is their mean (7.18.12). */
 KERNEL void taps_fill_corners(const struct footprint *footprint, float (*values)[CHUNK])
 {
+    assert(footprint->taps == 4);
     for (unsigned tap = 0; tap < 4; tap++)
         EACH_LANE(i)
     if (footprint->missing[tap][i])
