@@ -15,7 +15,7 @@
 
 struct visit {
     const char *path;
-    uint32_t shaders, with_flow, with_calls, with_broadcast, predicated;
+    uint32_t shaders, with_flow, with_calls, with_jump, with_broadcast, predicated;
 };
 
 /* The constructs of the bytecode, as outline_tree() shows them. A conditional break, continue or return is an if. */
@@ -65,6 +65,13 @@ static const char *nesting_of_tree(struct work *work, const struct tree *tree)
     return text_finish(&text).data;
 }
 
+static bool is_subsequence(const char *part, const char *whole)
+{
+    for (; *whole; whole++)
+        part += *part == *whole;
+    return !*part;
+}
+
 static void check_nesting(struct work *work, struct visit *visit, const struct dxbc_container *container,
                           const struct tree *tree)
 {
@@ -74,17 +81,17 @@ static void check_nesting(struct work *work, struct visit *visit, const struct d
     const char *expected = nesting_of_tokens(work, &tokens);
     if (!expected) {
         visit->with_calls++;
+        visit->with_jump += tree->uses_jump;
         return;
     }
     if (tree->uses_jump || !tree->direct)
         work_fail(work, DXL_ERROR_INTERNAL, "the tree is not direct");
 
     /* The lifter adds constructs of its own to these two stages, for phases and to count vertices. */
-    if (tokens.stage == DXL_STAGE_HULL || tokens.stage == DXL_STAGE_GEOMETRY)
-        return;
+    bool may_grow = tokens.stage == DXL_STAGE_HULL || tokens.stage == DXL_STAGE_GEOMETRY;
     visit->with_flow += *expected != 0;
     const char *got = nesting_of_tree(work, tree);
-    if (strcmp(got, expected) != 0)
+    if (may_grow ? !is_subsequence(expected, got) : strcmp(got, expected) != 0)
         work_fail(work, DXL_ERROR_INTERNAL, "the nesting %s became %s", expected, got);
 }
 
@@ -144,9 +151,11 @@ static void check_folder(struct work *work, const char *variable, const char *fo
         }
     }
     globfree(&found);
-    print_message("%u shaders: %u with nesting to compare, %u with subroutines; for WGSL %u rewritten, %u with a "
+    print_message("%u shaders: %u with nesting to compare, %u with subroutines (%u need the jump variable); for WGSL "
+                  "%u rewritten, %u with a "
                   "broadcast\n",
-                  visit.shaders, visit.with_flow, visit.with_calls, visit.predicated, visit.with_broadcast);
+                  visit.shaders, visit.with_flow, visit.with_calls, visit.with_jump, visit.predicated,
+                  visit.with_broadcast);
     assert_int_equal(failures, 0);
     assert_true(visit.with_flow >= least);
 }
