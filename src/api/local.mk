@@ -20,3 +20,9 @@ libcore_la_SOURCES += src/api/exec.c src/api/exec.h src/api/exec_draw.c src/api/
 unit_tests += tests/api/exec.test
 tests_api_exec_test_SOURCES = tests/api/exec.c
 endif
+
+unit_tests += tests/api/api.test tests/api/threads.test
+tests_api_api_test_SOURCES = tests/api/api.c
+tests_api_threads_test_SOURCES = tests/api/threads.c
+tests_api_threads_test_LDFLAGS = -pthread
+script_tests += tests/api/abi.sh

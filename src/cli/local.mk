@@ -31,3 +31,5 @@ dxbc_lift_SOURCES += \
 	src/cli/run_values.c
 script_tests += tests/cli/run.mjs
 endif
+
+script_tests += tests/cli/translate.sh

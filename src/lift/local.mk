@@ -23,3 +23,6 @@ libcore_la_SOURCES += \
 	src/lift/stages.c \
 	src/lift/textures.c \
 	src/lift/varyings.c
+
+unit_tests += tests/lift/lift.test
+tests_lift_lift_test_SOURCES = tests/lift/lift.c

@@ -14,3 +14,8 @@ libcore_la_SOURCES += \
 	src/pass/state.c \
 	src/pass/steering.c \
 	src/pass/stream_output.c
+
+if ENABLE_EXEC
+unit_tests += tests/pass/rewrite.test
+tests_pass_rewrite_test_SOURCES = tests/pass/rewrite.c tests/structure/graph.c tests/structure/graph.h
+endif

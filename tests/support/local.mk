@@ -8,7 +8,7 @@ if HAVE_CMOCKA
 TESTS += $(unit_tests)
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES += tests/support/libsupport.la
-tests_support_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+tests_support_libsupport_la_SOURCES = tests/support/shaders.c tests/support/shaders.h tests/support/support.c tests/support/support.h
 LDADD = tests/support/libsupport.la libcore.la $(CMOCKA_LIBS)
 else
 TESTS += tests/support/no-cmocka.sh

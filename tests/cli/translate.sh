@@ -1,0 +1,106 @@
+#!/bin/bash
+# The main command and `link`, as a user meets them.
+# shellcheck source=tests/support/judges.sh
+. "$(dirname "$0")/../support/judges.sh"
+cd "$scratch"
+cp "$fixtures/sprite.ps_4_0.dxbc" shader.dxbc
+
+# expect STATUS PATTERN ARGUMENT...: the pattern is in what goes to standard error, and a failure prints nothing else.
+expect() {
+    local status=0
+    "$dxbc_lift" "${@:3}" >out 2>err || status=$?
+    ((status == $1)) || fail "${*:3}: status $status, not $1: $(cat err)"
+    if [[ -n $2 ]]; then grep -qE -- "$2" err; else [[ ! -s err ]]; fi || fail "${*:3}: it said '$(cat err)'"
+    ((status == 0)) || [[ ! -s out ]] || fail "${*:3}: it failed, yet printed a result"
+}
+
+# patched NAME OFFSET BYTES
+patched() {
+    cp shader.dxbc "$1"
+    printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# The target: a flag, else the extension, else WGSL.
+expect 0 '' shader.dxbc
+grep -q '^@fragment' out || fail "the default is not WGSL"
+mv out shader.wgsl
+expect 0 '' --wgsl - -o - <shader.dxbc
+cmp out shader.wgsl
+expect 0 '' -o named.spv shader.dxbc
+expect 0 '' shader.dxbc --spirv
+cmp out named.spv
+[[ $(od -An -tx4 -N4 named.spv) == *07230203 ]] || fail "the extension did not choose SPIR-V"
+expect 0 '' shader.dxbc --wgsl -o named.spv
+cmp named.spv shader.wgsl
+expect 0 '' --version
+grep -qE '^dxbc-lift [0-9]+\.[0-9]+' out || fail "no version"
+expect 0 '' --help
+grep -q '^Examples' out || fail "no examples"
+
+# Bad input.
+head -c 700 shader.dxbc >short.dxbc
+expect 1 'short.dxbc: offset [0-9]+' short.dxbc
+echo 'Dear diary' >text.dxbc
+expect 1 'text.dxbc: offset 0' text.dxbc
+code=$(($(grep -obUa SHDR shader.dxbc | cut -d: -f1) + 16))
+patched opcode.dxbc "$code" '\xff\x07'
+expect 1 "offset $code .*opcode" opcode.dxbc
+expect 1 'missing.dxbc: cannot read' missing.dxbc
+patched unsigned.dxbc 4 '\0\0\0\0'
+expect 0 'warning: the checksum' unsigned.dxbc
+cmp out shader.wgsl
+expect 1 '^dxbc-lift: \?\[2Jgone' $'\e[2Jgone'
+
+# Wrong usage.
+expect 2 'name the shader'
+expect 2 "unknown option '--fast'" shader.dxbc --fast
+expect 2 'needs a value' shader.dxbc -o
+expect 2 'choose one' shader.dxbc --wgsl --spirv
+expect 2 'batch' shader.dxbc shader.dxbc
+expect 2 'REG=NAME' shader.dxbc --format u0=PURPLE
+expect 2 'SET,BINDING' shader.dxbc --bind t0=1
+
+# No file is lost.
+expect 2 'would replace the input' shader.dxbc -o ./shader.dxbc
+cmp shader.dxbc "$fixtures/sprite.ps_4_0.dxbc"
+expect 1 'offset' short.dxbc -o named.spv
+cmp named.spv shader.wgsl
+ln -s named.spv link.spv
+expect 0 '' shader.dxbc -o link.spv
+[[ -L link.spv && $(od -An -tx4 -N4 named.spv) == *07230203 ]] || fail "the link was replaced"
+expect 1 'cannot write' shader.dxbc -o nowhere/shader.wgsl
+expect 1 'cannot write' shader.dxbc -o /dev/full
+
+# An options file of version 1 says what the flags say, and later flags win.
+cat >options.json <<'END'
+{
+  "version": 1,
+  "exact": true,
+  "flip-y": false,
+  "spirv-version": 1.5,
+  "bind": {"t0": [2, 5], "ps:s0": "2,6"},
+  "swizzle": ["0=bgra"],
+  "specialize": {"cb0[4]": [0.25, 0.5, 1, "0x3f800000"]}
+}
+END
+expect 0 '' shader.dxbc --spirv --exact --spirv-version 1.5 --bind t0=2,5 --bind ps:s0=2,6 --swizzle 0=bgra \
+    --specialize 'cb0[4]=0.25,0.5,1,1'
+mv out flags.spv
+expect 0 '' shader.dxbc --spirv --options options.json
+cmp out flags.spv
+expect 0 '' shader.dxbc --options options.json --bind t0=3,9
+grep -q '@group(3) @binding(9) var atlas' out || fail "the flag did not win"
+for case in '{"version": 2}/later release' '{"exact": true}/"version": 1' '{"version": 1, "exakt": true}/no option' \
+    '{"version": 1, "exact": 1}/true or false' '{"version": 1, "bind": {"t0": 1}}/SET,BINDING' '{"version": 1,/line '; do
+    echo "${case%/*}" >bad.json
+    expect 2 "bad.json: .*${case##*/}" shader.dxbc --options bad.json
+done
+
+# link.
+stages=("$fixtures"/material.{ps,vs}_5_0.dxbc)
+expect 0 '' link "${stages[@]}" --wgsl -o pipeline
+[[ $(echo pipeline/*) == 'pipeline/pipeline.json pipeline/pixel.wgsl pipeline/vertex.wgsl' ]] || fail "$(ls pipeline)"
+expect 1 'two ps shaders' link "${stages[@]}" shader.dxbc --spirv -o refused
+[[ ! -e refused ]] || fail "a refused pipeline left files"
+expect 2 'choose one' link "${stages[@]}" -o pipeline
+expect 2 'with -o' link "${stages[@]}" --wgsl
