@@ -47,6 +47,7 @@ include src/exec/resource/local.mk
 include src/exec/reference/local.mk
 include src/exec/machine/local.mk
 include src/api/local.mk
+include src/archive/local.mk
 include src/cli/local.mk
 include data/local.mk
 include tests/support/local.mk

@@ -41,6 +41,11 @@ AC_CHECK_HEADER([spirv/unified1/spirv.h], [], [AC_MSG_ERROR([install SPIRV-Heade
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 PKG_CHECK_MODULES([PNG], [libpng])
+# A build without one of these names it when a file needs it.
+DXL_OPTIONAL([LIBARCHIVE], [libarchive])
+DXL_OPTIONAL([LZ4], [liblz4])
+DXL_OPTIONAL([LZMA], [liblzma])
+DXL_OPTIONAL([ZSTD], [libzstd])
 
 # Tests and benchmarks. A test whose package is missing reports a skip.
 DXL_OPTIONAL([CMOCKA], [cmocka])

@@ -10,6 +10,7 @@ enum cli_exit { CLI_DONE = 0, CLI_REFUSED = 1, CLI_USAGE = 2 };
 int cli_translate(int argc, char **argv);
 int cli_link(int argc, char **argv);
 int cli_assemble(int argc, char **argv);
+int cli_batch(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_verify(int argc, char **argv);
 
@@ -26,6 +27,9 @@ int cli_usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2)
 
 /* Reports what getopt_long() returned for an option string that starts with ':', and returns CLI_USAGE. */
 int cli_option_error(const char *command, int code, char **argv);
+
+/* How many bytes make the printable UTF-8 character that starts `text`, or 0. */
+size_t cli_printable_length(const char *text);
 
 /* Prints the notes of the context's last call. */
 void cli_print_notes(const char *path, const dxl_context *ctx);
@@ -45,12 +49,15 @@ void cli_decode_text(struct cli_file *file);
 /* Replaces the file in one step, so that it is never half written. Binary data is not written to a terminal. */
 bool cli_write_file(const char *path, dxl_bytes bytes, bool binary);
 
+/* Prints nothing, and returns 0 or an errno value. */
+int cli_write_all(int descriptor, dxl_bytes bytes);
+
 /* Whether writing `output` would replace `input`. */
 bool cli_same_file(const char *input, const char *output);
 
 /* ---- input.c ---- */
 
-/* Reads the one container that a file holds, and warns if its checksum is wrong. */
+/* Reads the one container that a file holds, in whatever wrapping, and warns if its checksum is wrong. */
 bool cli_read_shader(const char *path, struct cli_file *file);
 
 #endif

@@ -69,7 +69,7 @@ void cli_decode_text(struct cli_file *file)
     data[file->size] = 0;
 }
 
-static int write_all(int descriptor, dxl_bytes bytes)
+int cli_write_all(int descriptor, dxl_bytes bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t wrote = write(descriptor, (const char *)bytes.data + done, bytes.size - done);
@@ -83,7 +83,7 @@ static int write_all(int descriptor, dxl_bytes bytes)
 
 static int write_and_close(int descriptor, dxl_bytes bytes)
 {
-    int error = write_all(descriptor, bytes);
+    int error = cli_write_all(descriptor, bytes);
     return close(descriptor) && !error ? errno : error;
 }
 
@@ -140,7 +140,7 @@ bool cli_write_file(const char *path, dxl_bytes bytes, bool binary)
         cli_message(NULL, "the result is binary and standard output is a terminal: name a file with -o");
         return false;
     }
-    int error = standard ? write_all(STDOUT_FILENO, bytes) : write_path(path, bytes);
+    int error = standard ? cli_write_all(STDOUT_FILENO, bytes) : write_path(path, bytes);
     if (error)
         cli_message(standard ? "standard output" : path, "cannot write it: %s", strerror(error));
     return !error;

@@ -1,5 +1,12 @@
 dxbc_lift_SOURCES += \
 	src/cli/assemble.c \
+	src/cli/batch.c src/cli/batch.h \
+	src/cli/batch_folder.c \
+	src/cli/batch_hash.c src/cli/batch_hash.h \
+	src/cli/batch_manifest.c \
+	src/cli/batch_report.c \
+	src/cli/batch_shader.c \
+	src/cli/batch_walk.c \
 	src/cli/cli.h \
 	src/cli/file.c \
 	src/cli/flags.c src/cli/flags.h \
@@ -12,7 +19,7 @@ dxbc_lift_SOURCES += \
 	src/cli/translate.c
 
 if ENABLE_EXEC
-dxbc_lift_SOURCES += src/cli/verify.c
+dxbc_lift_SOURCES += src/cli/batch_verify.c src/cli/verify.c
 dxbc_lift_SOURCES += \
 	src/cli/run.c src/cli/run.h \
 	src/cli/run_buffer.c \

@@ -20,6 +20,7 @@ static const struct {
 } commands[] = {
     {"assemble", cli_assemble},
     {"link", cli_link},
+    {"batch", cli_batch},
     {"verify", cli_verify},
     {"run", cli_run},
 };

@@ -5,9 +5,11 @@
 
 #include "cli/cli.h"
 
-/* How many bytes of printable UTF-8 start at `c`, or 0. The C1 controls, U+0080 to U+009F, are not printable. */
-static size_t printable_length(const unsigned char *c)
+/* The C1 controls, U+0080 to U+009F, are not printable; nor are overlong forms, surrogates and what lies past U+10FFFF.
+ */
+size_t cli_printable_length(const char *text)
 {
+    const unsigned char *c = (const unsigned char *)text;
     if (c[0] < 0x80)
         return c[0] >= ' ' && c[0] != 0x7f;
     size_t length = c[0] < 0xc2 ? 0 : c[0] < 0xe0 ? 2 : c[0] < 0xf0 ? 3 : c[0] < 0xf5 ? 4 : 0;
@@ -15,7 +17,10 @@ static size_t printable_length(const unsigned char *c)
         if ((c[i] & 0xc0) != 0x80)
             return 0;
     }
-    return c[0] == 0xc2 && c[1] < 0xa0 ? 0 : length;
+    unsigned lead = (unsigned)c[0] << 8 | c[1];
+    bool excluded = lead < 0xc2a0 || (lead >= 0xe000 && lead < 0xe0a0) || (lead >= 0xeda0 && lead < 0xee00) ||
+                    (lead >= 0xf000 && lead < 0xf090) || lead >= 0xf490;
+    return excluded ? 0 : length;
 }
 
 static void print_line(const char *path, const char *format, va_list arguments)
@@ -26,7 +31,7 @@ static void print_line(const char *path, const char *format, va_list arguments)
     int start = snprintf(line, sizeof line, "dxbc-lift: %.4096s%s", path ? path : "", path ? ": " : "");
     vsnprintf(line + start, sizeof line - (size_t)start, format, arguments);
     for (char *c = line; *c;) {
-        size_t length = printable_length((const unsigned char *)c);
+        size_t length = cli_printable_length(c);
         if (length)
             c += length;
         else

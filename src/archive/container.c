@@ -1,0 +1,181 @@
+/* Containers that lie in the open, and the shaders of other generations that are counted by name. */
+#include <stdlib.h>
+
+#include "archive/search.h"
+#include "base/options.h"
+#include "dxbc/checksum.h"
+
+#define HAUL_COUNT 256
+#define HAUL_BYTES ((size_t)1 << 20)
+#define LIBRARY_STAGE 0xfff0
+
+static const char direct3d9[] = "a Direct3D 9 shader (Shader Model 1 to 3): use vkd3d or MojoShader";
+
+/* A scan is serial, so while other threads are idle it saves shaders up for all of them. */
+struct haul {
+    const struct search *search;
+    struct finder_shader shaders[HAUL_COUNT];
+    size_t count, used;
+    uint8_t bytes[HAUL_BYTES];
+};
+
+enum content { BROKEN, PROGRAM, DXIL, LIBRARY, NO_PROGRAM };
+
+static void hand_over(const struct search *search, const struct worker *worker, const struct finder_shader *shader)
+{
+    const struct finder_host *host = search->reader->origin->host;
+    host->shader(host->user, worker->number, search->place, shader);
+}
+
+static void hand_over_saved(struct worker *worker, void *argument, size_t index)
+{
+    const struct haul *haul = argument;
+    hand_over(haul->search, worker, &haul->shaders[index]);
+}
+
+void container_share_haul(struct search *search)
+{
+    if (search->haul)
+        crew_each(search->worker, search->haul->count, hand_over_saved, search->haul);
+    free(search->haul);
+    search->haul = NULL;
+}
+
+static void deliver(struct search *search, const struct finder_shader *shader)
+{
+    size_t size = shader->container.size;
+    if (search->haul && (search->haul->count == HAUL_COUNT || size > HAUL_BYTES - search->haul->used))
+        container_share_haul(search);
+    bool more_may_follow = search->reader->size - shader->offset > 8 * (uint64_t)size;
+    if (!search->haul && more_may_follow && size <= HAUL_BYTES && crew_has_idle(search->worker)) {
+        search->haul = malloc(sizeof *search->haul);
+        if (search->haul) {
+            search->haul->search = search;
+            search->haul->count = search->haul->used = 0;
+        }
+    }
+    struct haul *haul = search->haul;
+    if (!haul) {
+        hand_over(search, search->worker, shader);
+        return;
+    }
+    haul->shaders[haul->count] = *shader;
+    haul->shaders[haul->count++].container.data = memcpy(haul->bytes + haul->used, shader->container.data, size);
+    haul->used += size;
+}
+
+static enum content read_version(uint32_t version, struct finder_shader *shader)
+{
+    if (version >> 16 == LIBRARY_STAGE)
+        return LIBRARY;
+    if (version >> 16 > DXL_STAGE_COMPUTE || !dxbc_is_model(version & 0xff))
+        return BROKEN;
+    shader->stage = (dxl_stage)(version >> 16);
+    shader->model = (enum dxbc_model)(version & 0xff);
+    return PROGRAM;
+}
+
+/* As lenient as dxbc_container_read(), which lets a chunk that nothing needs end outside. */
+static enum content classify(const uint8_t *data, uint32_t size, struct finder_shader *shader)
+{
+    uint32_t count = load_u32(data + DXBC_HEADER_CHUNK_COUNT);
+    if (count > (size - DXBC_HEADER_SIZE) / 4)
+        return BROKEN;
+    enum content content = NO_PROGRAM;
+    for (uint32_t i = 0; i < count && content != BROKEN; i++) {
+        uint32_t offset = load_u32(data + DXBC_HEADER_SIZE + i * 4);
+        if (offset > size - DXBC_CHUNK_HEADER_SIZE)
+            return BROKEN;
+        const uint8_t *chunk = data + offset;
+        uint32_t length = load_u32(chunk + 4);
+        bool is_whole = length >= 4 && length <= size - DXBC_CHUNK_HEADER_SIZE - offset;
+        if (content == PROGRAM)
+            continue;
+        if (!memcmp(chunk, "SHDR", 4) || !memcmp(chunk, "SHEX", 4))
+            content = is_whole ? read_version(load_u32(chunk + DXBC_CHUNK_HEADER_SIZE), shader) : BROKEN;
+        else if (!memcmp(chunk, "DXIL", 4))
+            content = DXIL;
+        else if (!memcmp(chunk, "LIBF", 4) || !memcmp(chunk, "LIBH", 4))
+            content = LIBRARY;
+    }
+    return content;
+}
+
+static uint64_t note_broken(struct search *search, uint64_t offset, const char *cause)
+{
+    if (offset)
+        search->debris |= SEARCH_DEBRIS_TAG | SEARCH_DEBRIS_HEADER;
+    else
+        search_report(search, 0, FINDER_OTHER_SHADER, cause);
+    return 0;
+}
+
+uint64_t container_open(struct search *search, uint64_t offset)
+{
+    static const char damaged[] = "a container that is truncated or damaged";
+    struct reader *reader = search->reader;
+    const uint8_t *data = reader_get(reader, offset, DXBC_HEADER_SIZE);
+    if (!data || load_u32(data + DXBC_HEADER_VERSION) != 1) {
+        search->debris |= SEARCH_DEBRIS_TAG;
+        return 0;
+    }
+    uint32_t size = load_u32(data + DXBC_HEADER_TOTAL_SIZE);
+    if (size > LIMIT_CONTAINER_SIZE)
+        return note_broken(search, offset, "a container past the limit of 64 MiB");
+    data = size >= DXBC_HEADER_SIZE ? reader_get(reader, offset, size) : NULL;
+    if (!data)
+        return note_broken(search, offset, damaged);
+
+    struct finder_shader shader = {{data, size}, .offset = offset};
+    enum content content = classify(data, size, &shader);
+    if (content == DXIL || content == LIBRARY) {
+        search_report(search, offset, FINDER_OTHER_SHADER,
+                      content == DXIL ? "DXIL (Shader Model 6): use dxil-spirv"
+                                      : "a shader library, which has no entry point: link it first");
+        return offset + size;
+    }
+    if (content == PROGRAM) {
+        shader.confirmed = dxbc_checksum_matches(&(struct dxbc_container){.data = data, .size = size});
+        deliver(search, &shader);
+        if (shader.confirmed || !offset)
+            return offset + size;
+    }
+    /* The scan goes on inside, where an effect has its shaders. False headers that overlap must not be free. */
+    origin_spend(reader->origin, size, true);
+    return content == BROKEN ? note_broken(search, offset, damaged) : 0;
+}
+
+static bool is_direct3d9_version(uint32_t token)
+{
+    uint32_t major = token >> 8 & 0xff, minor = token & 0xff;
+    return token >> 17 == 0x7fff && major >= 1 && major <= 3 && minor <= 4;
+}
+
+uint64_t container_open_direct3d9(struct search *search, uint64_t offset)
+{
+    const uint32_t effect = 0xfeff0901, end_token = 0xffff;
+    struct reader *reader = search->reader;
+    const uint8_t *word = reader_get(reader, offset, 4);
+    if (word && load_u32(word) == effect) {
+        search_report(search, offset, FINDER_OTHER_SHADER, "a Direct3D 9 effect: use MojoShader");
+        return SEARCH_REST;
+    }
+    /* One with a constant table is left to the scan, which also finds those that follow it. */
+    word = reader_get(reader, offset, 12);
+    if (!word || !is_direct3d9_version(load_u32(word)) || !memcmp(word + 8, "CTAB", 4) || !reader_is_seekable(reader))
+        return 0;
+    word = reader_get(reader, reader->size - 4, 4);
+    if (!word || load_u32(word) != end_token)
+        return 0;
+    search_report(search, offset, FINDER_OTHER_SHADER, direct3d9);
+    return 12;
+}
+
+/* The table is a comment, which follows the version. */
+uint64_t container_open_constant_table(struct search *search, uint64_t offset)
+{
+    const uint8_t *start = offset >= 8 ? reader_get(search->reader, offset - 8, 8) : NULL;
+    if (start && is_direct3d9_version(load_u32(start)) && load_u16(start + 4) == 0xfffe)
+        search_report(search, offset - 8, FINDER_OTHER_SHADER, direct3d9);
+    return 0;
+}

@@ -1,0 +1,326 @@
+/* zip, tar and 7z, through libarchive.
+ *
+ * A lane is one libarchive reader. Threads take turns to read a batch of small entries from it, and search them side
+ * by side; a large entry is streamed. A zip with few entries, which may be large, has a lane for each thread. */
+#include "config.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "archive/search.h"
+
+#define ZIP_END_SIZE 22
+#define ZIP_LONGEST_COMMENT 65535
+#define ZIP64_LOCATOR_SIZE 20
+#define TAR_HEADER_SIZE 512
+#define SEVEN_ZIP_HEADER_SIZE 32
+
+/* Each lane holds the whole directory and passes over every header. */
+#define MOST_ENTRIES_FOR_LANES 20000
+
+enum kind { ZIP, ZIP_WITHOUT_DIRECTORY, TAR, SEVEN_ZIP };
+
+#ifdef HAVE_LIBARCHIVE
+#include <archive.h>
+#include <archive_entry.h>
+
+#define BATCH_COUNT 64
+#define BATCH_BYTES ((size_t)1 << 20)
+
+static const struct {
+    const char *format;
+    int (*support)(struct archive *archive);
+} kinds[] = {
+    [ZIP] = {"zip", archive_read_support_format_zip},
+    [ZIP_WITHOUT_DIRECTORY] = {"zip", archive_read_support_format_zip_streamable},
+    [TAR] = {"tar", archive_read_support_format_tar},
+    [SEVEN_ZIP] = {"7z", archive_read_support_format_7zip},
+};
+
+struct entries {
+    const struct search *search;
+    enum kind kind;
+    uint64_t offset, size;
+    atomic_size_t next; /* the first entry that no lane has claimed */
+    atomic_bool failed;
+    _Atomic uint64_t used;
+};
+
+struct lane {
+    struct entries *entries;
+    struct reader input;
+    uint64_t position;
+    pthread_mutex_t lock;
+    struct archive *archive;
+    struct archive_entry *entry;
+    size_t passed; /* headers */
+    bool ended, at_large_entry;
+};
+
+struct entry {
+    char *name;
+    struct reader reader;
+    char failure[200];
+    struct lane *lane;
+};
+
+static la_ssize_t read_input(struct archive *archive, void *user, const void **data)
+{
+    (void)archive;
+    struct lane *lane = user;
+    dxl_bytes view = reader_view(&lane->input, lane->position, 1);
+    *data = view.data;
+    size_t size = (size_t)min_u64(view.size, BATCH_BYTES);
+    lane->position += size;
+    return (la_ssize_t)size;
+}
+
+static la_int64_t seek_input(struct archive *archive, void *user, la_int64_t offset, int whence)
+{
+    (void)archive;
+    struct lane *lane = user;
+    uint64_t from = whence == SEEK_CUR ? lane->position : 0;
+    lane->position = min_u64((whence == SEEK_END ? lane->input.size : from) + (uint64_t)offset, lane->input.size);
+    return (la_int64_t)lane->position;
+}
+
+static la_int64_t skip_input(struct archive *archive, void *user, la_int64_t count)
+{
+    uint64_t before = ((const struct lane *)user)->position;
+    return seek_input(archive, user, count, SEEK_CUR) - (la_int64_t)before;
+}
+
+static const char *explain(const struct lane *lane, char *text, size_t size)
+{
+    const char *reason = archive_error_string(lane->archive), *format = kinds[lane->entries->kind].format;
+    if (archive_errno(lane->archive) == ENOMEM)
+        return reader_no_memory;
+    if (reason && strstr(reason, "ncrypted"))
+        snprintf(text, size, "an encrypted %s archive: unpack it with its password first", format);
+    else
+        snprintf(text, size, "a %s archive that is damaged or unsupported: %s", format,
+                 reason ? reason : "no reason given");
+    text[strcspn(text, "\n")] = '\0';
+    return text;
+}
+
+static void end_with_failure(struct lane *lane)
+{
+    char text[200];
+    lane->ended = true;
+    if (!atomic_exchange(&lane->entries->failed, true))
+        search_refuse(lane->entries->search, lane->entries->offset, explain(lane, text, sizeof text));
+}
+
+/* Moves to the next entry that no other lane has, and that may hold something. */
+static bool claim_entry(struct lane *lane)
+{
+    while (!lane->ended && !lane->input.origin->abandoned) {
+        for (size_t claimed = lane->entries->next++; lane->passed <= claimed && !lane->ended; lane->passed++) {
+            int status = archive_read_next_header(lane->archive, &lane->entry);
+            lane->ended = status == ARCHIVE_EOF;
+            if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY)
+                end_with_failure(lane);
+        }
+        if (!lane->ended && archive_entry_filetype(lane->entry) != AE_IFDIR &&
+            (!archive_entry_size_is_set(lane->entry) || archive_entry_size(lane->entry) > 0))
+            return true;
+    }
+    return false;
+}
+
+static size_t produce_entry(struct reader *reader, uint8_t *out, size_t room)
+{
+    struct entry *entry = reader->state;
+    la_ssize_t made = archive_read_data(entry->lane->archive, out, room);
+    if (made >= 0)
+        return (size_t)made;
+    reader->failure = explain(entry->lane, entry->failure, sizeof entry->failure);
+    if (made == ARCHIVE_FATAL) /* the lane's next header fails too, for the same reason */
+        entry->lane->entries->failed = true;
+    return 0;
+}
+
+/* Reads the lane's entry, and returns whether all of it fits in a batch. */
+static bool open_entry(struct lane *lane, struct entry *entry)
+{
+    const char *name = archive_entry_pathname(lane->entry);
+    entry->name = strdup(name ? name : "");
+    entry->lane = lane;
+    /* With no size, the stream is read to its end, where libarchive checks it. */
+    entry->reader = reader_of_stream(lane->input.origin, produce_entry, entry, READER_UNKNOWN);
+    if (!origin_affords(lane->input.origin, (uint64_t)archive_entry_size(lane->entry))) {
+        entry->reader.failure = reader_past_expansion;
+        entry->reader.size = 0;
+    }
+    reader_view(&entry->reader, 0, BATCH_BYTES);
+    return reader_is_seekable(&entry->reader);
+}
+
+static void search_and_close(struct worker *worker, struct entry *entry)
+{
+    const struct entries *entries = entry->lane->entries;
+    struct search search = *entries->search;
+    search.worker = worker;
+    search_entry(&search, kinds[entries->kind].format, entry->name, entries->offset, &entry->reader);
+    reader_close(&entry->reader);
+    free(entry->name);
+}
+
+struct turn {
+    struct lane *lane;
+    struct entry large;
+};
+
+static bool search_batch(struct worker *worker, void *argument)
+{
+    struct turn *turn = argument;
+    struct lane *lane = turn->lane;
+    struct entry batch[BATCH_COUNT];
+    size_t count = 0;
+    pthread_mutex_lock(&lane->lock);
+    for (size_t bytes = 0; count < BATCH_COUNT && bytes < BATCH_BYTES && !lane->at_large_entry && claim_entry(lane);) {
+        lane->at_large_entry = !open_entry(lane, &batch[count]);
+        if (lane->at_large_entry) {
+            turn->large = batch[count];
+            turn->large.reader.state = &turn->large;
+        } else {
+            bytes += batch[count++].reader.length;
+        }
+    }
+    pthread_mutex_unlock(&lane->lock);
+    for (size_t i = 0; i < count; i++)
+        search_and_close(worker, &batch[i]);
+    return count;
+}
+
+static void search_lane(struct worker *worker, void *argument, size_t index)
+{
+    (void)index;
+    struct entries *entries = argument;
+    struct lane lane = {entries, reader_part(entries->search->reader, entries->offset, entries->size),
+                        .lock = PTHREAD_MUTEX_INITIALIZER, .archive = archive_read_new()};
+    if (!lane.archive) {
+        search_refuse(entries->search, entries->offset, reader_no_memory);
+        return;
+    }
+    kinds[entries->kind].support(lane.archive);
+    if (reader_is_seekable(&lane.input))
+        archive_read_set_seek_callback(lane.archive, seek_input);
+    if (archive_read_open2(lane.archive, &lane, NULL, read_input, reader_is_seekable(&lane.input) ? skip_input : NULL,
+                           NULL) != ARCHIVE_OK)
+        end_with_failure(&lane);
+    for (struct turn turn = {.lane = &lane}; !lane.ended; lane.at_large_entry = false) {
+        crew_share(worker, search_batch, &turn);
+        if (!lane.at_large_entry)
+            break;
+        search_and_close(worker, &turn.large);
+    }
+    if (lane.passed > 1)
+        entries->used = (uint64_t)archive_filter_bytes(lane.archive, 0);
+    archive_read_free(lane.archive);
+    reader_close(&lane.input);
+}
+
+/* `size` may be READER_UNKNOWN. After damage the scan takes over, for what lies in the open. */
+static uint64_t open_entries(struct search *search, enum kind kind, uint64_t offset, uint64_t size, unsigned lanes)
+{
+    struct entries entries = {search, kind, offset, .size = size};
+    crew_each(search->worker, lanes, search_lane, &entries);
+    if (!entries.used)
+        return 0;
+    return offset + (size == READER_UNKNOWN ? entries.used : size);
+}
+#else
+static uint64_t open_entries(struct search *search, enum kind kind, uint64_t offset, uint64_t size, unsigned lanes)
+{
+    (void)kind, (void)size, (void)lanes;
+    return search_refuse(search, offset, "a zip, tar or 7z archive, and this build lacks libarchive");
+}
+#endif
+
+/* What the record that ends a zip says. */
+struct zip {
+    uint64_t start, end;
+    uint32_t count;
+};
+
+static bool has_signature(struct reader *reader, uint64_t offset, const char *signature)
+{
+    const uint8_t *bytes = reader_get(reader, offset, 4);
+    return bytes && !memcmp(bytes, signature, 4);
+}
+
+static bool read_zip_end(struct reader *reader, uint64_t offset, struct zip *zip)
+{
+    const uint8_t *record = reader_get(reader, offset, ZIP_END_SIZE);
+    if (!record || memcmp(record, "PK\5\6", 4) != 0)
+        return false;
+    uint64_t directory_size = load_u32(record + 12), directory = load_u32(record + 16);
+    *zip = (struct zip){0, offset + ZIP_END_SIZE + load_u16(record + 20), load_u16(record + 10)};
+    if (has_signature(reader, offset - ZIP64_LOCATOR_SIZE, "PK\6\7"))
+        return true;
+    zip->start = offset - directory_size - directory;
+    return directory_size + directory <= offset && has_signature(reader, offset - directory_size, "PK\1\2");
+}
+
+static uint64_t open_zip(struct search *search, const struct zip *zip)
+{
+    bool has_lanes = zip->count <= MOST_ENTRIES_FOR_LANES && zip->end - zip->start > (uint64_t)4 << 20;
+    unsigned lanes = has_lanes ? min_u32(search->reader->origin->host->threads, max_u32(zip->count, 1)) : 1;
+    return open_entries(search, ZIP, zip->start, zip->end - zip->start, lanes);
+}
+
+uint64_t entries_open_zip(struct search *search, uint64_t offset)
+{
+    struct reader *reader = search->reader;
+    if (reader_is_seekable(reader) && reader->size >= ZIP_END_SIZE) {
+        uint64_t last = reader->size - ZIP_END_SIZE, first = last - min_u64(last, ZIP_LONGEST_COMMENT);
+        reader_view(reader, first, ZIP_LONGEST_COMMENT + ZIP_END_SIZE);
+        struct zip zip;
+        for (uint64_t end = last; end > first; end--) {
+            if (read_zip_end(reader, end, &zip) && zip.start == offset)
+                return open_zip(search, &zip);
+        }
+    }
+    return open_entries(search, ZIP_WITHOUT_DIRECTORY, offset, READER_UNKNOWN, 1);
+}
+
+/* A zip inside another file, such as one that extracts itself. */
+uint64_t entries_open_zip_end(struct search *search, uint64_t offset)
+{
+    struct zip zip;
+    if (!reader_is_seekable(search->reader) || !read_zip_end(search->reader, offset, &zip) ||
+        (!zip.start && has_signature(search->reader, 0, "PK\3\4")))
+        return 0;
+    return open_zip(search, &zip);
+}
+
+/* The oldest tar has no marker, but each has a sum of its header, in octal. */
+uint64_t entries_open_tar(struct search *search, uint64_t offset)
+{
+    enum { SUM = 148, SUM_SIZE = 8 };
+    const uint8_t *header = reader_get(search->reader, offset, TAR_HEADER_SIZE);
+    if (!header || (header[SUM] != '0' && header[SUM] != ' '))
+        return 0;
+    char stated[SUM_SIZE + 1] = {0};
+    memcpy(stated, header + SUM, SUM_SIZE);
+    unsigned long sum = 0;
+    for (size_t i = 0; i < TAR_HEADER_SIZE; i++)
+        sum += i - SUM < SUM_SIZE ? ' ' : header[i];
+    return sum == strtoul(stated, NULL, 8) ? open_entries(search, TAR, offset, READER_UNKNOWN, 1) : 0;
+}
+
+uint64_t entries_open_7z(struct search *search, uint64_t offset)
+{
+    const uint8_t *header = reader_get(search->reader, offset, SEVEN_ZIP_HEADER_SIZE);
+    if (!header || crc32(0, header + 12, 20) != load_u32(header + 8))
+        return 0;
+    uint64_t size = min_u64(SEVEN_ZIP_HEADER_SIZE + load_u64(header + 12) + load_u64(header + 20), UINT64_MAX / 2);
+    if (!reader_load(search->reader))
+        return 0;
+    return open_entries(search, SEVEN_ZIP, offset, size, 1);
+}

@@ -1,0 +1,100 @@
+/* Opens the files, and gives each to a search. */
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "archive/search.h"
+
+struct finder {
+    const struct finder_host *host;
+    struct sieve sieve;
+    char *const *paths;
+    size_t count;
+    const char *path; /* of `memory`, which stands in for the files */
+    dxl_bytes memory;
+};
+
+static void search_origin(struct worker *worker, const struct finder *finder, const char *path, struct reader *reader)
+{
+    const struct finder_host *host = finder->host;
+    struct finder_place place = {.name = path};
+    search_all(&(struct search){worker, &finder->sieve, .place = &place, .reader = reader});
+    reader_close(reader);
+    struct origin *origin = reader->origin;
+    bool wanted = !host->advance || host->advance(host->user, origin->size - min_u64(origin->read, origin->size));
+    if (origin->abandoned && wanted)
+        host->problem(host->user, &place, 0, FINDER_UNOPENED, reader_past_expansion);
+}
+
+static size_t produce_from_pipe(struct reader *reader, uint8_t *out, size_t room)
+{
+    ssize_t got;
+    do
+        got = read(*(const int *)reader->state, out, room);
+    while (got < 0 && errno == EINTR);
+    if (got < 0) {
+        reader->failure = strerror(errno);
+        return 0;
+    }
+    reader->origin->read += (size_t)got;
+    return (size_t)got;
+}
+
+static void search_file(struct worker *worker, void *argument, size_t index)
+{
+    const struct finder *finder = argument;
+    const struct finder_host *host = finder->host;
+    const char *path = finder->paths[index];
+    if (host->advance && !host->advance(host->user, 0))
+        return;
+    int descriptor = strcmp(path, "-") != 0 ? open(path, O_RDONLY) : dup(STDIN_FILENO);
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status)) {
+        host->problem(host->user, &(struct finder_place){.name = path}, 0, FINDER_UNOPENED, strerror(errno));
+    } else {
+        struct origin origin = {.host = host, .size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0};
+        struct reader reader = S_ISREG(status.st_mode)
+                                   ? reader_of_file(&origin, descriptor)
+                                   : reader_of_stream(&origin, produce_from_pipe, &descriptor, READER_UNKNOWN);
+        search_origin(worker, finder, path, &reader);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static void search_files(struct worker *worker, void *argument)
+{
+    const struct finder *finder = argument;
+    crew_each(worker, finder->count, search_file, argument);
+}
+
+static void search_memory(struct worker *worker, void *argument)
+{
+    const struct finder *finder = argument;
+    struct origin origin = {.host = finder->host, .size = finder->memory.size};
+    struct reader reader = reader_of_memory(&origin, finder->memory.data, finder->memory.size);
+    search_origin(worker, finder, finder->path, &reader);
+}
+
+static void run(struct finder *finder, void (*task)(struct worker *worker, void *argument))
+{
+    /* libarchive converts each entry's name to the locale's encoding, and with no TZ looks for the zone's file anew
+     * for each entry's date. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    setenv("TZ", "UTC0", 1);
+    formats_make_sieve(&finder->sieve);
+    crew_run(finder->host->threads, task, finder);
+}
+
+void finder_search_files(const struct finder_host *host, char *const *paths, size_t count)
+{
+    run(&(struct finder){.host = host, .paths = paths, .count = count}, search_files);
+}
+
+void finder_search_memory(const struct finder_host *host, const char *path, dxl_bytes bytes)
+{
+    run(&(struct finder){.host = host, .path = path, .memory = bytes}, search_memory);
+}

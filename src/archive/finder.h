@@ -1,0 +1,50 @@
+/* Finds containers in files, by their content and at any nesting.
+ *
+ * What is found, and where, does not depend on the number of threads; only the order of the calls does. */
+#ifndef ARCHIVE_FINDER_H
+#define ARCHIVE_FINDER_H
+
+#include "dxbc/container.h"
+
+#define FINDER_DEEPEST 8
+#define FINDER_DEFAULT_BLOCK_LIMIT ((uint64_t)1 << 30)
+
+/* A file, or something that was unpacked from `outer`. It lasts as long as the call that it is passed to. */
+struct finder_place {
+    const struct finder_place *outer; /* NULL for a file */
+    const char *format;               /* of the wrapping; NULL for a file */
+    const char *name;                 /* the file's path, an entry's untrusted name, or NULL */
+    uint64_t offset;                  /* in `outer`, of the packed bytes or of the archive that names them */
+};
+
+struct finder_shader {
+    dxl_bytes container;
+    uint64_t offset;
+    dxl_stage stage;
+    enum dxbc_model model;
+    bool confirmed; /* by its checksum */
+};
+
+enum finder_problem {
+    FINDER_OTHER_SHADER, /* a shader, but not a whole one of Shader Model 4 or 5 */
+    FINDER_UNOPENED,     /* unsupported, damaged, unreadable or past a limit */
+    FINDER_SUSPECT       /* a trace of shaders, which may be chance */
+};
+
+/* The functions are called on any of the threads, which are numbered from 0. */
+struct finder_host {
+    void (*shader)(void *user, unsigned thread, const struct finder_place *place, const struct finder_shader *shader);
+    void (*problem)(void *user, const struct finder_place *place, uint64_t offset, enum finder_problem problem,
+                    const char *cause);
+    bool (*advance)(void *user, uint64_t bytes); /* more of the files was read; false ends the search. May be NULL */
+    void *user;
+    unsigned threads;
+    uint64_t block_limit; /* the most bytes of one decompressed block in memory */
+};
+
+/* Both set the process's time zone and character type, so call them while it has one thread.
+ * The path "-" is standard input. */
+void finder_search_files(const struct finder_host *host, char *const *paths, size_t count);
+void finder_search_memory(const struct finder_host *host, const char *path, dxl_bytes bytes);
+
+#endif

@@ -1,0 +1,22 @@
+# The finder belongs to the command: the library starts no thread and reads no file.
+dxbc_lift_SOURCES += \
+	src/archive/compressed.c \
+	src/archive/container.c \
+	src/archive/crew.c src/archive/crew.h \
+	src/archive/dcx.c \
+	src/archive/digits.c \
+	src/archive/entries.c \
+	src/archive/finder.c src/archive/finder.h \
+	src/archive/formats.c \
+	src/archive/reader.c src/archive/reader.h \
+	src/archive/renderdoc.c \
+	src/archive/search.c src/archive/search.h \
+	src/archive/sieve.c src/archive/sieve.h \
+	src/archive/text.c \
+	src/archive/unity_bundle.c \
+	src/archive/unity_serialized.c \
+	src/archive/unpack.c src/archive/unpack.h \
+	src/archive/unreal.c \
+	src/archive/xnb.c
+dxbc_lift_CPPFLAGS += -D_FILE_OFFSET_BITS=64 $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS)
+dxbc_lift_LDADD += $(LIBARCHIVE_LIBS) $(LZ4_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)

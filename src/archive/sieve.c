@@ -1,0 +1,66 @@
+#include "archive/sieve.h"
+
+#include "base/cpu.h"
+
+void sieve_add(struct sieve *sieve, const char *marker, size_t size)
+{
+    /* A short marker allows any last byte, which would spoil a group of long ones. */
+    unsigned group = 1U << (size < SIEVE_BYTES ? sieve->count % 2 : 2 + sieve->count % 6);
+    sieve->count++;
+    for (size_t i = 0; i < SIEVE_BYTES; i++) {
+        for (unsigned half = 0; half < 16; half++) {
+            sieve->low[i][half] |= i >= size || ((uint8_t)marker[i] & 15) == half ? group : 0;
+            sieve->high[i][half] |= i >= size || (uint8_t)marker[i] >> 4 == half ? group : 0;
+        }
+    }
+}
+
+void sieve_finish(struct sieve *sieve)
+{
+    for (size_t i = 0; i < SIEVE_BYTES; i++) {
+        for (unsigned byte = 0; byte < 256; byte++)
+            sieve->whole[i][byte] = sieve->low[i][byte & 15] & sieve->high[i][byte >> 4];
+    }
+    sieve->avx2 = cpu_has_avx2();
+}
+
+#ifdef CPU_AVX2
+#include <immintrin.h>
+
+CPU_AVX2 static __m256i look_up(const uint8_t *table, __m256i indices)
+{
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
+                               _mm256_and_si256(indices, _mm256_set1_epi8(15)));
+}
+
+/* Stops at a candidate, or where less than a vector is left. */
+CPU_AVX2 static size_t skip_vectors(const struct sieve *sieve, const uint8_t *data, size_t count)
+{
+    size_t at = 0;
+    for (; count - at >= sizeof(__m256i); at += sizeof(__m256i)) {
+        __m256i groups = _mm256_set1_epi8(-1);
+#pragma GCC unroll 3
+        for (size_t i = 0; i < SIEVE_BYTES; i++) {
+            __m256i bytes = _mm256_loadu_si256((const void *)(data + at + i));
+            groups = _mm256_and_si256(groups, look_up(sieve->low[i], bytes));
+            groups = _mm256_and_si256(groups, look_up(sieve->high[i], _mm256_srli_epi16(bytes, 4)));
+        }
+        uint32_t found = ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(groups, _mm256_setzero_si256()));
+        if (found)
+            return at + lowest_bit(found);
+    }
+    return at;
+}
+#endif
+
+size_t sieve_next(const struct sieve *sieve, const uint8_t *data, size_t count)
+{
+    size_t at = 0;
+#ifdef CPU_AVX2
+    if (sieve->avx2)
+        at = skip_vectors(sieve, data, count);
+#endif
+    while (at < count && !(sieve->whole[0][data[at]] & sieve->whole[1][data[at + 1]] & sieve->whole[2][data[at + 2]]))
+        at++;
+    return at;
+}

@@ -1,0 +1,25 @@
+/* Finds where any of a few short markers may start, at about the speed of memory.
+ *
+ * Markers fall into eight groups, a bit each. A table for each half of each of three bytes says which groups allow
+ * that value, so a place that survives all six is a candidate. Tables of sixteen entries fit a byte shuffle. */
+#ifndef ARCHIVE_SIEVE_H
+#define ARCHIVE_SIEVE_H
+
+#include "base/common.h"
+
+#define SIEVE_BYTES 3
+
+struct sieve {
+    uint8_t low[SIEVE_BYTES][16], high[SIEVE_BYTES][16];
+    uint8_t whole[SIEVE_BYTES][256]; /* both halves at once */
+    unsigned count;
+    bool avx2;
+};
+
+void sieve_add(struct sieve *sieve, const char *marker, size_t size);
+void sieve_finish(struct sieve *sieve);
+
+/* The first candidate below `count`, or `count`. Reads SIEVE_BYTES - 1 bytes further. */
+size_t sieve_next(const struct sieve *sieve, const uint8_t *data, size_t count);
+
+#endif

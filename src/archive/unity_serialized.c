@@ -1,0 +1,214 @@
+/* Unity's serialized files. A Shader object keeps its code in LZ4 segments, after a table of their sizes.
+ *
+ * The metadata and the rest of the object change with nearly every release, while the table is redundant enough to be
+ * recognised alone. So the file is swept for tables, and what lies between them is scanned: compute shaders are there,
+ * uncompressed. The sweep only moves forward, which lets it work on a bundle's stream. */
+#include "archive/search.h"
+
+#define HEADER_SIZE 48
+#define MOST_PLATFORMS 32
+#define LARGEST_TABLE ((size_t)64 << 10)
+#define SWEEP_STEP ((size_t)32 << 10)
+#define LARGEST_SINGLE_BLOCK ((uint32_t)64 << 20)
+#define LAST_FORMAT_WITHOUT_TABLE 15
+
+/* Three arrays of one shape follow the platforms: offsets, stored sizes and sizes. Nested ones have a count of
+ * segments before each platform's values. */
+struct table {
+    const uint8_t *words;
+    uint32_t platforms;
+    bool nested;
+    size_t array; /* the words of one array, counts included */
+    uint32_t blob_size;
+};
+
+static uint32_t word(const struct table *table, size_t index)
+{
+    return load_u32(table->words + index * 4);
+}
+
+/* An array's word, where array 0 is the offsets. */
+static uint32_t field(const struct table *table, size_t array, size_t index)
+{
+    return word(table, 1 + table->platforms + array * table->array + index);
+}
+
+static size_t blob_start(const struct table *table)
+{
+    return (2 + table->platforms + 3 * table->array) * 4;
+}
+
+static bool measure(struct table *table, size_t words)
+{
+    table->array = 1;
+    for (uint32_t i = 0; i < table->platforms; i++) {
+        if (blob_start(table) > words * 4)
+            return false;
+        uint32_t segments = table->nested ? field(table, 0, table->array++) : 1;
+        if (!segments || segments > words)
+            return false;
+        table->array += segments;
+    }
+    return blob_start(table) <= words * 4;
+}
+
+static bool counts_agree(const struct table *table, size_t index, uint32_t count)
+{
+    return field(table, 0, index) == count && field(table, 1, index) == count && field(table, 2, index) == count;
+}
+
+static bool holds_together(struct table *table, size_t words)
+{
+    if (!measure(table, words) || !counts_agree(table, 0, table->platforms))
+        return false;
+    uint64_t end = 0;
+    for (size_t i = 1, next_count = table->nested; i < table->array; i++) {
+        uint32_t first = field(table, 0, i), stored = field(table, 1, i), size = field(table, 2, i);
+        if (i == next_count) {
+            if (!counts_agree(table, i, first))
+                return false;
+            next_count += 1 + (size_t)first;
+            continue;
+        }
+        if (first != end || !stored || size < 4 || size > (uint64_t)stored * LZ4_MOST_EXPANSION)
+            return false;
+        end += stored;
+    }
+    table->blob_size = field(table, 3, 0);
+    return table->blob_size == end;
+}
+
+static bool read_table(const uint8_t *data, size_t size, struct table *table)
+{
+    size_t words = (size_t)min_u64(size, LARGEST_TABLE) / 4;
+    *table = (struct table){data, load_u32(data), .nested = true};
+    uint32_t count = table->platforms;
+    if (count - 1 >= MOST_PLATFORMS || count + 2 > words || word(table, count + 1) != count)
+        return false;
+    for (uint32_t i = 1; i <= count; i++) {
+        if (word(table, i) >= 64)
+            return false;
+    }
+    if (holds_together(table, words))
+        return true;
+    table->nested = false;
+    return holds_together(table, words);
+}
+
+/* Unity 5.3 and 5.4 have only a size, a stored size and a block. */
+static bool may_be_single_block(const uint8_t *data, size_t size)
+{
+    uint32_t unpacked = load_u32(data), stored = load_u32(data + 4);
+    return stored >= DXBC_HEADER_SIZE && unpacked <= LARGEST_SINGLE_BLOCK && unpacked >= stored - stored / 64 &&
+           unpacked / LZ4_MOST_EXPANSION <= stored &&
+           unpack_may_be_lz4((dxl_bytes){data + 8, (size_t)min_u64(stored, size - 8)});
+}
+
+static uint64_t open_single_block(struct search *search, uint64_t offset, const uint8_t *data)
+{
+    struct packed packed = {PACKING_LZ4, offset + 8, load_u32(data + 4), .size = load_u32(data)};
+    struct unpack unpack;
+    unpack_open(&unpack, search->reader, &packed);
+    bool is_chance = unpack.output.failure == unpack_damaged || unpack.output.failure == reader_truncated;
+    if (!is_chance)
+        search_entry(search, "unity-shader", NULL, packed.offset, &unpack.output);
+    unpack_close(&unpack);
+    return is_chance ? 0 : packed.offset + packed.stored;
+}
+
+struct object {
+    const struct search *search;
+    struct table table; /* followed by its blob */
+    uint64_t offset;
+};
+
+static bool is_count(const struct table *table, size_t index)
+{
+    size_t count = 1;
+    while (table->nested && count < index)
+        count += 1 + (size_t)field(table, 0, count);
+    return table->nested && count == index;
+}
+
+static void search_segment(struct worker *worker, void *argument, size_t index)
+{
+    const struct object *object = argument;
+    const struct table *table = &object->table;
+    if (is_count(table, ++index))
+        return;
+    struct reader blob =
+        reader_of_memory(object->search->reader->origin, table->words + blob_start(table), table->blob_size);
+    struct packed packed = {PACKING_LZ4, field(table, 0, index), field(table, 1, index),
+                            .size = field(table, 2, index)};
+    struct search search = *object->search;
+    search.worker = worker;
+    struct unpack unpack;
+    unpack_open(&unpack, &blob, &packed);
+    search_entry(&search, "unity-shader", NULL, object->offset + blob_start(table) + packed.offset, &unpack.output);
+    unpack_close(&unpack);
+}
+
+static uint64_t open_table(struct search *search, uint64_t offset, const struct table *table)
+{
+    struct object object = {search, *table, offset};
+    uint64_t size = blob_start(table) + (uint64_t)table->blob_size;
+    if (size > search->reader->origin->host->block_limit)
+        return search_refuse(search, offset, reader_past_block_limit);
+    object.table.words = reader_get(search->reader, offset, size);
+    if (!object.table.words)
+        return search_refuse(search, offset, reader_truncated);
+    crew_each(search->worker, table->array - 1, search_segment, &object);
+    return offset + size;
+}
+
+/* The serialization format, or 0 if this is not such a file. */
+static uint32_t read_format(struct reader *reader)
+{
+    const uint8_t *header = reader_get(reader, 0, HEADER_SIZE);
+    uint32_t format = header ? load_be32(header + 8) : 0;
+    if (format < LAST_FORMAT_WITHOUT_TABLE || format > 40 || header[16] > 1)
+        return 0;
+    bool wide = format >= 22;
+    uint64_t metadata = load_be32(wide ? header + 20 : header);
+    uint64_t size = wide ? load_be64(header + 24) : load_be32(header + 4);
+    uint64_t data = wide ? load_be64(header + 32) : load_be32(header + 12);
+    bool fits = reader->size == READER_UNKNOWN || size == reader->size;
+    /* A file that was cut or padded still starts its metadata with the engine's version. */
+    const uint8_t *version = reader_get(reader, wide ? HEADER_SIZE : 20, 5);
+    bool has_version = version && version[0] >= '0' && version[0] <= '9' && (version[1] == '.' || version[4] == '.');
+    return (fits || has_version) && metadata <= data && data <= size ? format : 0;
+}
+
+/* Scans up to the next candidate within a step of `offset`, opens it, and returns where to go on. */
+static uint64_t sweep(struct search *search, uint64_t offset, uint64_t *scanned, bool has_tables)
+{
+    dxl_bytes view = reader_view(search->reader, offset, SWEEP_STEP + LARGEST_TABLE);
+    const uint8_t *data = view.data;
+    if (view.size < HEADER_SIZE)
+        return SEARCH_REST;
+    size_t at = 0, count = (size_t)min_u64(view.size - 8, SWEEP_STEP) / 4 * 4;
+    struct table table = {0};
+    while (at < count && !(has_tables ? read_table(data + at, view.size - at, &table)
+                                      : may_be_single_block(data + at, view.size - at)))
+        at += 4;
+    offset += at;
+    *scanned = search_range(search, *scanned, offset);
+    data = at < count && *scanned <= offset ? reader_get(search->reader, offset, 8) : NULL;
+    if (data)
+        *scanned = max_u64(*scanned,
+                           has_tables ? open_table(search, offset, &table) : open_single_block(search, offset, data));
+    if (*scanned == SEARCH_REST)
+        return SEARCH_REST;
+    return max_u64(at < count ? offset + 4 : offset, (*scanned + 3) / 4 * 4);
+}
+
+uint64_t unity_open_serialized(struct search *search, uint64_t offset)
+{
+    uint32_t format = read_format(search->reader);
+    if (!format)
+        return 0;
+    uint64_t scanned = offset;
+    while (offset != SEARCH_REST)
+        offset = sweep(search, offset, &scanned, format > LAST_FORMAT_WITHOUT_TABLE);
+    return max_u64(scanned, 1);
+}

@@ -1,0 +1,346 @@
+#include "config.h"
+
+#include "archive/unpack.h"
+
+#include <stdlib.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+#ifdef HAVE_LZ4
+#include <lz4.h>
+#endif
+#ifdef HAVE_LZMA
+#include <lzma.h>
+#endif
+#ifdef HAVE_ZSTD
+#include <zstd.h>
+#endif
+
+#define PROBED_BYTES 512
+#define LARGEST_STEP ((size_t)1 << 30)
+
+const char unpack_damaged[] = "damaged: the compressed data does not decode";
+const char unpack_oodle[] = "Oodle compression, which is proprietary: unpack it with a tool for that game first";
+
+/* One call of a streaming decompressor, which lowers both counts by what it used. */
+struct step {
+    const uint8_t *in;
+    size_t left;
+    uint8_t *out;
+    size_t room;
+};
+
+/* `start` and `step` return a failure or NULL. */
+struct codec {
+    const char *(*start)(struct unpack *unpack, const struct packed *packed);
+    const char *(*step)(struct unpack *unpack, struct step *step);
+    void (*stop)(void *state);
+    const char *lacking;
+};
+
+/* ---- zlib and gzip ---- */
+
+static int window_bits(enum packing packing)
+{
+    return packing == PACKING_GZIP ? MAX_WBITS + 16 : MAX_WBITS;
+}
+
+static const char *start_inflate(struct unpack *unpack, const struct packed *packed)
+{
+    unpack->state = calloc(1, sizeof(z_stream));
+    bool started = unpack->state && inflateInit2((z_stream *)unpack->state, window_bits(packed->packing)) == Z_OK;
+    return started ? NULL : reader_no_memory;
+}
+
+static int inflate_step(z_stream *stream, struct step *step)
+{
+    stream->next_in = step->in;
+    stream->avail_in = (uInt)step->left;
+    stream->next_out = step->out;
+    stream->avail_out = (uInt)step->room;
+    int status = inflate(stream, Z_NO_FLUSH);
+    step->left = stream->avail_in;
+    step->room = stream->avail_out;
+    return status;
+}
+
+static const char *step_inflate(struct unpack *unpack, struct step *step)
+{
+    size_t given = step->left;
+    int status = inflate_step(unpack->state, step);
+    unpack->ended = status == Z_STREAM_END;
+    if (unpack->ended && unpack->packing == PACKING_GZIP) { /* members in a row are one stream */
+        const uint8_t *next = reader_get(unpack->input, unpack->position + given - step->left, 3);
+        unpack->ended = !next || memcmp(next, "\x1f\x8b\x08", 3) != 0 || inflateReset(unpack->state) != Z_OK;
+    }
+    if (status == Z_MEM_ERROR)
+        return reader_no_memory;
+    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR ? NULL : unpack_damaged;
+}
+
+static void stop_inflate(void *state)
+{
+    inflateEnd(state);
+    free(state);
+}
+
+/* Random bytes are probed once in 16 KiB, too often to go to malloc. The state is used for one call only. */
+struct probe_memory {
+    _Alignas(max_align_t) uint8_t bytes[48 << 10];
+    size_t used;
+};
+
+static void *probe_allocate(void *opaque, uInt count, uInt size)
+{
+    struct probe_memory *memory = opaque;
+    size_t start = memory->used, total = ((size_t)count * size + 63) / 64 * 64;
+    if (total > sizeof memory->bytes - start)
+        return NULL;
+    memory->used += total;
+    return memory->bytes + start;
+}
+
+static void probe_release(void *opaque, void *address)
+{
+    (void)opaque;
+    (void)address;
+}
+
+bool unpack_may_inflate(dxl_bytes start, enum packing packing)
+{
+    struct probe_memory memory;
+    memory.used = 0;
+    z_stream stream = {.zalloc = probe_allocate, .zfree = probe_release, .opaque = &memory};
+    uint8_t out[PROBED_BYTES];
+    struct step step = {start.data, (size_t)min_u64(start.size, LARGEST_STEP), out, sizeof out};
+    int status = inflateInit2(&stream, window_bits(packing));
+    if (status == Z_OK)
+        status = inflate_step(&stream, &step);
+    if (status == Z_STREAM_END)
+        return packing == PACKING_GZIP || stream.total_out >= DXBC_HEADER_SIZE;
+    return status == Z_OK || status == Z_MEM_ERROR;
+}
+
+/* ---- LZ4: a bare block, which is decoded whole ---- */
+
+#ifdef HAVE_LZ4
+static const char *start_lz4(struct unpack *unpack, const struct packed *packed)
+{
+    struct reader *output = &unpack->output;
+    if (packed->size > min_u64(output->origin->host->block_limit, LZ4_MAX_INPUT_SIZE))
+        return reader_past_block_limit;
+    if (packed->stored > (uint64_t)LZ4_COMPRESSBOUND(packed->size) ||
+        (!packed->may_be_less && packed->size / LZ4_MOST_EXPANSION > packed->stored))
+        return unpack_damaged;
+    const uint8_t *in = reader_get(unpack->input, packed->offset, packed->stored);
+    if (!in)
+        return reader_truncated;
+    output->data = output->buffer = malloc((size_t)packed->size + 1);
+    if (!output->buffer)
+        return reader_no_memory;
+    int made = LZ4_decompress_safe_usingDict((const char *)in, (char *)output->buffer, (int)packed->stored,
+                                             (int)packed->size, packed->earlier.data, (int)packed->earlier.size);
+    if (!origin_spend(output->origin, made < 0 ? packed->stored : (uint64_t)made, true))
+        return reader_past_expansion;
+    if (made < 0 || ((uint64_t)made != packed->size && !packed->may_be_less))
+        return unpack_damaged;
+    output->size = output->length = (size_t)made;
+    unpack->position = unpack->end;
+    unpack->ended = true;
+    return NULL;
+}
+#endif
+
+bool unpack_may_be_lz4(dxl_bytes start)
+{
+#ifdef HAVE_LZ4
+    char out[PROBED_BYTES];
+    int size = (int)min_u64(start.size, LARGEST_STEP);
+    return LZ4_decompress_safe_partial(start.data, out, size, sizeof out, sizeof out) >= DXBC_HEADER_SIZE;
+#else
+    return start.size && *(const uint8_t *)start.data >> 4; /* it starts with literals */
+#endif
+}
+
+/* ---- LZMA and xz ---- */
+
+#ifdef HAVE_LZMA
+static const char *lzma_failure(lzma_ret status)
+{
+    if (status == LZMA_MEM_ERROR || status == LZMA_MEMLIMIT_ERROR)
+        return status == LZMA_MEM_ERROR ? reader_no_memory : reader_past_block_limit;
+    return status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR ? NULL : unpack_damaged;
+}
+
+static const char *start_lzma(struct unpack *unpack, const struct packed *packed)
+{
+    uint64_t limit = unpack->input->origin->host->block_limit;
+    unpack->state = calloc(1, sizeof(lzma_stream));
+    if (!unpack->state)
+        return reader_no_memory;
+    if (packed->packing == PACKING_XZ)
+        return lzma_failure(lzma_stream_decoder(unpack->state, limit, 0));
+
+    lzma_filter filters[] = {{.id = LZMA_FILTER_LZMA1}, {.id = LZMA_VLI_UNKNOWN}};
+    const uint8_t *header = reader_get(unpack->input, packed->offset, packed->header);
+    if (!header || packed->stored < packed->header ||
+        lzma_properties_decode(filters, NULL, header, LZMA_PROPERTIES) != LZMA_OK)
+        return unpack_damaged;
+    unpack->position += packed->header;
+    lzma_options_lzma *options = filters[0].options;
+    options->dict_size = (uint32_t)min_u64(options->dict_size, packed->size);
+    lzma_ret status = options->dict_size > limit ? LZMA_MEMLIMIT_ERROR : lzma_raw_decoder(unpack->state, filters);
+    free(options);
+    return lzma_failure(status);
+}
+
+static const char *step_lzma(struct unpack *unpack, struct step *step)
+{
+    lzma_stream *stream = unpack->state;
+    stream->next_in = step->in;
+    stream->avail_in = step->left;
+    stream->next_out = step->out;
+    stream->avail_out = step->room;
+    lzma_ret status = lzma_code(stream, LZMA_RUN);
+    step->left = stream->avail_in;
+    step->room = stream->avail_out;
+    unpack->ended = status == LZMA_STREAM_END;
+    return lzma_failure(status);
+}
+
+static void stop_lzma(void *state)
+{
+    lzma_end(state);
+    free(state);
+}
+#endif
+
+/* ---- Zstandard ---- */
+
+#ifdef HAVE_ZSTD
+static const char *start_zstd(struct unpack *unpack, const struct packed *packed)
+{
+    (void)packed;
+    unpack->state = ZSTD_createDStream();
+    return unpack->state ? NULL : reader_no_memory;
+}
+
+static const char *step_zstd(struct unpack *unpack, struct step *step)
+{
+    ZSTD_inBuffer in = {step->in, step->left, 0};
+    ZSTD_outBuffer out = {step->out, step->room, 0};
+    size_t status = ZSTD_decompressStream(unpack->state, &out, &in);
+    step->left -= in.pos;
+    step->room -= out.pos;
+    unpack->ended = !status;
+    return ZSTD_isError(status) ? unpack_damaged : NULL;
+}
+
+static void stop_zstd(void *state)
+{
+    ZSTD_freeDStream(state);
+}
+#endif
+
+static const struct codec codecs[] = {
+    [PACKING_ZLIB] = {start_inflate, step_inflate, stop_inflate, NULL},
+    [PACKING_GZIP] = {start_inflate, step_inflate, stop_inflate, NULL},
+#ifdef HAVE_LZ4
+    [PACKING_LZ4] = {.start = start_lz4},
+#else
+    [PACKING_LZ4] = {.lacking = "LZ4 compression, and this build lacks liblz4"},
+#endif
+#ifdef HAVE_LZMA
+    [PACKING_LZMA] = {start_lzma, step_lzma, stop_lzma, NULL},
+    [PACKING_XZ] = {start_lzma, step_lzma, stop_lzma, NULL},
+#else
+    [PACKING_LZMA] = {.lacking = "LZMA compression, and this build lacks liblzma"},
+    [PACKING_XZ] = {.lacking = "xz compression, and this build lacks liblzma"},
+#endif
+#ifdef HAVE_ZSTD
+    [PACKING_ZSTD] = {start_zstd, step_zstd, stop_zstd, NULL},
+#else
+    [PACKING_ZSTD] = {.lacking = "Zstandard compression, and this build lacks libzstd"},
+#endif
+};
+
+static size_t produce_unpacked(struct reader *output, uint8_t *out, size_t room)
+{
+    struct unpack *unpack = output->state;
+    struct step step = {.room = room};
+    step.out = out;
+    while (step.room == room && !unpack->ended && !output->failure) {
+        dxl_bytes view = reader_view(unpack->input, unpack->position, 1);
+        size_t given = (size_t)min_u64(min_u64(view.size, LARGEST_STEP), unpack->end - unpack->position);
+        step.in = view.data;
+        step.left = given;
+        output->failure = codecs[unpack->packing].step(unpack, &step);
+        unpack->position += given - step.left;
+        if (step.left == given && step.room == room && !unpack->ended && !output->failure)
+            output->failure = reader_truncated;
+    }
+    return room - step.room;
+}
+
+void unpack_open(struct unpack *unpack, struct reader *input, const struct packed *packed)
+{
+    *unpack = (struct unpack){.input = input,
+                              .position = packed->offset,
+                              .end = packed->offset + min_u64(packed->stored, UINT64_MAX - packed->offset),
+                              .packing = packed->packing};
+    struct reader *output = &unpack->output;
+    if (packed->packing == PACKING_STORED) {
+        *output = reader_part(input, packed->offset, packed->stored);
+        output->failure = output->size < packed->stored ? reader_truncated : NULL;
+        return;
+    }
+    const struct codec *codec = &codecs[packed->packing];
+    *output = reader_of_stream(input->origin, produce_unpacked, unpack, packed->size);
+    if (packed->size != READER_UNKNOWN && !origin_affords(input->origin, packed->size))
+        output->failure = reader_past_expansion;
+    else
+        output->failure = codec->start ? codec->start(unpack, packed) : codec->lacking;
+    if (output->failure)
+        output->size = 0;
+}
+
+void unpack_close(struct unpack *unpack)
+{
+    if (unpack->state)
+        codecs[unpack->packing].stop(unpack->state);
+    unpack->state = NULL;
+    reader_close(&unpack->output);
+}
+
+static size_t produce_joined(struct reader *output, uint8_t *out, size_t room)
+{
+    struct joined *joined = output->state;
+    for (;;) {
+        size_t made = reader_copy(&joined->block.output, joined->taken, out, room);
+        joined->taken += made;
+        if (made)
+            return made;
+        output->failure = joined->block.output.failure;
+        struct packed packed;
+        if (output->failure || !joined->next(joined, &packed))
+            return 0;
+        unpack_close(&joined->block);
+        unpack_open(&joined->block, joined->input, &packed);
+        joined->taken = 0;
+    }
+}
+
+void joined_open(struct joined *joined, uint64_t size)
+{
+    joined->output = reader_of_stream(joined->input->origin, produce_joined, joined, size);
+    if (!origin_affords(joined->input->origin, size)) {
+        joined->output.failure = reader_past_expansion;
+        joined->output.size = 0;
+    }
+}
+
+void joined_close(struct joined *joined)
+{
+    unpack_close(&joined->block);
+    reader_close(&joined->output);
+}

@@ -1,0 +1,268 @@
+/* dxbc-lift batch: the arguments, and the order of the steps. */
+#define _GNU_SOURCE /* sched_getaffinity */
+#include "config.h"
+
+#include "cli/batch.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+
+#define MOST_THREADS 1024
+#define LARGEST_SIZE (UINT64_C(1) << 60)
+
+enum { FIRST_PRODUCT = 256, VERIFY = FIRST_PRODUCT + BATCH_PRODUCTS, LIST, STAGE, SHARD, MAX_BLOCK };
+
+static void print_help(void)
+{
+    fputs("Usage: dxbc-lift batch PATH... [--wgsl] [--spirv] -o DIR [options]\n"
+          "Finds every shader in files, folders and archives, and translates each distinct one.\n"
+          "DIR/manifest.jsonl tells where each was found. A second run does only what is out of date.\n"
+          "\n"
+          "What to do, in any combination; with none, WGSL:\n"
+          "      --wgsl                write NAME.wgsl\n"
+          "      --spirv               write NAME.spv\n"
+          "      --reflect             write NAME.json, which says what to bind\n"
+          "      --extract             write NAME.dxbc, the container itself\n"
+#ifdef ENABLE_EXEC
+          "      --verify              compare each lifted program with its bytecode\n"
+#endif
+          "      --list                only print the manifest, and write nothing\n"
+          "  -o, --output DIR          the folder to write to, which is created if need be\n"
+          "\n"
+          "Options:\n"
+          "      --stage LIST          only these of vs, hs, ds, gs, ps and cs, as in vs,ps\n"
+          "  -j, --jobs N              threads (one for each processor)\n"
+          "      --shard K/N           do the Kth of N parts, from 1/N to N/N\n"
+          "      --max-block SIZE      the largest decompressed block in memory, as in 256M (1G)\n"
+          "  -q, --quiet               print no progress\n",
+          stdout);
+    cli_print_flags();
+    fputs("  -h, --help                print this help\n"
+          "\n"
+          "Examples:\n"
+          "  dxbc-lift batch ~/Games/Example --wgsl --spirv -o shaders\n"
+          "  dxbc-lift batch data.unity3d --list --stage cs\n"
+          "\n"
+          "Exit status: 0 done, 1 a shader or an archive was refused, 2 wrong usage.\n",
+          stdout);
+}
+
+/* Reads a number from 1 to `most`, and returns what follows it, or NULL. */
+static const char *read_count(const char *text, uint64_t most, uint64_t *count)
+{
+    size_t digits = strspn(text, "0123456789");
+    *count = strtoull(text, NULL, 10);
+    return digits && *count && *count <= most ? text + digits : NULL;
+}
+
+static bool parse_threads(const char *text, struct batch_options *options)
+{
+    uint64_t count;
+    text = read_count(text, MOST_THREADS, &count);
+    options->threads = (unsigned)count;
+    return text && !*text;
+}
+
+static bool parse_shard(const char *text, struct batch_options *options)
+{
+    uint64_t shard, shards = 0;
+    text = read_count(text, UINT32_MAX, &shard);
+    text = text && *text == '/' ? read_count(text + 1, UINT32_MAX, &shards) : NULL;
+    options->shard = (unsigned)shard - 1;
+    options->shards = (unsigned)shards;
+    return text && !*text && shard <= shards;
+}
+
+static bool parse_size(const char *text, struct batch_options *options)
+{
+    static const char *const units[] = {"", "K", "M", "G"};
+    text = read_count(text, LARGEST_SIZE, &options->block_limit);
+    for (unsigned i = 0; text && i < COUNT_OF(units); i++) {
+        size_t length = strlen(units[i]);
+        if (!strncasecmp(text, units[i], length) && (!text[length] || (i && !strcasecmp(text + length, "iB")))) {
+            bool fits = options->block_limit <= LARGEST_SIZE >> i * 10;
+            options->block_limit <<= i * 10;
+            return fits;
+        }
+    }
+    return false;
+}
+
+static bool parse_stages(const char *text, struct batch_options *options)
+{
+    static const char *const words[] = {"pixel", "vertex", "geometry", "hull", "domain", "compute"};
+    do {
+        size_t length = strcspn(text, ",");
+        unsigned stage = 0;
+        while (stage < COUNT_OF(words) && (length != 2 || strncasecmp(text, batch_stage_names[stage], 2) != 0) &&
+               (length != strlen(words[stage]) || strncasecmp(text, words[stage], length) != 0))
+            stage++;
+        if (stage == COUNT_OF(words))
+            return false;
+        options->stages |= 1U << stage;
+        text += length;
+    } while (*text++);
+    return true;
+}
+
+static int apply(struct batch_options *options, int code, char **argv)
+{
+    static const struct {
+        int code;
+        bool (*parse)(const char *text, struct batch_options *options);
+        const char *wants;
+    } valued[] = {
+        {'j', parse_threads, "--jobs takes a number from 1 to 1024"},
+        {SHARD, parse_shard, "--shard takes K/N with K from 1 to N"},
+        {MAX_BLOCK, parse_size, "--max-block takes a size in bytes, K, M or G"},
+        {STAGE, parse_stages, "--stage takes a list of vs, hs, ds, gs, ps and cs"},
+    };
+    for (size_t i = 0; i < COUNT_OF(valued); i++) {
+        if (code == valued[i].code)
+            return valued[i].parse(optarg, options) ? CLI_DONE
+                                                    : cli_usage_error("batch", "%s, not '%s'", valued[i].wants, optarg);
+    }
+    if (code >= CLI_FIRST_OPTION)
+        return cli_apply_flag("batch", options->translation, code, optarg);
+    if (code >= FIRST_PRODUCT && code < FIRST_PRODUCT + BATCH_PRODUCTS)
+        options->products |= 1U << (code - FIRST_PRODUCT);
+    else if (code == VERIFY)
+        options->verifies = true;
+    else if (code == LIST)
+        options->lists = true;
+    else if (code == 'q')
+        options->quiet = true;
+    else if (code == 'o')
+        options->folder = optarg;
+    else
+        return cli_option_error("batch", code, argv);
+    return CLI_DONE;
+}
+
+static unsigned count_processors(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed; /* a job scheduler may grant only some */
+    if (!sched_getaffinity(0, sizeof allowed, &allowed))
+        return (unsigned)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? min_u32((uint32_t)online, MOST_THREADS) : 1;
+}
+
+static int complete(struct batch_options *options, bool has_paths)
+{
+    if (!has_paths)
+        return cli_usage_error("batch", "name the files or folders to search");
+    if (!options->lists && (!options->folder || !*options->folder || !strcmp(options->folder, "-")))
+        return cli_usage_error("batch", "name the folder for the results with -o DIR, or only --list");
+#ifndef ENABLE_EXEC
+    if (options->verifies)
+        return cli_usage_error("batch", "this build has no --verify: it was configured with --disable-exec");
+#endif
+    if (!options->products && !options->verifies)
+        options->products = 1U << BATCH_WGSL;
+    options->stages = options->stages ? options->stages : DXL_ALL_STAGES;
+    options->threads = options->threads ? options->threads : count_processors();
+    return CLI_DONE;
+}
+
+bool batch_locked(struct batch *batch, void (*step)(struct work *work, void *argument), void *argument)
+{
+    pthread_mutex_lock(&batch->lock);
+    bool done = work_try(&batch->work, step, argument) == DXL_OK;
+    if (!done)
+        batch_stop(batch, NULL, "cannot go on", batch->work.error);
+    pthread_mutex_unlock(&batch->lock);
+    return done;
+}
+
+static void prepare(struct work *work, void *argument)
+{
+    struct batch *batch = argument;
+    batch->scratch = text_new(work, 1024);
+    batch->threads = WORK_ZEROED(work, struct batch_thread, batch->options.threads);
+    for (unsigned i = 0; i < batch->options.threads; i++) {
+        batch->threads[i] = (struct batch_thread){batch, i, .context = dxl_context_new(NULL)};
+        if (!batch->threads[i].context)
+            work_fail(work, DXL_ERROR_OUT_OF_MEMORY, "out of memory");
+        work_init(&batch->threads[i].work, NULL);
+    }
+    if (!batch->options.lists)
+        batch_read_manifest(batch);
+}
+
+static void conclude(struct work *work, void *argument)
+{
+    (void)work;
+    batch_write_manifest(argument);
+}
+
+static int run(struct batch *batch, char *const *paths, size_t count)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then reported like a full disk */
+    batch->shows_bar = isatty(STDERR_FILENO);
+    if (!batch->options.lists && !batch_open_folder(batch))
+        return CLI_REFUSED;
+    work_init(&batch->work, NULL);
+    if (batch_locked(batch, prepare, batch))
+        batch_walk(batch, paths, count);
+    struct finder_host host = {batch_take_shader,      batch_take_problem,        batch_advance, batch,
+                               batch->options.threads, batch->options.block_limit};
+    if (!batch->stopped)
+        finder_search_files(&host, batch->paths.items, batch->paths.count);
+    if (!batch->stopped)
+        batch_locked(batch, conclude, batch);
+    int status = batch_summarize(batch);
+    for (unsigned i = 0; batch->threads && i < batch->options.threads && batch->threads[i].context; i++) {
+        dxl_context_free(batch->threads[i].context);
+        work_release(&batch->threads[i].work);
+    }
+    work_release(&batch->work);
+    return status;
+}
+
+int cli_batch(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"spirv", no_argument, NULL, FIRST_PRODUCT + BATCH_SPIRV},
+        {"wgsl", no_argument, NULL, FIRST_PRODUCT + BATCH_WGSL},
+        {"reflect", no_argument, NULL, FIRST_PRODUCT + BATCH_REFLECTION},
+        {"extract", no_argument, NULL, FIRST_PRODUCT + BATCH_CONTAINER},
+        {"verify", no_argument, NULL, VERIFY},
+        {"list", no_argument, NULL, LIST},
+        {"output", required_argument, NULL, 'o'},
+        {"stage", required_argument, NULL, STAGE},
+        {"jobs", required_argument, NULL, 'j'},
+        {"shard", required_argument, NULL, SHARD},
+        {"max-block", required_argument, NULL, MAX_BLOCK},
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct option flags[CLI_MOST_FLAGS];
+    cli_join_flags(own, flags);
+    struct batch batch = {
+        .options = {.shards = 1, .block_limit = FINDER_DEFAULT_BLOCK_LIMIT, .translation = dxl_options_new(NULL)},
+        .folder = -1,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!batch.options.translation) {
+        cli_message(NULL, "out of memory");
+        return CLI_REFUSED;
+    }
+    int status = CLI_DONE, code = 0;
+    while (status == CLI_DONE && (code = getopt_long(argc, argv, ":o:j:qh", flags, NULL)) != -1 && code != 'h')
+        status = apply(&batch.options, code, argv);
+    if (code == 'h')
+        print_help();
+    else if (status == CLI_DONE && (status = complete(&batch.options, optind < argc)) == CLI_DONE)
+        status = run(&batch, argv + optind, (size_t)(argc - optind));
+    dxl_options_free(batch.options.translation);
+    return status;
+}

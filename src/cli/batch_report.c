@@ -1,0 +1,164 @@
+/* What the user sees on standard error: progress, troubles as they come, and the summary. */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "cli/batch.h"
+
+#define BAR_WIDTH 24
+#define BAR_INTERVAL_MS 100
+#define LINE_INTERVAL_MS 5000
+#define MESSAGES_PER_CAUSE 10
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+void batch_lower_bar(struct batch *batch)
+{
+    if (batch->bar_is_up)
+        fputs("\r\033[K", stderr);
+    batch->bar_is_up = false;
+}
+
+static void print_progress(struct batch *batch)
+{
+    uint64_t read = batch->read_bytes, total = batch->total_bytes;
+    unsigned percent = total > read ? (unsigned)(100.0 * (double)read / (double)total) : 100;
+    char counts[96], bar[BAR_WIDTH + 1] = {0};
+    snprintf(counts, sizeof counts, "%u%% of %llu MiB, %u shader%s", percent, (unsigned long long)(total >> 20),
+             batch->shaders.count, plural(batch->shaders.count));
+    if (!batch->shows_bar) {
+        cli_message(NULL, "%s", counts);
+        return;
+    }
+    memset(bar, '#', percent * BAR_WIDTH / 100);
+    fprintf(stderr, "\r[%-*s] %s\033[K", BAR_WIDTH, bar, counts);
+    batch->bar_is_up = true;
+}
+
+bool batch_advance(void *user, uint64_t bytes)
+{
+    struct batch *batch = user;
+    if (bytes)
+        batch->read_bytes += bytes;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    uint64_t now = (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000, due = batch->next_progress;
+    uint64_t next = now + (batch->shows_bar ? BAR_INTERVAL_MS : LINE_INTERVAL_MS);
+    if (now >= due && !batch->options.quiet && atomic_compare_exchange_strong(&batch->next_progress, &due, next) &&
+        (due || batch->shows_bar)) {
+        pthread_mutex_lock(&batch->lock);
+        print_progress(batch);
+        pthread_mutex_unlock(&batch->lock);
+    }
+    return !batch->stopped;
+}
+
+static void print_place(struct text *text, const struct finder_place *place)
+{
+    if (place->outer) {
+        print_place(text, place->outer);
+        text_string(text, " > ");
+    }
+    if (place->name)
+        text_string(text, place->name);
+    else
+        text_format(text, "%s at 0x%llx", place->format, (unsigned long long)place->offset);
+}
+
+/* The library's message without what differs from shader to shader: its offset, and the numbers of registers. */
+static void print_cause(struct text *text, const char *message)
+{
+    const char *colon = strstr(message, ": ");
+    if (colon && !strncmp(message, "offset ", 7))
+        message = colon + 2;
+    for (const char *c = message; *c; c++) {
+        size_t letters = strspn(c, "bcgmorstuvx"), digits = strspn(c + letters, "0123456789");
+        bool starts_word = c == message || c[-1] == ' ';
+        if (starts_word && letters && letters <= 2 && digits && !isalnum((unsigned char)c[letters + digits])) {
+            text_format(text, "%.*s#", (int)letters, c);
+            c += letters + digits - 1;
+        } else {
+            text_char(text, *c);
+        }
+    }
+}
+
+void batch_complain(struct batch *batch, const struct finder_place *place, uint64_t offset, enum batch_trouble trouble,
+                    const char *message)
+{
+    struct work *work = &batch->work;
+    struct text *text = &batch->scratch;
+    text->chars.count = 0;
+    print_cause(text, message);
+    uint32_t string = batch_intern(batch, text_finish(text));
+    uint64_t key = (uint64_t)string * BATCH_TROUBLES + trouble;
+    if (map_add(work, &batch->cause_indices, key, batch->causes.count))
+        *ARRAY_PUSH(work, batch->causes) = (struct batch_cause){batch->strings.items[string], trouble, 0};
+    if (++batch->causes.items[map_get(&batch->cause_indices, key)].count > MESSAGES_PER_CAUSE)
+        return;
+    text->chars.count = 0;
+    print_place(text, place);
+    if (offset)
+        text_format(text, " at 0x%llx", (unsigned long long)offset);
+    batch_lower_bar(batch);
+    cli_message(text_finish(text).data, "%s%s", trouble == BATCH_WARNED ? "warning: " : "", message);
+}
+
+void batch_stop(struct batch *batch, const char *subject, const char *problem, const char *reason)
+{
+    batch_lower_bar(batch);
+    if (!atomic_exchange(&batch->stopped, true))
+        cli_message(subject, "%s: %s", problem, reason);
+}
+
+static int compare_causes(const void *a, const void *b)
+{
+    const struct batch_cause *first = a, *second = b;
+    if (first->trouble != second->trouble)
+        return first->trouble < second->trouble ? -1 : 1;
+    if (first->count != second->count)
+        return first->count > second->count ? -1 : 1;
+    return strcmp(first->text, second->text);
+}
+
+static void print_totals(const struct batch *batch, uint32_t unopened)
+{
+    char found[160], rest[64] = "";
+    uint32_t count = batch->shaders.count, files = batch->paths.count;
+    if (unopened)
+        snprintf(rest, sizeof rest, "; %u more item%s could not be opened", unopened, plural(unopened));
+    snprintf(found, sizeof found, "%u distinct shader%s in %u place%s of %u file%s", count, plural(count),
+             batch->places, plural(batch->places), files, plural(files));
+    if (!count && unopened)
+        cli_message(NULL, "%u item%s could not be opened, and there is nothing else to translate", unopened,
+                    plural(unopened));
+    else if (batch->options.lists || !count)
+        cli_message(NULL, "%s%s", found, rest);
+    else
+        cli_message(NULL, "%s: %u done, %u up to date, %u refused%s", found, batch->translated, batch->current,
+                    batch->refused, rest);
+}
+
+int batch_summarize(struct batch *batch)
+{
+    static const char *const labels[BATCH_TROUBLES] = {"refused", "not opened", "warning"};
+    batch_lower_bar(batch);
+    if (batch->stopped) {
+        cli_message(NULL, "stopped early; the same command will go on from here");
+        return CLI_REFUSED;
+    }
+    struct batch_cause *causes = batch->causes.items;
+    uint32_t unopened = 0;
+    for (uint32_t i = 0; i < batch->causes.count; i++)
+        unopened += causes[i].trouble == BATCH_UNOPENED ? causes[i].count : 0;
+    print_totals(batch, unopened);
+    if (batch->causes.count)
+        qsort(causes, batch->causes.count, sizeof *causes, compare_causes);
+    for (uint32_t i = 0; i < batch->causes.count; i++)
+        cli_message(NULL, "%7u %s: %s", causes[i].count, labels[causes[i].trouble], causes[i].text);
+    return batch->refused || unopened ? CLI_REFUSED : CLI_DONE;
+}

@@ -1,0 +1,95 @@
+/* Lists the files to search, in a fixed order. Symbolic links are followed, but no folder is entered twice. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/batch.h"
+
+struct walk {
+    struct batch *batch;
+    struct map entered;
+    char *path; /* the one at hand */
+    bool is_named;
+    ARRAY_OF(char *) pending; /* the last comes first */
+    int error;
+    enum finder_problem problem;
+};
+
+static uint64_t identity(const struct stat *status)
+{
+    return (uint64_t)status->st_ino ^ (uint64_t)status->st_dev * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* Whether a link points to a folder that it is in. Wine's prefixes have one to the root. */
+static bool leads_upward(struct work *work, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) || !S_ISLNK(status.st_mode))
+        return false;
+    const char *folder = work_format(work, "%.*s/", (int)(strrchr(path, '/') - path), path);
+    char *from = realpath(folder, NULL), *to = realpath(path, NULL);
+    size_t length = to ? strlen(to) : 0;
+    bool upward = from && to && !strncmp(from, to, length) && (length == 1 || from[length] == '/' || !from[length]);
+    free(from);
+    free(to);
+    return upward;
+}
+
+static int compare_backward(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)b, *(char *const *)a);
+}
+
+static void enter(struct work *work, struct walk *walk)
+{
+    DIR *folder = opendir(walk->path);
+    if (!folder) {
+        walk->error = errno;
+        return;
+    }
+    uint32_t first = walk->pending.count;
+    const char *slash = walk->path[strlen(walk->path) - 1] == '/' ? "" : "/";
+    for (const struct dirent *entry; errno = 0, entry = readdir(folder);) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+            char *path = work_format(work, "%s%s%s", walk->path, slash, entry->d_name);
+            *ARRAY_PUSH(work, walk->pending) = path;
+        }
+    }
+    walk->error = errno;
+    closedir(folder);
+    if (walk->pending.count > first)
+        qsort(walk->pending.items + first, walk->pending.count - first, sizeof(char *), compare_backward);
+}
+
+static void visit(struct work *work, void *argument)
+{
+    struct walk *walk = argument;
+    struct batch *batch = walk->batch;
+    struct stat status = {0}, output;
+    walk->error = (!walk->is_named || strcmp(walk->path, "-") != 0) && stat(walk->path, &status) ? errno : 0;
+    bool is_broken_link = !walk->is_named && (walk->error == ENOENT || walk->error == ELOOP);
+    walk->problem = is_broken_link ? FINDER_SUSPECT : FINDER_UNOPENED;
+    if (walk->error)
+        return;
+    if (S_ISDIR(status.st_mode)) {
+        bool is_output = batch->folder >= 0 && !fstat(batch->folder, &output) && identity(&output) == identity(&status);
+        if ((walk->is_named || (!is_output && !leads_upward(work, walk->path))) &&
+            map_add(work, &walk->entered, identity(&status), 0))
+            enter(work, walk);
+    } else if (S_ISREG(status.st_mode) || walk->is_named) { /* a pipe or device in a folder might never end */
+        *ARRAY_PUSH(work, batch->paths) = walk->path;
+        batch->total_bytes += (uint64_t)status.st_size;
+    }
+}
+
+void batch_walk(struct batch *batch, char *const *paths, size_t count)
+{
+    struct walk walk = {.batch = batch};
+    for (size_t next = 0; !batch->stopped && (walk.pending.count || next < count);) {
+        walk.is_named = !walk.pending.count;
+        walk.path = walk.is_named ? paths[next++] : walk.pending.items[--walk.pending.count];
+        if (batch_locked(batch, visit, &walk) && walk.error)
+            batch_take_problem(batch, &(struct finder_place){.name = walk.path}, 0, walk.problem, strerror(walk.error));
+    }
+}
