@@ -104,3 +104,6 @@ expect 1 'two ps shaders' link "${stages[@]}" shader.dxbc --spirv -o refused
 [[ ! -e refused ]] || fail "a refused pipeline left files"
 expect 2 'choose one' link "${stages[@]}" -o pipeline
 expect 2 'with -o' link "${stages[@]}" --wgsl
+
+# The README shows what the command writes.
+diff shader.wgsl <(sed -n '/^```wgsl/,/^```$/p' "$DXL_SOURCE/README.md" | sed '1d;$d') || fail "the README is out of date"
