@@ -59,13 +59,32 @@ struct cli_file run_read_file(struct run *run, const char *path)
     return (struct cli_file){work_copy(run->work, run->last_read.data, size + 1, 1), size};
 }
 
+static void specialize(struct run *run)
+{
+    for (uint32_t i = 0; i < run->settings.count; i++) {
+        const struct run_setting *setting = run->setting = &run->settings.items[i];
+        dxl_status status = DXL_OK;
+        if (setting->option == RUN_SPECIALIZE)
+            status = dxl_options_specialize_text(run->options, setting->key, setting->value);
+        else if (setting->option == RUN_SPECIALIZE_CLASS)
+            status = dxl_options_bind_class(run->options, setting->key, setting->value);
+        if (status == DXL_ERROR_ARGUMENT)
+            run_misuse(run, "it does not take '%s'", setting->value);
+        if (status != DXL_OK)
+            run_refuse(run, NULL, "out of memory");
+    }
+    run->setting = NULL;
+}
+
 static void load_shader(struct run *run)
 {
     run->ctx = dxl_context_new(NULL);
     run->reflecting = dxl_context_new(NULL);
-    if (!run->ctx || !run->reflecting)
+    run->options = dxl_options_new(NULL);
+    if (!run->ctx || !run->reflecting || !run->options)
         run_refuse(run, NULL, "out of memory");
-    run_check(run, dxl_lift(run->ctx, run->file.data, run->file.size, NULL, &run->shader));
+    specialize(run);
+    run_check(run, dxl_lift(run->ctx, run->file.data, run->file.size, run->options, &run->shader));
     cli_print_notes(run->path, run->ctx);
     if (dxl_reflect(run->reflecting, run->shader, DXL_TARGET_IR, NULL, &run->reflection) != DXL_OK)
         run_refuse(run, run->path, "%s", dxl_context_error(run->reflecting));
@@ -138,9 +157,9 @@ static void apply_settings(struct run *run)
         run->setting = &run->settings.items[i];
         if (run->setting->option == RUN_SET)
             apply_set(run, run->setting);
-        else if (run->setting->option == RUN_CLASS)
+        else if (run->setting->option == RUN_CLASS || run->setting->option == RUN_SPECIALIZE_CLASS)
             run_set_class(run, run->setting->key, run->setting->value);
-        else
+        else if (run->setting->option != RUN_SPECIALIZE)
             run_describe_slot(run, run->setting);
     }
     run->setting = NULL;
@@ -218,6 +237,7 @@ int cli_run(int argc, char **argv)
     dxl_resource_free(run->picture);
     dxl_executor_free(run->executor);
     dxl_shader_free(run->shader);
+    dxl_options_free(run->options);
     dxl_context_free(run->reflecting);
     dxl_context_free(run->ctx);
     free(run->last_read.data);

@@ -12,7 +12,18 @@
 #define RUN_CONSTANT_BYTES 65536U /* Direct3D's largest constant buffer */
 
 /* The options that take KEY=VALUE. */
-enum run_option { RUN_SET, RUN_TEXTURE, RUN_BUFFER, RUN_FORMAT, RUN_EXTENT, RUN_SAMPLER, RUN_CLASS, RUN_SAVE };
+enum run_option {
+    RUN_SET,
+    RUN_TEXTURE,
+    RUN_BUFFER,
+    RUN_FORMAT,
+    RUN_EXTENT,
+    RUN_SAMPLER,
+    RUN_CLASS,
+    RUN_SPECIALIZE,
+    RUN_SPECIALIZE_CLASS,
+    RUN_SAVE
+};
 
 struct run_setting {
     enum run_option option;
@@ -68,6 +79,7 @@ struct run {
 
     struct cli_file file, last_read;
     dxl_context *ctx, *reflecting; /* the second holds the reflection */
+    dxl_options *options;
     dxl_shader *shader;
     const dxl_reflection *reflection;
     dxl_executor *executor;

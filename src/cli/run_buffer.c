@@ -125,7 +125,7 @@ void run_make_buffer(struct run *run, struct run_slot *slot)
         run_refuse(run, slot->file, "it has %zu bytes, and --extent leaves room for %u", file.size, size);
 
     resource_init_buffer(&slot->contents, format, work_zeroed(run->work, size, 1), size);
-    if (slot->file)
+    if (file.data)
         memcpy(slot->contents.data, file.data, file.size);
     else if (slot->values)
         run_store_numbers(run, slot);

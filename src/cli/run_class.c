@@ -103,6 +103,8 @@ void run_set_class(struct run *run, const char *key, const char *value)
         }
         text_format(&names, "%s, ", type->name);
     }
+    if (run->setting->option == RUN_SPECIALIZE_CLASS)
+        return; /* a function table, which the lifting has checked */
     if (*value < '0' || *value > '9')
         run_misuse(run, "expected %sor the numbers TABLE,BUFFER,OFFSET,TEXTURE,SAMPLER",
                    (const char *)text_finish(&names).data);

@@ -23,6 +23,8 @@ static const char help[] =
     "  --sampler SLOT=WORD,... point or linear; wrap, mirror, clamp, border or mirror-once; a comparison such as\n"
     "                          less-equal; mip=point, u=clamp, bias=1, min-lod=0, max-lod=4, border=1:0:0:1\n"
     "  --class SLOT=NAME       the class instance or class of an interface\n"
+    "  --specialize NAME=V,... fold a constant into the code, as a translation does\n"
+    "  --specialize-class SLOT=NAME  the same for --class\n"
     "\n"
     "What to run:\n"
     "  --size WxH              the size of the picture (256x256)\n"
@@ -78,6 +80,8 @@ static const struct option options[] = {
     {"extent", required_argument, NULL, FIRST_SETTING + RUN_EXTENT},
     {"sampler", required_argument, NULL, FIRST_SETTING + RUN_SAMPLER},
     {"class", required_argument, NULL, FIRST_SETTING + RUN_CLASS},
+    {"specialize", required_argument, NULL, FIRST_SETTING + RUN_SPECIALIZE},
+    {"specialize-class", required_argument, NULL, FIRST_SETTING + RUN_SPECIALIZE_CLASS},
     {"save", required_argument, NULL, FIRST_SETTING + RUN_SAVE},
     {"size", required_argument, NULL, SIZE},
     {"pixel", required_argument, NULL, PIXEL},
@@ -143,7 +147,7 @@ static void read_option(struct run *run, int code, const char *text)
         break;
     case TRACE:
         run->trace = true;
-        run->has_traced = text && run_parse_numbers(run, text, run->traced, 1, 2, UINT32_MAX);
+        run->has_traced = *text && run_parse_numbers(run, text, run->traced, 1, 2, UINT32_MAX);
         break;
     case CASE:
         run->trial = text;
@@ -188,7 +192,7 @@ bool run_read_options(struct run *run, int argc, char **argv)
         *current = (struct run_setting){.flag = options[index].name, .key = optarg ? optarg : ""};
         run->setting = current;
         only_case &= code == CASE || code == HEX;
-        read_option(run, code, optarg);
+        read_option(run, code, current->key);
     }
     run->setting = NULL;
 

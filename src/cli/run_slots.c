@@ -10,7 +10,7 @@ static const char class_prefixes[][3] = {"cb", "s", "t", "u"};
 static struct run_slot *add_slot(struct run *run, const dxl_binding *binding, bool is_used)
 {
     struct run_slot *slot = WORK_ZEROED(run->work, struct run_slot, 1);
-    *ARRAY_PUSH(run->work, run->slots) = slot;
+    *ARRAY_PUSH(run->work, run->slots) = slot; /* NOLINT(bugprone-sizeof-expression): an array of pointers */
     slot->binding = *binding;
     slot->is_used = is_used;
     slot->label = work_format(run->work, "%s%u", class_prefixes[binding->register_class], binding->register_index);

@@ -27,7 +27,10 @@ function refused(expected, message, ...args) {
 }
 
 function assemble(name, ...lines) {
-  const { status, stderr } = spawnSync(dxbcLift, ['assemble', '-', '-o', name], { cwd: scratch, input: lines.join('\n') });
+  const { status, stderr } = spawnSync(dxbcLift, ['assemble', '-', '-o', name], {
+    cwd: scratch,
+    input: lines.join('\n'),
+  });
   assert.equal(status, 0, String(stderr));
   return name;
 }
@@ -54,7 +57,8 @@ function readPng(name) {
   const file = read(name);
   const parts = [];
   for (let at = 8; at < file.length; at += file.readUInt32BE(at) + 12) {
-    if (file.toString('latin1', at + 4, at + 8) === 'IDAT') parts.push(file.subarray(at + 8, at + 8 + file.readUInt32BE(at)));
+    if (file.toString('latin1', at + 4, at + 8) === 'IDAT')
+      parts.push(file.subarray(at + 8, at + 8 + file.readUInt32BE(at)));
   }
   const [pitch, data, rows] = [4 * file.readUInt32BE(16) + 1, inflateSync(Buffer.concat(parts)), []];
   for (let at = 0; at < data.length; at += pitch) {
@@ -71,21 +75,62 @@ function readPng(name) {
 
 // ---- Shaders ----
 
-const constants = assemble('constants.dxbc', 'ps_5_0', 'dcl_constantbuffer CB0[2], immediateIndexed', 'dcl_output o0',
-  'mov o0.xyz, cb0[0].xyzx', 'itof o0.w, cb0[1].y', 'ret');
-const copy = assemble('copy.dxbc', 'ps_5_0', 'dcl_input_ps linear v0', 'dcl_output o0', 'dcl_temps 1',
-  'lt r0.x, v0.z, l(0.0)', 'discard_nz r0.x', 'mov o0, v0', 'ret');
-const texture = assemble('texture.dxbc', 'ps_5_0', 'dcl_sampler s0, mode_default',
-  'dcl_resource_texture2d (float,float,float,float) t0', 'dcl_input_ps linear v0.xy', 'dcl_output o0',
-  'sample o0, v0.xyxx, t0, s0', 'ret');
-const doubling = assemble('doubling.dxbc', 'cs_5_0', 'dcl_resource_structured t0, 4', 'dcl_uav_structured_opc u1, 4',
-  'dcl_input vThreadID.x', 'dcl_temps 1', 'dcl_thread_group 2, 1, 1', 'ld_structured r0.x, vThreadID.x, l(0), t0.xxxx',
-  'iadd r0.x, r0.x, r0.x', 'imm_atomic_alloc r0.y, u1', 'store_structured u1.x, r0.y, l(0), r0.x', 'ret');
+const constants = assemble(
+  'constants.dxbc',
+  'ps_5_0',
+  'dcl_constantbuffer CB0[2], immediateIndexed',
+  'dcl_output o0',
+  'mov o0.xyz, cb0[0].xyzx',
+  'itof o0.w, cb0[1].y',
+  'ret',
+);
+const copy = assemble(
+  'copy.dxbc',
+  'ps_5_0',
+  'dcl_input_ps linear v0',
+  'dcl_output o0',
+  'dcl_temps 1',
+  'lt r0.x, v0.z, l(0.0)',
+  'discard_nz r0.x',
+  'mov o0, v0',
+  'ret',
+);
+const texture = assemble(
+  'texture.dxbc',
+  'ps_5_0',
+  'dcl_sampler s0, mode_default',
+  'dcl_resource_texture2d (float,float,float,float) t0',
+  'dcl_input_ps linear v0.xy',
+  'dcl_output o0',
+  'sample o0, v0.xyxx, t0, s0',
+  'ret',
+);
+const doubling = assemble(
+  'doubling.dxbc',
+  'cs_5_0',
+  'dcl_resource_structured t0, 4',
+  'dcl_uav_structured_opc u1, 4',
+  'dcl_input vThreadID.x',
+  'dcl_temps 1',
+  'dcl_thread_group 2, 1, 1',
+  'ld_structured r0.x, vThreadID.x, l(0), t0.xxxx',
+  'iadd r0.x, r0.x, r0.x',
+  'imm_atomic_alloc r0.y, u1',
+  'store_structured u1.x, r0.y, l(0), r0.x',
+  'ret',
+);
 
 test('constants by register', () => {
-  assert.equal(run(constants, '--hex', ...set('cb0=0x1,2.5,-3i')), 'SV_Target0 = 00000001 40200000 fffffffd 00000000\n');
-  assert.equal(run(constants, ...set('cb0=1, 2 3f', 'cb0[1].y=-7', 'b0[0].zx=inf,1e-3')), 'SV_Target0 = 0.001 2.0 inf -7.0\n');
+  assert.equal(
+    run(constants, '--hex', ...set('cb0=0x1,2.5,-3i')),
+    'SV_Target0 = 00000001 40200000 fffffffd 00000000\n',
+  );
+  assert.equal(
+    run(constants, ...set('cb0=1, 2 3f', 'cb0[1].y=-7', 'b0[0].zx=inf,1e-3')),
+    'SV_Target0 = 0.001 2.0 inf -7.0\n',
+  );
   assert.match(run(constants), / 1\.0\n$/, 'a word that is read as an integer is 1');
+  assert.equal(run(constants, '--specialize', 'cb0[0].y=8.0', ...set('cb0=1,2,3')), 'SV_Target0 = 1.0 8.0 3.0 0.0\n');
   write('floats', Float32Array.of(4, 5, 6));
   assert.equal(run(constants, '--buffer', 'cb0=floats'), 'SV_Target0 = 4.0 5.0 6.0 0.0\n');
 });
@@ -96,7 +141,8 @@ test('constants by name, and a matrix by its rows', () => {
   assert.equal(position('transform=1,0,0,10, 0,1,0,20, 0,0,1,30, 0,0,2,0'), 'SV_Position0 = 11.0 22.0 33.0 6.0');
   assert.equal(position('Scene.transform[1].w=5'), 'SV_Position0 = 1.0 7.0 3.0 1.0');
 
-  const lit = (...settings) => run(fixture('material.ps_5_0'), '--hex', ...set('light_count=2', 't1=0.5,0.5', ...settings));
+  const lit = (...settings) =>
+    run(fixture('material.ps_5_0'), '--hex', ...set('light_count=2', 't1=0.5,0.5', 'lights[1]=0,0,5', ...settings));
   const byName = lit('lights[1].range=9', 'lights[1].color.g=40');
   assert.equal(byName, lit('cb0[10].w=9', 'cb0[11].y=40'));
   assert.notEqual(byName, lit());
@@ -104,20 +150,38 @@ test('constants by name, and a matrix by its rows', () => {
 
 test('inputs by semantic, a pixel of the picture, and discard', () => {
   assert.equal(run(copy, '--size', '4x8', '--pixel', '1,6'), 'SV_Target0 = 0.375 0.8125 0.5 1.0\n');
-  assert.equal(run(copy, '--hex', ...set('texcoord=0xffa00001,-0.0,0x1', 'TEXCOORD0.w=2')), 'SV_Target0 = ffa00001 80000000 00000001 40000000\n');
+  assert.equal(
+    run(copy, '--hex', ...set('texcoord=0xffa00001,-0.0,0x1', 'TEXCOORD0.w=2')),
+    'SV_Target0 = ffa00001 80000000 00000001 40000000\n',
+  );
   assert.equal(run(copy, ...set('TEXCOORD0.z=-1')), 'discarded\n');
   assert.equal(JSON.parse(run(copy, '--json', ...set('TEXCOORD0.z=-1'))).discarded, true);
 });
 
 test('JSON', () => {
   assert.deepEqual(JSON.parse(run(copy, '--json', ...set('TEXCOORD0=1,nan,0.5,-inf'))), {
-    version: 1, stage: 'pixel', discarded: false, resources: [],
-    outputs: [{ name: 'SV_Target0', type: 'f32', element: 0, patch: false, values: [1, 'nan', 0.5, '-inf'], words: ['3f800000', '7fc00000', '3f000000', 'ff800000'] }],
+    version: 1,
+    stage: 'pixel',
+    discarded: false,
+    resources: [],
+    outputs: [
+      {
+        name: 'SV_Target0',
+        type: 'f32',
+        element: 0,
+        patch: false,
+        values: [1, 'nan', 0.5, '-inf'],
+        words: ['3f800000', '7fc00000', '3f000000', 'ff800000'],
+      },
+    ],
   });
 });
 
 test('a picture passes through a texture unchanged', () => {
-  const rows = [[255, 0, 0, 255, 0, 255, 0, 128], [0, 0, 255, 0, 10, 20, 30, 40]];
+  const rows = [
+    [255, 0, 0, 255, 0, 255, 0, 128],
+    [0, 0, 255, 0, 10, 20, 30, 40],
+  ];
   const args = [texture, '--texture', `t0=${writePng('in.png', 2, rows)}`, '--size', '2x2', '--png', 'out.png'];
   run(...args, '--alpha');
   assert.deepEqual(readPng('out.png'), rows);
@@ -126,18 +190,26 @@ test('a picture passes through a texture unchanged', () => {
 });
 
 test('PNG files of other kinds, and sampler settings', () => {
-  const at = (file, u, ...more) => run(texture, '--texture', `t0=${file}`, ...set(`TEXCOORD0=${u},0.5`), ...more).slice(13, -1);
+  const at = (file, u, ...more) =>
+    run(texture, '--texture', `t0=${file}`, ...set(`TEXCOORD0=${u},0.5`), ...more).slice(13, -1);
   const gamma = chunk('gAMA', [0, 1, 134, 160]);
   const grey = writePng('grey.png', 2, [[0, 0, 0x33, 0x33]], { depth: 16, colorType: 0, chunks: [gamma] });
   assert.equal(at(grey, 0.75), '0.2 0.2 0.2 1.0');
-  const palette = writePng('palette.png', 2, [[0x40]], { depth: 1, colorType: 3, chunks: [chunk('PLTE', [0, 0, 0, 255, 0, 255]), chunk('tRNS', [0])] });
+  const palette = writePng('palette.png', 2, [[0x40]], {
+    depth: 1,
+    colorType: 3,
+    chunks: [chunk('PLTE', [0, 0, 0, 255, 0, 255]), chunk('tRNS', [0])],
+  });
   assert.equal(at(palette, 0.5), '0.5 0.0 0.5 0.5');
   assert.equal(at(palette, 0.6, '--sampler', 's0=point'), '1.0 0.0 1.0 1.0');
   assert.equal(at(palette, 1.25), '0.0 0.0 0.0 0.0');
   assert.equal(at(palette, 1.25, '--sampler', 's0=u=clamp'), '1.0 0.0 1.0 1.0');
   assert.equal(at(palette, 9, '--sampler', 's0=border,border=0:1:0:1'), '0.0 1.0 0.0 1.0');
   assert.match(at(palette, 0.25, '--sampler', 's0=min-lod=1'), /^0\.50\d* 0\.0 0\.50/, 'the mips are means');
-  assert.match(at(writePng('rgb.png', 1, [[188, 0, 0]], { colorType: 2 }), 0, '--format', 't0=r8g8b8a8_unorm_srgb'), /^0\.502/);
+  assert.match(
+    at(writePng('rgb.png', 1, [[188, 0, 0]], { colorType: 2 }), 0, '--format', 't0=r8g8b8a8_unorm_srgb'),
+    /^0\.502/,
+  );
   assert.equal(run(texture, ...set('t0=1,2,3,4')), 'SV_Target0 = 1.0 2.0 3.0 4.0\n');
 });
 
@@ -147,7 +219,10 @@ test('the picture is the same with any number of threads, and agrees with its pi
   run(...args, '--png', 'five.png', '--threads', '5');
   assert.deepEqual(read('one.png'), read('five.png'));
   const { values } = JSON.parse(run(...args, '--pixel', '130,65', '--json')).outputs[0];
-  assert.deepEqual(readPng('one.png')[65].slice(-4), values.map((value) => Math.round(value * 255)));
+  assert.deepEqual(
+    readPng('one.png')[65].slice(-4),
+    values.map((value) => Math.round(value * 255)),
+  );
 });
 
 test('the picture in the documentation is what run draws', () => {
@@ -166,22 +241,58 @@ test('a dispatch, with buffers from and to files', () => {
 });
 
 test("a compute shader's picture", () => {
-  const paint = assemble('paint.dxbc', 'cs_5_0', 'dcl_uav_typed_texture2d (uint,uint,uint,uint) u0', 'dcl_input vThreadID.xy',
-    'dcl_thread_group 2, 2, 1', 'store_uav_typed u0, vThreadID.xyyy, vThreadID.xyxy', 'ret');
+  const paint = assemble(
+    'paint.dxbc',
+    'cs_5_0',
+    'dcl_uav_typed_texture2d (uint,uint,uint,uint) u0',
+    'dcl_input vThreadID.xy',
+    'dcl_thread_group 2, 2, 1',
+    'store_uav_typed u0, vThreadID.xyyy, vThreadID.xyxy',
+    'ret',
+  );
   run(paint, '--size', '3x3', '--png', 'paint.png');
   assert.deepEqual(readPng('paint.png')[2], [0, 2, 0, 255, 1, 2, 1, 255, 2, 2, 2, 255]);
 });
 
 test('geometry, hull and domain shaders', () => {
-  const swap = assemble('swap.dxbc', 'gs_4_0', 'dcl_input v[2][0].x', 'dcl_inputprimitive line', 'dcl_outputtopology linestrip',
-    'dcl_output o0.x', 'dcl_maxout 3', 'mov o0.x, v[1][0].x', 'emit', 'cut', 'mov o0.x, v[0][0].x', 'emit', 'ret');
-  assert.equal(run(swap, ...set('TEXCOORD0=3,4')), 'strip on stream 0\nTEXCOORD0[0] = 4.0\nstrip on stream 0\nTEXCOORD0[1] = 3.0\n');
+  const swap = assemble(
+    'swap.dxbc',
+    'gs_4_0',
+    'dcl_input v[2][0].x',
+    'dcl_inputprimitive line',
+    'dcl_outputtopology linestrip',
+    'dcl_output o0.x',
+    'dcl_maxout 3',
+    'mov o0.x, v[1][0].x',
+    'emit',
+    'cut',
+    'mov o0.x, v[0][0].x',
+    'emit',
+    'ret',
+  );
+  assert.equal(
+    run(swap, ...set('TEXCOORD0=3,4')),
+    'strip on stream 0\nTEXCOORD0[0] = 4.0\nstrip on stream 0\nTEXCOORD0[1] = 3.0\n',
+  );
   const patch = run(fixture('diagram-triangle-cw.hs_5_0'), '--count', '2', ...set('AT[4]=7,8'));
   assert.match(patch, /^AT0\[4\] = 7\.0 8\.0$/m);
   assert.match(patch, /^SV_TessFactor2\[1\] = /m);
-  const point = assemble('point.dxbc', 'ds_5_0', 'dcl_input_control_point_count 2', 'dcl_tessellator_domain domain_quad',
-    'dcl_input vDomain.xy', 'dcl_input vicp[2][0].x', 'dcl_input vpc0.x', 'dcl_output o0.x', 'mad o0.x, vDomain.y, vicp[1][0].x, vpc0.x', 'ret');
-  assert.equal(run(point, ...set('SV_DomainLocation=0,0.5', 'TEXCOORD0[1]=6', 'patch.TEXCOORD0=100')), 'TEXCOORD0 = 103.0\n');
+  const point = assemble(
+    'point.dxbc',
+    'ds_5_0',
+    'dcl_input_control_point_count 2',
+    'dcl_tessellator_domain domain_quad',
+    'dcl_input vDomain.xy',
+    'dcl_input vicp[2][0].x',
+    'dcl_input vpc0.x',
+    'dcl_output o0.x',
+    'mad o0.x, vDomain.y, vicp[1][0].x, vpc0.x',
+    'ret',
+  );
+  assert.equal(
+    run(point, ...set('SV_DomainLocation=0,0.5', 'TEXCOORD0[1]=6', 'patch.TEXCOORD0=100')),
+    'TEXCOORD0 = 103.0\n',
+  );
 });
 
 test('class instances by name', () => {
@@ -189,13 +300,29 @@ test('class instances by name', () => {
   const lamp = set('lamps[1]=0,0,1, 2, 8,0,0', 'POSITION=0,0,0', 'NORMAL=0,0,1');
   const values = set('light_count=2', 'ambient.color=1,2,3', 'plaster=2,2,2,0.5');
   assert.equal(run(fixture('linkage.ps_5_0'), ...classes, ...lamp, ...values), 'SV_Target0 = 10.0 4.0 6.0 0.5\n');
+  const folded = classes.map((word) => word.replace('--class', '--specialize-class'));
+  assert.equal(run(fixture('linkage.ps_5_0'), ...folded, ...lamp, ...values), 'SV_Target0 = 10.0 4.0 6.0 0.5\n');
   refused(2, /does not have this interface/, fixture('linkage.ps_5_0'), '--class', 'paint=sun');
 });
 
 test("a trace follows one pixel's own way through a loop", () => {
-  const count = assemble('count.dxbc', 'ps_5_0', 'dcl_input_ps_siv linear noperspective v0.x, position', 'dcl_output o0.x', 'dcl_temps 1',
-    'mov r0.x, v0.x', 'loop', 'lt r0.y, r0.x, l(1.0)', 'breakc_nz r0.y', 'add r0.x, r0.x, l(-1.0)', 'endloop', 'mov o0.x, r0.x', 'ret');
-  const sums = (pixel) => [...run(count, '--trace', '--pixel', pixel).matchAll(/fadd .*; (.*)/g)].map((match) => match[1]);
+  const count = assemble(
+    'count.dxbc',
+    'ps_5_0',
+    'dcl_input_ps_siv linear noperspective v0.x, position',
+    'dcl_output o0.x',
+    'dcl_temps 1',
+    'mov r0.x, v0.x',
+    'loop',
+    'lt r0.y, r0.x, l(1.0)',
+    'breakc_nz r0.y',
+    'add r0.x, r0.x, l(-1.0)',
+    'endloop',
+    'mov o0.x, r0.x',
+    'ret',
+  );
+  const sums = (pixel) =>
+    [...run(count, '--trace', '--pixel', pixel).matchAll(/fadd .*; (.*)/g)].map((match) => match[1]);
   assert.deepEqual(sums('2,5'), ['1.5', '0.5']);
   assert.deepEqual(sums('3,5'), ['2.5', '1.5', '0.5']);
   assert.match(run(doubling, '--dispatch', '3', '--trace=2,1'), /SV_DispatchThreadID.*; 5 0 0\n/);
@@ -238,7 +365,11 @@ test('the pixel vectors, through --set and --hex', { skip: !existsSync(vectors) 
   const key = (word) => (parseInt(word, 16) & 0x7fffffff) * (word >= '8' ? -1 : 1);
   for (const line of sample(readFileSync(vectors, 'utf8').trimEnd().split('\n').slice(1), 7)) {
     const [name, cb0, expected, compare] = line.split('\t');
-    const printed = run(join(vectors, '..', 'shaders', `${name}.dxbc`), '--hex', ...set(`cb0=0x${cb0.replaceAll(',', ',0x')}`));
+    const printed = run(
+      join(vectors, '..', 'shaders', `${name}.dxbc`),
+      '--hex',
+      ...set(`cb0=0x${cb0.replaceAll(',', ',0x')}`),
+    );
     const words = /^SV_Target0 = (\w{8}) (\w{8}) (\w{8}) (\w{8})\n$/.exec(printed).slice(1);
     expected.split(',').forEach((word, i) => {
       const near = compare.startsWith('ulp:') && Math.abs(key(word) - key(words[i])) <= Number(compare.slice(4));

@@ -149,12 +149,12 @@ static machine_row widened(struct machine_compiler *c, machine_row row)
     return add_giving(c, c->code->kernels->copy, MACHINE_FIXED, row)->rows[0];
 }
 
-static void add_whole(struct machine_compiler *c, uint32_t value, machine_action *act)
+static void add_whole(struct machine_compiler *c, const struct ir_insn *insn, const machine_row results[4],
+                      machine_action *act)
 {
-    const struct ir_insn *insn = &c->program->insns.items[value];
     const struct ir_op_info *info = &ir_ops[insn->op];
     machine_row rows[4 + 4 * IR_MOST_OPERANDS] = {0};
-    memcpy(rows, c->components[value], sizeof c->components[value]);
+    memcpy(rows, results, 4 * sizeof *results);
     for (unsigned i = 0; i < info->operand_count; i++) {
         for (unsigned k = 0; k < ir_width(insn->arg[i]); k++) {
             machine_row row = machine_component(c, insn->arg[i], k);
@@ -164,6 +164,25 @@ static void add_whole(struct machine_compiler *c, uint32_t value, machine_action
     struct machine_step *step = machine_add_step(c, act, 4, 4U * info->operand_count);
     step->insn = insn;
     memcpy(step->rows, rows, (4U + step->operands) * sizeof *rows);
+}
+
+/* The input, moved along its slopes in the quad. */
+static void add_at_offset(struct machine_compiler *c, const struct ir_insn *insn, const machine_row results[4])
+{
+    machine_row centre[4] = {0};
+    for (unsigned i = 0; i < 4; i++)
+        centre[i] = results[i] ? machine_new_row(c, MACHINE_FIXED) : MACHINE_NO_ROW;
+    add_whole(c, insn, centre, machine_input);
+    for (unsigned i = 0; i < 4; i++) {
+        machine_row sum = centre[i];
+        for (unsigned axis = 0; axis < 2 && results[i]; axis++) {
+            machine_row slope = machine_new_row(c, MACHINE_FIXED);
+            machine_add_rule(c, axis ? IR_DDY_FINE : IR_DDX_FINE, slope, (machine_row[4]){centre[i]});
+            machine_row operands[4] = {machine_component(c, insn->arg[0], axis), slope, sum};
+            sum = axis ? results[i] : machine_new_row(c, c->values.items[results[i]].change);
+            machine_add_rule(c, IR_FMAD, sum, operands);
+        }
+    }
 }
 
 static void add_instruction(struct machine_compiler *c, uint32_t value)
@@ -181,10 +200,12 @@ static void add_instruction(struct machine_compiler *c, uint32_t value)
     } else if (insn->op == IR_DOT) {
         if (results[0])
             add_dot(c, insn, results[0]);
+    } else if (insn->op == IR_AT_OFFSET && !(c->program->interface.varyings.items[insn->imm].interpolation & IR_FLAT)) {
+        add_at_offset(c, insn, results);
     } else if (actions[insn->op]) {
-        add_whole(c, value, actions[insn->op]);
+        add_whole(c, insn, results, actions[insn->op]);
     } else if (insn->op != IR_CONSTRUCT && ir_ops[insn->op].traits & IR_FOLDS) {
-        add_whole(c, value, machine_double);
+        add_whole(c, insn, results, machine_double);
     }
     if (c->steps->count > first)
         c->steps->items[first].cost = 1;

@@ -3,8 +3,8 @@
  * The lanes of a batch go through the tree in lockstep under a mask, and a batch holds whole quads, patches or groups,
  * so derivatives and barriers need no scheduling. Items are started in order, and lanes that reach a write together
  * make it in order. Where Direct3D leaves a choice: an implicit level of detail comes from coarse derivatives, an
- * input has one value across its pixel, arrays start as zeros, the clock reads 0, and every tile is mapped.
- * An override has the word of the constant buffer that it replaces. */
+ * input's centroid and samples lie at the pixel's centre, arrays start as zeros, the clock reads 0, and every tile is
+ * mapped. An override has the word of the constant buffer that it replaces. */
 #ifndef EXEC_MACHINE_MACHINE_H
 #define EXEC_MACHINE_MACHINE_H
 

@@ -52,6 +52,7 @@ static inline uint32_t span_load(const struct span *span, uint32_t index)
 {
     if (index >= span->count)
         return 0;
+    assert(span->words || span->bytes);
     return span->words ? span->words[index * span->spacing] : load_u32(span->bytes + 4 * index);
 }
 
@@ -59,6 +60,7 @@ static inline void span_store(const struct span *span, uint32_t index, uint32_t 
 {
     if (index >= span->count)
         return;
+    assert(span->words || span->bytes);
     if (span->words)
         span->words[index * span->spacing] = word;
     else

@@ -198,6 +198,19 @@ static void derivatives_come_from_the_quad_and_outlive_a_discard(void **state)
     }
 }
 
+static void a_snapped_input_follows_its_slopes(void **state)
+{
+    struct trial trial = prepare(*state,
+                                 "ps_5_0\ndcl_input_ps linear v0.x\ndcl_output o0.x\n"
+                                 "eval_snapped o0.x, v0.x, l(4, -8, 0, 0)\nret",
+                                 false);
+    for (uint32_t i = 0; i < ITEMS; i++)
+        job_row(&trial.job.inputs, 0, 0, 0)[i] = float_to_bits((float)i);
+    run(&trial);
+    for (uint32_t i = 0; i < ITEMS; i++)
+        assert_int_equal(output(&trial, 0, i), float_to_bits((float)i + 0.25F * 1 - 0.5F * 2));
+}
+
 static void helpers_write_nothing(void **state)
 {
     struct trial trial = prepare(*state,
@@ -353,6 +366,7 @@ int main(void)
         WORK_TEST(a_nan_has_one_form_when_its_bits_show),
         WORK_TEST(a_denormal_is_flushed_in_each_arm),
         WORK_TEST(derivatives_come_from_the_quad_and_outlive_a_discard),
+        WORK_TEST(a_snapped_input_follows_its_slopes),
         WORK_TEST(helpers_write_nothing),
         WORK_TEST(a_loop_ends_when_its_quad_is_discarded),
         WORK_TEST(the_largest_group_shares_memory),
