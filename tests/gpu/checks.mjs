@@ -12,10 +12,13 @@ export function selected(names) {
   return chosen.length ? chosen : names;
 }
 
+/** What follows `flag` on the command line. */
+export const argument = (flag) => process.argv.find((_, index) => process.argv[index - 1] === flag);
+
 /** The items whose name matches the regular expression after --only. */
-export function only(items, nameOf = String) {
-  const at = process.argv.indexOf('--only');
-  return at < 0 ? undefined : items.filter((item) => nameOf(item).match(process.argv[at + 1]));
+export function only(items, titleOf = String) {
+  const pattern = argument('--only');
+  return pattern && items.filter((item) => titleOf(item).match(pattern));
 }
 
 export class Tally {

@@ -21,7 +21,7 @@ function untyped(words) {
 }
 
 /** `slack` is what a format adds to the tolerance, or -1 for an integer, which has none. */
-function typed(words, format, mask = 15) {
+export function typed(words, format, mask = 15) {
   const { kind, bits, channels } = parseFormat(format);
   const slack = { FLOAT: bits === 16 ? 2 ** -10 : 0, UNORM: 1.01 / (2 ** bits - 1), SNORM: 2.02 / (2 ** bits - 2) }[
     kind

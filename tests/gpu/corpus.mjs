@@ -1,8 +1,8 @@
-// corpus.mjs [DRIVER...] [--only PATH]: on seeded inputs, each driver agrees with the executor on every pixel and
-// compute shader of the corpus and the fixtures. exceptions.tsv accounts for those that do not.
+// corpus.mjs [DRIVER...] [--only PATH] [--flags FLAGS]: on seeded inputs, each driver agrees with the executor on every
+// pixel and compute shader of the corpus and the fixtures. exceptions.tsv accounts for those that do not.
 import { readFileSync } from 'node:fs';
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
-import { nameOf, only, selected, Tally } from './checks.mjs';
+import { argument, nameOf, only, selected, Tally } from './checks.mjs';
 import { differences, observe, tolerance } from './compare.mjs';
 import { assemble, lift, openDriver, reflect } from './driver.mjs';
 import { seededRequest, trials } from './seeded.mjs';
@@ -14,6 +14,8 @@ const STEP_BUDGET = 100000;
 
 // lavapipe crashes when it is asked whether an image that is not sparse is resident.
 const flagsFor = { spirv: ['--lacks', 'shaderResourceResidency'], wgsl: ['--exact'] };
+
+const extraFlags = argument('--flags')?.split(' ') ?? [];
 
 const exceptions = readFileSync(new URL('exceptions.tsv', import.meta.url), 'utf8')
   .split('\n')
@@ -42,7 +44,9 @@ function withFineDerivatives(shader) {
 
 /** Returns the index in `verdicts` of the allowance that the trial needs, and throws if none will do. */
 async function compare(driver, { request, trial, expected }) {
-  const actual = observe(request, await driver.run({ ...request, flags: flagsFor[driver.target] }));
+  const flags = [...flagsFor[driver.target], ...extraFlags];
+  const unguarded = flags.includes('--bounds-checks');
+  const actual = observe(request, await driver.run({ ...request, flags, unguarded }));
   const filters = Object.values(request.bind).some(({ filter }) => filter?.includes('LINEAR'));
   const relative = filters ? tolerance.filtered : tolerance.plain;
   if (!differences(expected, actual, relative).length) return 0;
@@ -73,7 +77,8 @@ async function judge({ driver, tally }, name, runs) {
   }
   let worst = 0;
   for (const run of runs) worst = Math.max(worst, await compare(driver, run));
-  return tally.add(verdicts[worst], worst && name);
+  const constant = new Set(runs.map(({ expected }) => JSON.stringify(expected))).size === 1;
+  return tally.add(constant ? 'agree, on results that no trial changes' : verdicts[worst], worst && name);
 }
 
 /** The trials of a shader that end, with the executor's results. */

@@ -28,7 +28,8 @@ script_tests += \
 	tests/gpu/options-state.mjs \
 	tests/gpu/pipelines.mjs \
 	tests/gpu/stages.mjs \
-	tests/gpu/vectors.mjs
+	tests/gpu/vectors.mjs \
+	tests/gpu/vertices.mjs
 
 EXTRA_DIST += \
 	tests/gpu/checks.mjs \

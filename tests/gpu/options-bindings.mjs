@@ -170,7 +170,7 @@ async function readWrite(driver) {
 
 // ---- The device ----
 
-/** Without robustness lavapipe clamps the index of a texel, and wraps the address of a structure. */
+/** Without the guards, the address of structure 2^28 wraps round to the first. */
 async function boundsChecks(driver) {
   const shader = kernel(
     `dcl_constantbuffer cb0[1], immediateIndexed

@@ -1,4 +1,4 @@
-// Seeded inputs for any pixel or compute shader, made from its reflection.
+// Seeded inputs for any vertex, pixel or compute shader, made from its reflection.
 //
 // Floats have ten bits, so that every rasterizer interpolates them exactly, and integers are small, so that loops end
 // and indices mostly hit. Where RDEF gives a word's type it gets that type, and else the trial decides.
@@ -184,6 +184,14 @@ function pixelInputs(values, inputs) {
   return registers;
 }
 
+/** One vertex. */
+function attributes(values, inputs) {
+  const valueOf = (type) => (isFloat(type) ? values.float() : values.integer());
+  return Object.fromEntries(
+    inputs.map(({ semantic, semanticIndex, type }) => [semantic + semanticIndex, [times(4, () => valueOf(type))]]),
+  );
+}
+
 /** The slots of a binding's first elements. */
 export function slotsOf({ slot, register, count }) {
   const length = Math.min(count || RANGE_ELEMENTS, RANGE_ELEMENTS);
@@ -200,6 +208,7 @@ export function seededRequest(shader, trial, jitter = 0) {
     for (const slot of slotsOf(binding)) bind[slot] = resourceFor(values, reflection, binding);
   }
   if (reflection.stage === 'compute') return { shader, bind, dispatch: [1, 1, 1] };
+  if (reflection.stage === 'vertex') return { shader, bind, vertices: attributes(values, reflection.spirv.inputs) };
   // Pixels write to a UAV in no set order, so such a shader gets only one.
   const size = reflection.spirv.bindings.some(({ written }) => written) ? [1, 1] : [8, 4];
   const inputs = pixelInputs(values, reflection.spirv.inputs);
