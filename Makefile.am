@@ -30,7 +30,7 @@ check_LTLIBRARIES =
 # Each is a phony target, which `make bench` runs.
 benchmarks =
 EXTRA_PROGRAMS =
-EXTRA_DIST = LICENSE $(script_tests)
+EXTRA_DIST = LICENSE README.md docs $(script_tests)
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 include src/base/local.mk

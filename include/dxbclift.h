@@ -285,7 +285,7 @@ DXL_API dxl_status dxl_link(dxl_context *ctx, const dxl_shader *const *shaders, 
 #define DXL_CACHE_KEY_SIZE 16
 
 /* A key under which to cache a translation: a hash of the container's bytes, the target, the options and the
- * library's version. It does not translate. It cannot see what a slot callback answers: add that yourself. */
+ * sources of this library. It does not translate. It cannot see what a slot callback answers: add that yourself. */
 DXL_API dxl_status dxl_cache_key(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target,
                                  const dxl_options *options, uint8_t key[DXL_CACHE_KEY_SIZE]);
 

@@ -22,6 +22,9 @@ struct dxl_shader {
     _Atomic uint32_t references;
 };
 
+/* A checksum of the library's sources, which the build writes. */
+extern const char api_source_id[];
+
 /* ---- context.c, options.c ---- */
 
 /* Forgets the context's last call and runs `step` in its work. */

@@ -34,6 +34,7 @@ static void hash(struct work *work, void *argument)
     struct text text = text_new(work, 256);
     text_bytes(&text, (const char *)source, sizeof source);
     add_string(&text, dxl_version());
+    add_string(&text, api_source_id);
     add_word(&text, request->target);
 #define X(name, member, ...) add_word(&text, options->member);
     OPTIONS_NUMBERS(X)

@@ -26,3 +26,10 @@ tests_api_api_test_SOURCES = tests/api/api.c
 tests_api_threads_test_SOURCES = tests/api/threads.c
 tests_api_threads_test_LDFLAGS = -pthread
 script_tests += tests/api/abi.sh
+
+# Tells builds of one version apart in a cache key.
+nodist_libcore_la_SOURCES = source_id.c
+CLEANFILES += source_id.c
+source_id.c: $(libcore_la_SOURCES)
+	$(AM_V_GEN)id=$$(cd $(top_srcdir) && cat $(libcore_la_SOURCES) | cksum) && \
+		printf '#include "api/api.h"\nconst char api_source_id[] = "%s";\n' "$$id" >$@

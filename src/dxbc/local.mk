@@ -32,4 +32,3 @@ unit_tests += tests/dxbc/program.test
 tests_dxbc_program_test_SOURCES = tests/dxbc/program.c tests/dxbc/steps.h
 
 script_tests += tests/dxbc/command.sh tests/dxbc/microsoft.mjs
-EXTRA_DIST += docs/assembly.md

@@ -21,4 +21,3 @@ libcore_la_SOURCES += \
 
 unit_tests += tests/ir/text.test
 tests_ir_text_test_SOURCES = tests/ir/text.c
-EXTRA_DIST += docs/ir.md

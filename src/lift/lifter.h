@@ -157,6 +157,14 @@ void lift_signatures(struct lifter *l);
 lift_rule lift_declare_varying;
 void lift_complete_varyings(struct lifter *l);
 
+static inline uint32_t lift_add_varying(struct lifter *l, const struct ir_varying *varying)
+{
+    *ARRAY_PUSH(l->work, l->interface->varyings) = *varying;
+    return l->interface->varyings.count - 1;
+}
+
+/* ---- systems.c ---- */
+
 /* The varying of a system value that has no register, which is added if it is new. */
 uint32_t lift_system_input(struct lifter *l, enum ir_system system);
 
@@ -165,6 +173,7 @@ enum ir_system lift_operand_system(struct lifter *l, unsigned type);
 
 /* The lane of LIFT_EXTRAS that an operand type writes, or -1. */
 int lift_extra_lane(unsigned type);
+void lift_declare_extra_output(struct lifter *l, unsigned type);
 
 /* ---- io.c ---- */
 

@@ -21,6 +21,7 @@ libcore_la_SOURCES += \
 	src/lift/resources.c \
 	src/lift/scan.c \
 	src/lift/stages.c \
+	src/lift/systems.c \
 	src/lift/textures.c \
 	src/lift/varyings.c
 

@@ -9,7 +9,6 @@
 #define LAST_STAGES (LIFT_STAGE(VERTEX) | LIFT_STAGE(GEOMETRY) | LIFT_STAGE(DOMAIN))
 #define RASTER_OUTPUTS (LAST_STAGES | LIFT_STAGE(HULL))
 #define PATCH_STAGES (LIFT_STAGE(HULL) | LIFT_STAGE(DOMAIN))
-#define PRIMITIVE_STAGES (PATCH_STAGES | LIFT_STAGE(GEOMETRY))
 
 /* By enum dxbc_name: the system value, and the stages in which it is one going in and coming out. */
 static const struct name {
@@ -47,105 +46,6 @@ static const struct name {
     [DXBC_NAME_LINE_DENSITY] = FACTOR("SV_TessFactor", OUTER, 0),
 #undef FACTOR
 };
-
-/* The inputs that have no register. */
-static const struct {
-    const char *semantic;
-    uint8_t kind, lanes;
-} system_inputs[IR_SYSTEM_COUNT] = {
-    [IR_SYSTEM_PRIMITIVE_ID] = {"SV_PrimitiveID", IR_U32, 1},
-    [IR_SYSTEM_COVERAGE] = {"SV_Coverage", IR_U32, 1},
-    [IR_SYSTEM_INNER_COVERAGE] = {"SV_InnerCoverage", IR_BOOL, 1},
-    [IR_SYSTEM_DOMAIN_LOCATION] = {"SV_DomainLocation", IR_F32, 3},
-    [IR_SYSTEM_INVOCATION_ID] = {"SV_OutputControlPointID", IR_U32, 1},
-    [IR_SYSTEM_THREAD_ID] = {"SV_DispatchThreadID", IR_U32, 3},
-    [IR_SYSTEM_GROUP_ID] = {"SV_GroupID", IR_U32, 3},
-    [IR_SYSTEM_THREAD_IN_GROUP] = {"SV_GroupThreadID", IR_U32, 3},
-    [IR_SYSTEM_THREAD_INDEX] = {"SV_GroupIndex", IR_U32, 1},
-    [IR_SYSTEM_SAMPLE_COUNT] = {"SampleCount", IR_U32, 1},
-};
-
-static const struct {
-    uint8_t system, stages;
-} input_operands[DXBC_OPERAND_COUNT] = {
-    [DXBC_OPERAND_INPUT_PRIMITIVE_ID] = {IR_SYSTEM_PRIMITIVE_ID, PRIMITIVE_STAGES},
-    [DXBC_OPERAND_INPUT_COVERAGE_MASK] = {IR_SYSTEM_COVERAGE, LIFT_STAGE(PIXEL)},
-    [DXBC_OPERAND_INNER_COVERAGE] = {IR_SYSTEM_INNER_COVERAGE, LIFT_STAGE(PIXEL)},
-    [DXBC_OPERAND_INPUT_DOMAIN_POINT] = {IR_SYSTEM_DOMAIN_LOCATION, LIFT_STAGE(DOMAIN)},
-    [DXBC_OPERAND_OUTPUT_CONTROL_POINT_ID] = {IR_SYSTEM_INVOCATION_ID, LIFT_STAGE(HULL)},
-    [DXBC_OPERAND_INPUT_GS_INSTANCE_ID] = {IR_SYSTEM_INVOCATION_ID, LIFT_STAGE(GEOMETRY)},
-    [DXBC_OPERAND_INPUT_THREAD_ID] = {IR_SYSTEM_THREAD_ID, LIFT_STAGE(COMPUTE)},
-    [DXBC_OPERAND_INPUT_THREAD_GROUP_ID] = {IR_SYSTEM_GROUP_ID, LIFT_STAGE(COMPUTE)},
-    [DXBC_OPERAND_INPUT_THREAD_ID_IN_GROUP] = {IR_SYSTEM_THREAD_IN_GROUP, LIFT_STAGE(COMPUTE)},
-    [DXBC_OPERAND_INPUT_THREAD_ID_IN_GROUP_FLATTENED] = {IR_SYSTEM_THREAD_INDEX, LIFT_STAGE(COMPUTE)},
-};
-
-static const struct extra_output {
-    const char *semantic;
-    uint8_t lane, system, kind, depth_promise;
-} extra_outputs[DXBC_OPERAND_COUNT] = {
-    [DXBC_OPERAND_OUTPUT_DEPTH] = {"SV_Depth", LIFT_DEPTH, IR_SYSTEM_DEPTH, IR_F32, IR_DEPTH_ANY},
-    [DXBC_OPERAND_OUTPUT_DEPTH_GREATER_EQUAL] = {"SV_DepthGreaterEqual", LIFT_DEPTH, IR_SYSTEM_DEPTH, IR_F32,
-                                                 IR_DEPTH_GREATER},
-    [DXBC_OPERAND_OUTPUT_DEPTH_LESS_EQUAL] = {"SV_DepthLessEqual", LIFT_DEPTH, IR_SYSTEM_DEPTH, IR_F32, IR_DEPTH_LESS},
-    [DXBC_OPERAND_OUTPUT_COVERAGE_MASK] = {"SV_Coverage", LIFT_COVERAGE, IR_SYSTEM_COVERAGE, IR_U32, 0},
-    [DXBC_OPERAND_OUTPUT_STENCIL_REF] = {"SV_StencilRef", LIFT_STENCIL_REF, IR_SYSTEM_STENCIL_REF, IR_U32, 0},
-};
-
-static uint32_t add_varying(struct lifter *l, const struct ir_varying *varying)
-{
-    *ARRAY_PUSH(l->work, l->interface->varyings) = *varying;
-    return l->interface->varyings.count - 1;
-}
-
-/* ---- System values with an operand of their own ---- */
-
-uint32_t lift_system_input(struct lifter *l, enum ir_system system)
-{
-    if (!l->system_inputs[system]) {
-        bool instance = system == IR_SYSTEM_INVOCATION_ID && l->code.stage == DXL_STAGE_GEOMETRY;
-        l->system_inputs[system] =
-            1 + add_varying(l, &(struct ir_varying){
-                                   .semantic = instance ? "SV_GSInstanceID" : system_inputs[system].semantic,
-                                   .reg = IR_NO_REGISTER,
-                                   .lanes = system_inputs[system].lanes,
-                                   .kind = system_inputs[system].kind,
-                                   .system = system,
-                               });
-    }
-    return l->system_inputs[system] - 1U;
-}
-
-enum ir_system lift_operand_system(struct lifter *l, unsigned type)
-{
-    if (input_operands[type].system && !(input_operands[type].stages >> l->code.stage & 1))
-        LIFT_MALFORMED(l, "this stage has no %s", dxbc_operand_types[type].name);
-    return input_operands[type].system;
-}
-
-int lift_extra_lane(unsigned type)
-{
-    return extra_outputs[type].semantic ? extra_outputs[type].lane : -1;
-}
-
-static void declare_extra_output(struct lifter *l, unsigned type)
-{
-    const struct extra_output *extra = &extra_outputs[type];
-    if (l->code.stage != DXL_STAGE_PIXEL)
-        LIFT_MALFORMED(l, "this stage has no %s", dxbc_operand_types[type].name);
-    if (l->extra_outputs[extra->lane])
-        return;
-    struct ir_varying varying = {.semantic = extra->semantic,
-                                 .reg = IR_NO_REGISTER,
-                                 .lanes = 1,
-                                 .kind = extra->kind,
-                                 .system = extra->system,
-                                 .output = true};
-    l->extra_outputs[extra->lane] = 1 + add_varying(l, &varying);
-    l->interface->depth_promise |= extra->depth_promise;
-}
-
-/* ---- Numbered registers ---- */
 
 static bool is_output(const struct lifter *l, enum lift_file file)
 {
@@ -221,19 +121,19 @@ static void add_element(struct lifter *l, enum lift_file file, const struct dxbc
         return;
     }
     uint32_t type = element->component_type;
-    uint32_t index = add_varying(l, &(struct ir_varying){
-                                        .semantic = element->name,
-                                        .semantic_index = element->semantic_index,
-                                        .reg = element->register_index,
-                                        .kind = type == D3D_REGISTER_COMPONENT_UINT32   ? IR_U32
-                                                : type == D3D_REGISTER_COMPONENT_SINT32 ? IR_I32
-                                                                                        : IR_F32,
-                                        .location = element->register_index,
-                                        .precision = element->precision,
-                                        .stream = file > LIFT_FILE_OUTPUT ? file - LIFT_FILE_OUTPUT : 0,
-                                        .output = is_output(l, file),
-                                        .patch = file == LIFT_FILE_PATCH,
-                                    });
+    uint32_t index = lift_add_varying(l, &(struct ir_varying){
+                                             .semantic = element->name,
+                                             .semantic_index = element->semantic_index,
+                                             .reg = element->register_index,
+                                             .kind = type == D3D_REGISTER_COMPONENT_UINT32   ? IR_U32
+                                                     : type == D3D_REGISTER_COMPONENT_SINT32 ? IR_I32
+                                                                                             : IR_F32,
+                                             .location = element->register_index,
+                                             .precision = element->precision,
+                                             .stream = file > LIFT_FILE_OUTPUT ? file - LIFT_FILE_OUTPUT : 0,
+                                             .output = is_output(l, file),
+                                             .patch = file == LIFT_FILE_PATCH,
+                                         });
     occupy(l, file, index, mask);
     if (name->system)
         classify(l, file, &l->interface->varyings.items[index], name);
@@ -338,7 +238,7 @@ void lift_declare_varying(struct lifter *l, const struct dxbc_instruction *insn,
     if (system)
         lift_system_input(l, system);
     if (lift_extra_lane(operand->type) >= 0)
-        declare_extra_output(l, operand->type);
+        lift_declare_extra_output(l, operand->type);
     if (!operand->index_count || !operand->mask)
         return;
 
@@ -413,7 +313,7 @@ void lift_complete_varyings(struct lifter *l)
             (varying->system == IR_SYSTEM_LAYER || varying->system == IR_SYSTEM_VIEWPORT)) {
             struct ir_varying twin = *varying;
             twin.system = IR_SYSTEM_NONE;
-            add_varying(l, &twin);
+            lift_add_varying(l, &twin);
         }
     }
 }

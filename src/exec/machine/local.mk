@@ -17,5 +17,3 @@ unit_tests += tests/exec/machine/rules.test tests/exec/machine/programs.test
 tests_exec_machine_rules_test_SOURCES = tests/exec/machine/rules.c
 tests_exec_machine_programs_test_SOURCES = tests/exec/machine/programs.c
 endif
-
-EXTRA_DIST += docs/run.md docs/run.png
