@@ -135,6 +135,11 @@ struct ir_resource {
     uint32_t push_offset;                  /* with `pushed`, in bytes */
     bool pushed; /* a constant buffer that is `size` registers of the push constants, and has no binding */
     bool sized;  /* a constant buffer whose every index is below `size`, however it is computed */
+
+    /* From lift_layouts(): the members of a constant buffer, or of a structured buffer's element, or NULL. It is a
+     * struct of exactly `size` registers or words, and the buffer has no atomics. See ir/type.h. */
+    const struct ir_type *type;
+    uint32_t member_count; /* at all levels */
 };
 
 struct ir_shape {

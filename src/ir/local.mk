@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	src/ir/ir.c src/ir/ir.h \
 	src/ir/known.h \
 	src/ir/liveness.c \
+	src/ir/type.c src/ir/type.h \
 	src/ir/ops.h \
 	src/ir/simplify.c src/ir/simplify.h
 

@@ -10,4 +10,8 @@
 struct ir_program *lift(struct work *work, const struct dxbc_container *container, const dxl_options *options,
                         bool with_names);
 
+/* Gives a `type` to each constant and structured buffer that RDEF describes, and leaves a note for each other one. The
+ * resources must have their names, and their final sizes. */
+void lift_layouts(struct work *work, struct ir_program *program, const struct dxbc_container *container);
+
 #endif

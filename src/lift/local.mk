@@ -10,6 +10,7 @@ libcore_la_SOURCES += \
 	src/lift/io.c \
 	src/lift/join.c \
 	src/lift/known.h src/lift/known_classes.c src/lift/known_constants.c \
+	src/lift/layouts.c \
 	src/lift/lift.c \
 	src/lift/lift.h \
 	src/lift/lifter.h \

@@ -1,0 +1,329 @@
+/* Turns RDEF's descriptions of buffers into the dense types of ir/type.h.
+ *
+ * Each member gets the room up to the next one. What does not fit there whole, because HLSL packs the next member into
+ * its last register or the bytecode declares only the start of the buffer, is taken apart: an array keeps the elements
+ * that fit, and the rest becomes members of the parent, as `weights_3` or `light_color`. Words that nothing describes
+ * become padding. RDEF's numbers are not trusted: every word of the result comes from the room that was given. */
+#include <stdlib.h>
+
+#include "dxbc/rdef.h"
+#include "ir/type.h"
+#include "lift/lift.h"
+
+#define REGISTER 4U
+#define LARGEST_BUFFER (4096 * REGISTER)
+
+/* Taking a type apart visits its parts again, so the work has a limit of its own. */
+#define MOST_STEPS 1000000U
+
+/* The levels that one level of RDEF may need: an array, a matrix, a packed vector. */
+#define LEVELS_BELOW 3
+
+struct layout {
+    struct work *work;
+    bool is_constant; /* a constant buffer, in which each element, column and struct starts a register */
+    bool failed;
+    const char *untyped; /* the first member that became padding */
+    uint32_t members, steps;
+};
+
+/* A struct in the making. */
+struct fields {
+    ARRAY_OF(struct ir_member) members;
+    uint32_t end;       /* of the last one */
+    uint32_t alignment; /* 1, 2 or 4: the most that the struct's places and size allow */
+    unsigned depth;
+};
+
+static uint32_t aligned_to(uint32_t alignment, uint32_t words)
+{
+    return 1U << lowest_bit(alignment | words);
+}
+
+static bool spend(struct layout *l)
+{
+    l->failed |= ++l->steps > MOST_STEPS;
+    return !l->failed;
+}
+
+/* ---- HLSL's types ---- */
+
+static enum ir_kind kind_of(const struct dxbc_type *type)
+{
+    switch (type->base) {
+    case D3D_SVT_FLOAT:
+    case D3D_SVT_MIN8FLOAT:
+    case D3D_SVT_MIN10FLOAT:
+    case D3D_SVT_MIN16FLOAT:
+        return IR_F32;
+    case D3D_SVT_INT:
+    case D3D_SVT_MIN12INT:
+    case D3D_SVT_MIN16INT:
+        return IR_I32;
+    case D3D_SVT_BOOL:
+    case D3D_SVT_UINT:
+    case D3D_SVT_MIN16UINT:
+        return IR_U32;
+    default:
+        return type->base == D3D_SVT_DOUBLE ? IR_F64 : IR_VOID;
+    }
+}
+
+static bool is_matrix(const struct dxbc_type *type)
+{
+    return type->type_class == D3D_SVC_MATRIX_ROWS || type->type_class == D3D_SVC_MATRIX_COLUMNS;
+}
+
+/* Sets `part` to an array's element, or to a matrix's column or row as it is stored. Returns their number, or 0. */
+static uint32_t split(const struct dxbc_type *type, struct dxbc_type *part)
+{
+    *part = *type;
+    part->elements = 0;
+    if (type->elements || !is_matrix(type))
+        return type->elements;
+    bool by_rows = type->type_class == D3D_SVC_MATRIX_ROWS;
+    part->type_class = D3D_SVC_VECTOR;
+    part->columns = by_rows ? type->columns : type->rows;
+    return by_rows ? type->rows : type->columns;
+}
+
+static uint32_t padded(const struct layout *l, uint32_t size)
+{
+    return l->is_constant ? (size + REGISTER - 1) & ~(REGISTER - 1) : size;
+}
+
+/* In words, without the padding of the last register; or LARGEST_BUFFER, if that is less. */
+static uint32_t size_of(struct layout *l, const struct dxbc_type *type)
+{
+    struct dxbc_type part;
+    uint32_t count = split(type, &part);
+    uint32_t size = 0;
+    if (count) {
+        size = size_of(l, &part);
+        size += (count - 1) * padded(l, size);
+    } else if (type->type_class == D3D_SVC_STRUCT) {
+        for (uint32_t i = 0; i < type->member_count && spend(l); i++) {
+            uint32_t own = size_of(l, &type->members[i].type);
+            size = own ? max_u32(size, type->members[i].offset / 4 + own) : size;
+        }
+    } else if (type->type_class <= D3D_SVC_VECTOR && kind_of(type) != IR_VOID) {
+        size = kind_of(type) == IR_F64 ? 2U * type->columns : type->columns;
+    }
+    return min_u32(size, LARGEST_BUFFER);
+}
+
+/* ---- Ours ---- */
+
+static struct ir_type vector_of(enum ir_kind kind, uint32_t lanes)
+{
+    return (struct ir_type){.form = IR_FORM_VECTOR, .kind = kind, .size = lanes};
+}
+
+static struct ir_type array_of(const struct layout *l, struct ir_type element, uint32_t count)
+{
+    return (struct ir_type){.form = IR_FORM_ARRAY,
+                            .size = count * element.size,
+                            .count = count,
+                            .element = work_copy(l->work, &element, 1, sizeof element)};
+}
+
+static bool may_be_vector(uint32_t lanes, uint32_t alignment)
+{
+    return lanes <= REGISTER && lanes <= alignment;
+}
+
+static void append(struct layout *l, struct fields *fields, const char *name, struct ir_type type)
+{
+    *ARRAY_PUSH(l->work, fields->members) = (struct ir_member){name, fields->end, l->members++, type};
+    fields->end += type.size;
+    l->failed |= fields->members.count > IR_MOST_MEMBERS;
+}
+
+static void pad_to(struct layout *l, struct fields *fields, uint32_t end)
+{
+    while (fields->end < end) {
+        uint32_t gap = end - fields->end;
+        uint32_t lanes = min_u32(gap, aligned_to(fields->alignment, fields->end));
+        struct ir_type type = vector_of(IR_U32, lanes);
+        if (!l->is_constant && gap > 1)
+            type = array_of(l, vector_of(IR_U32, 1), gap);
+        else if (lanes == REGISTER && gap >= 2 * REGISTER)
+            type = array_of(l, type, gap / REGISTER);
+        append(l, fields, NULL, type);
+    }
+}
+
+static void add_members(struct layout *l, struct fields *fields, const char *prefix, const struct dxbc_type *type,
+                        uint32_t start, uint32_t end);
+
+/* The type that fills exactly `size` words: its own size, padded. */
+static struct ir_type whole_type(struct layout *l, const struct dxbc_type *type, uint32_t size, uint32_t alignment,
+                                 unsigned depth)
+{
+    alignment = aligned_to(alignment, size);
+    struct dxbc_type part;
+    if (split(type, &part)) {
+        uint32_t stride = max_u32(padded(l, size_of(l, &part)), 1);
+        l->failed |= size % stride != 0;
+        struct ir_type array = array_of(l, whole_type(l, &part, stride, alignment, depth + 1), size / stride);
+        array.matrix = !type->elements && array.element->form == IR_FORM_VECTOR && array.element->kind == IR_F32 &&
+                       stride > 1 && array.count >= 2 && array.count <= 4;
+        return array;
+    }
+    if (type->type_class != D3D_SVC_STRUCT) {
+        enum ir_kind kind = kind_of(type) == IR_F64 ? IR_U32 : kind_of(type);
+        if (may_be_vector(size, alignment))
+            return vector_of(kind, size);
+        uint32_t lanes = l->is_constant ? REGISTER : 1;
+        return array_of(l, vector_of(kind, lanes), size / lanes);
+    }
+    struct fields fields = {.alignment = alignment, .depth = depth + 1};
+    l->failed |= fields.depth + LEVELS_BELOW > IR_DEEPEST_TYPE;
+    add_members(l, &fields, NULL, type, 0, size);
+    pad_to(l, &fields, size);
+    return (struct ir_type){.form = IR_FORM_STRUCT,
+                            .size = size,
+                            .count = fields.members.count,
+                            .members = fields.members.items,
+                            .name = type->name};
+}
+
+static void add_vector(struct layout *l, struct fields *fields, const char *name, enum ir_kind kind, uint32_t lanes)
+{
+    if (may_be_vector(lanes, aligned_to(fields->alignment, fields->end))) {
+        append(l, fields, name, vector_of(kind, lanes));
+    } else if (!l->is_constant) {
+        append(l, fields, name, array_of(l, vector_of(kind, 1), lanes));
+    } else {
+        for (uint32_t lane = 0; lane < lanes; lane++)
+            append(l, fields, work_format(l->work, "%.64s_%c", name, "xyzw"[lane]), vector_of(kind, 1));
+    }
+}
+
+/* Adds what lies of a member between `start` and `end`. */
+static void add_member(struct layout *l, struct fields *fields, const char *name, const struct dxbc_type *type,
+                       uint32_t start, uint32_t end)
+{
+    uint32_t size = size_of(l, type);
+    if (!size || start >= end || !spend(l))
+        return;
+    struct dxbc_type part;
+    uint32_t count = split(type, &part);
+    bool is_vector = !count && type->type_class != D3D_SVC_STRUCT;
+    if (is_vector ? kind_of(type) == IR_F64 || size > REGISTER : padded(l, start) != start && count > 1) {
+        l->untyped = l->untyped ? l->untyped : name;
+        return;
+    }
+    pad_to(l, fields, start);
+    if (is_vector) {
+        add_vector(l, fields, name, kind_of(type), min_u32(size, end - start));
+        return;
+    }
+
+    uint32_t stride = padded(l, count ? size_of(l, &part) : size);
+    uint32_t whole = padded(l, start) == start ? min_u32(max_u32(count, 1), (end - start) / max_u32(stride, 1)) : 0;
+    if (whole && spend(l))
+        append(l, fields, name,
+               whole_type(l, type, whole * stride, aligned_to(fields->alignment, start), fields->depth));
+    if (whole < count)
+        add_member(l, fields, whole ? work_format(l->work, "%.64s_%u", name, whole) : name, &part, fields->end, end);
+    else if (!whole)
+        add_members(l, fields, name, type, start, end);
+}
+
+/* The order in which they were declared settles a tie, so that any qsort gives the same result. */
+static int compare_offsets(const void *a, const void *b)
+{
+    const struct dxbc_member *x = *(const struct dxbc_member *const *)a, *y = *(const struct dxbc_member *const *)b;
+    if (x->offset != y->offset)
+        return x->offset < y->offset ? -1 : 1;
+    return (x > y) - (x < y);
+}
+
+/* Adds the members of a struct that starts at `start`, in the order of their offsets, which packoffset may change. */
+static void add_members(struct layout *l, struct fields *fields, const char *prefix, const struct dxbc_type *type,
+                        uint32_t start, uint32_t end)
+{
+    ARRAY_OF(const struct dxbc_member *) sorted = {0};
+    for (uint32_t i = 0; i < type->member_count && spend(l); i++) {
+        if (size_of(l, &type->members[i].type))
+            *ARRAY_PUSH(l->work, sorted) = &type->members[i];
+    }
+    if (sorted.count)
+        qsort((void *)sorted.items, sorted.count, sizeof(const struct dxbc_member *), compare_offsets);
+    for (uint32_t i = 0; i < sorted.count && !l->failed; i++) {
+        const struct dxbc_member *member = sorted.items[i];
+        uint32_t next = i + 1 < sorted.count ? min_u32(start + sorted.items[i + 1]->offset / 4, end) : end;
+        const char *name = prefix ? work_format(l->work, "%.64s_%.64s", prefix, member->name) : member->name;
+        add_member(l, fields, name, &member->type, start + member->offset / 4, next);
+    }
+}
+
+/* ---- Buffers ---- */
+
+/* A buffer as one struct. An element that is no struct is its member `value`. */
+static struct dxbc_type root_of(const struct layout *l, const struct dxbc_buffer *buffer)
+{
+    const struct dxbc_type *first = &buffer->variables[0].type;
+    if (!l->is_constant && first->type_class == D3D_SVC_STRUCT && !first->elements)
+        return *first;
+    uint16_t count = (uint16_t)min_u32(buffer->variable_count, UINT16_MAX);
+    struct dxbc_member *members = WORK_NEW(l->work, struct dxbc_member, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct dxbc_variable *variable = &buffer->variables[i];
+        members[i] = (struct dxbc_member){l->is_constant ? variable->name : "value", variable->offset, variable->type};
+    }
+    return (struct dxbc_type){.type_class = D3D_SVC_STRUCT, .member_count = count, .members = members};
+}
+
+static const struct dxbc_buffer *find_buffer(struct layout *l, struct dxbc_buffers buffers, const char *name)
+{
+    uint32_t kind = l->is_constant ? D3D_CT_CBUFFER : D3D_CT_RESOURCE_BIND_INFO;
+    for (uint32_t i = 0; name && i < buffers.count && spend(l); i++) {
+        const struct dxbc_buffer *buffer = &buffers.items[i];
+        if (buffer->kind == kind && buffer->variable_count && !strncmp(buffer->name, name, 256))
+            return buffer;
+    }
+    return NULL;
+}
+
+/* Returns why the buffer stays raw, or NULL. */
+static const char *type_buffer(struct layout *l, struct dxbc_buffers buffers, struct ir_resource *resource)
+{
+    if (resource->access & IR_ACCESS_ATOMIC)
+        return "it has atomics";
+    if (resource->count != 1 || resource->pushed)
+        return resource->pushed ? "it is push constants" : "it is a descriptor array";
+    const struct dxbc_buffer *buffer = find_buffer(l, buffers, resource->name);
+    if (!buffer)
+        return "RDEF does not describe it";
+    struct dxbc_type root = root_of(l, buffer);
+    struct ir_type type =
+        whole_type(l, &root, l->is_constant ? REGISTER * resource->size : resource->size, REGISTER, 0);
+    if (l->failed)
+        return "it has too many members or levels";
+    resource->type = work_copy(l->work, &type, 1, sizeof type);
+    resource->member_count = l->members;
+    return NULL;
+}
+
+void lift_layouts(struct work *work, struct ir_program *program, const struct dxbc_container *container)
+{
+    struct dxbc_buffers buffers = dxbc_rdef_buffers(work, container);
+    uint32_t steps = 0;
+    for (uint32_t i = 0; i < program->interface.resources.count; i++) {
+        struct ir_resource *resource = &program->interface.resources.items[i];
+        struct layout l = {.work = work, .is_constant = resource->reg_class == DXL_CLASS_CBV, .steps = steps};
+        if (!resource->access || resource->role != IR_ROLE_DECLARED ||
+            !(l.is_constant || resource->shape == DXL_SHAPE_STRUCTURED_BUFFER))
+            continue;
+        const char *reason = type_buffer(&l, buffers, resource);
+        char letter = ir_class_letter(resource->reg_class);
+        if (reason)
+            work_note(work, DXL_NOTE_ASSUMPTION, "%c%u stays raw: %s", letter, resource->reg, reason);
+        else if (l.untyped)
+            work_note(work, DXL_NOTE_ASSUMPTION, "%c%u has members that stay raw words, such as %.64s", letter,
+                      resource->reg, l.untyped);
+        steps = l.steps;
+    }
+}
