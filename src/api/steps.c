@@ -6,6 +6,7 @@
 #include "ir/text.h"
 #include "legalize/legalize.h"
 #include "lift/known.h"
+#include "lift/lift.h"
 #include "pass/bind.h"
 #include "pass/lower.h"
 #include "pass/specialize.h"
@@ -66,6 +67,8 @@ struct ir_program *api_write(struct work *work, struct ir_program *program, cons
     program = pass_buffer_kinds(work, program, target, options);
     program = pass_bounds(work, program, target, options);
     pass_bind(work, program, target, options);
+    if (options->typed_buffers && container)
+        lift_layouts(work, program, container);
     struct tree *tree = structurize(work, program);
     dxl_bytes written = target == DXL_TARGET_SPIRV
                             ? spirv_emit(work, program, legalize_spirv(work, program, tree), options)

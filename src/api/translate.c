@@ -25,7 +25,7 @@ static void translate(struct work *work, void *argument)
 
     struct dxbc_container container;
     api_read_container(work, request->input, options, &container);
-    bool with_names = request->target != DXL_TARGET_SPIRV || options->debug_names;
+    bool with_names = request->target != DXL_TARGET_SPIRV || options->debug_names || options->typed_buffers;
     if (request->target == DXL_TARGET_ASM)
         *request->out = dxbc_disassemble(work, &container);
     else
