@@ -50,3 +50,12 @@ benchmarks += bench-pipelines
 bench-pipelines: dxbc-lift$(EXEEXT) tests/gpu/vulkan-runner$(EXEEXT)
 	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/pipelines.mjs
 endif
+
+.PHONY: bench-specialize
+EXTRA_DIST += bench/specialize.mjs
+
+if HAVE_VULKAN
+benchmarks += bench-specialize
+bench-specialize: dxbc-lift$(EXEEXT) tests/gpu/vulkan-runner$(EXEEXT)
+	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/specialize.mjs
+endif

@@ -171,7 +171,7 @@ static void pack(const struct linker *k, struct location *locations, struct ir_v
     work_fail(k->work, DXL_ERROR_LIMIT, "the varyings need more than %u locations", LOCATIONS);
 }
 
-static void place_channel(struct linker *k, struct location *locations, struct channel *channel, bool *stays,
+static void place_channel(struct linker *k, struct location *locations, struct channel *channel, const bool *stays,
                           bool *taken)
 {
     /* An output that stays as data anyway is its own channel, whole. */
@@ -194,7 +194,7 @@ static void place_channel(struct linker *k, struct location *locations, struct c
     *(itself ? source : ARRAY_PUSH(k->work, k->producer->varyings)) = channel->out;
 }
 
-static void place_varyings(struct linker *k, bool *stays)
+static void place_varyings(struct linker *k, const bool *stays)
 {
     struct location locations[LOCATIONS] = {0};
     bool *taken = WORK_ZEROED(k->work, bool, k->old_outputs);

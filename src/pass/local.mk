@@ -18,4 +18,5 @@ libcore_la_SOURCES += \
 if ENABLE_EXEC
 unit_tests += tests/pass/rewrite.test
 tests_pass_rewrite_test_SOURCES = tests/pass/rewrite.c tests/structure/graph.c tests/structure/graph.h
+script_tests += tests/pass/specialize.mjs
 endif

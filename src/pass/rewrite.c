@@ -220,7 +220,11 @@ static uint32_t decided_edge(const struct ir_block *block, const struct ir_edge 
 static void rewrite_exit(struct walk *w, uint32_t number)
 {
     const struct ir_block *block = &w->r.from->blocks.items[number];
-    const struct ir_edge *edges = block->edge_count ? ir_edges_of(w->r.from, block) : NULL;
+    if (block->exit == IR_EXIT_RETURN) {
+        ir_end_block(&w->r.b, IR_EXIT_RETURN, IR_NONE, 0);
+        return;
+    }
+    const struct ir_edge *edges = ir_edges_of(w->r.from, block);
     ir_ref condition = block->condition ? mapped(w, block->condition) : IR_NONE;
     enum ir_exit exit = block->exit;
     uint32_t count = block->edge_count;
