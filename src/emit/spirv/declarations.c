@@ -5,7 +5,6 @@
 #include "emit/spirv/emitter.h"
 
 #define MOST_NAME_LENGTH 200
-#define MOST_MEMBERS 16383U
 
 struct spirv_declaration {
     uint32_t hash;
@@ -136,14 +135,16 @@ static void put_name(struct spirv *s, SpvOp op, const uint32_t *target, size_t c
 
 uint32_t spirv_struct_type(struct spirv *s, const struct spirv_member *members, uint32_t count)
 {
-    if (count > MOST_MEMBERS)
-        work_fail(s->work, DXL_ERROR_LIMIT, "a struct has %u members, and SPIR-V allows %u", count, MOST_MEMBERS);
     uint32_t id = spirv_id(s);
     uint32_t *words = spirv_open(&s->globals, SpvOpTypeStruct, 1 + count);
     words[0] = id;
     for (uint32_t i = 0; i < count; i++) {
         words[1 + i] = members[i].type;
         SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, i, SpvDecorationOffset, members[i].offset);
+        if (members[i].matrix_stride) {
+            SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, i, SpvDecorationColMajor);
+            SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, i, SpvDecorationMatrixStride, members[i].matrix_stride);
+        }
         if (members[i].name && (s->options->debug_names || s->options->typed_buffers))
             put_name(s, SpvOpMemberName, SPIRV_LIST(id, i), members[i].name);
     }

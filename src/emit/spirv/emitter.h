@@ -12,12 +12,13 @@
 #include "emit/spirv/requirements.h"
 #include "emit/spirv/spirv.h"
 #include "emit/spirv/words.h"
+#include "ir/type.h"
 
 /* How the result of an instruction is held. */
 enum spirv_layout {
     SPIRV_NOWHERE,   /* a constant or a handle */
     SPIRV_WHOLE,     /* in `id` */
-    SPIRV_SCATTERED, /* as scalars: the lowest lane of `mask` is `id`, and lane i above it is `id` + i */
+    SPIRV_SCATTERED, /* as scalars: lane `first` is `id`, and the lane i above it is `id` + i */
     SPIRV_DEFERRED   /* a construct, which is built in whatever form is read */
 };
 
@@ -27,8 +28,8 @@ struct spirv_value {
     uint16_t key;   /* the spirv_form_key() for which `id` serves, or 0 */
     uint8_t kind;
     uint8_t layout;
-    uint8_t lanes; /* if it is whole, else 0. A load may hold more than its instruction has */
-    uint8_t mask;  /* if it is scattered: the lanes that are held */
+    uint8_t lanes; /* if it is whole, else 0. A load holds those that are read, and perhaps others */
+    uint8_t first;
 };
 
 /* A value in another kind or order of lanes; or the loaded descriptor of a handle. */
@@ -47,11 +48,13 @@ struct spirv_spill {
 };
 
 struct spirv_resource {
-    uint32_t variable;
-    uint32_t type; /* of one descriptor */
+    uint32_t variable; /* or, beside `typed`, its raw twin once that is needed */
+    uint32_t typed;    /* the variable of a buffer with members, or 0 */
+    uint32_t type;     /* of one descriptor, of `typed` if there is that */
     uint32_t counter;
     uint32_t member; /* of the push constants */
-    uint8_t kind;    /* of a word or texel */
+    uint8_t storage;
+    uint8_t kind; /* of a word or texel */
 
     /* The last combination with a sampler, which SPIR-V confines to its block. */
     struct {
@@ -227,7 +230,8 @@ uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, ui
 
 struct spirv_member {
     uint32_t type, offset;
-    const char *name; /* or NULL */
+    uint32_t matrix_stride; /* of a matrix or an array of them, or 0 */
+    const char *name;       /* or NULL */
 };
 
 /* A new struct, within a buffer. */
@@ -280,8 +284,8 @@ static inline void spirv_define(struct spirv *s, uint32_t value, uint32_t id, en
     held->lanes = (uint8_t)lanes;
 }
 
-/* Defines the lanes in `mask` by a load from each of their pointers, and no others. */
-void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const uint32_t pointers[4], unsigned mask);
+/* Defines the lanes in `mask` as scalars, which the caller then writes: lane i under the ID i above the result. */
+uint32_t spirv_scatter(struct spirv *s, uint32_t value, enum ir_kind kind, unsigned mask);
 
 void spirv_construct(struct spirv *s, uint32_t value);
 
@@ -403,6 +407,8 @@ static inline bool spirv_is_array_part(const struct ir_varying *varying)
 void spirv_declare_resources(struct spirv *s);
 void spirv_decorate_access(struct spirv *s); /* after the code */
 
+void spirv_declare_raw_twin(struct spirv *s, ir_ref handle);
+
 /* The index of a handle within its range, or 0 if the resource is no range. */
 uint32_t spirv_descriptor_index(struct spirv *s, ir_ref handle);
 
@@ -417,7 +423,7 @@ static inline bool spirv_is_non_uniform(const struct spirv *s, ir_ref handle)
 uint32_t spirv_mark_non_uniform(struct spirv *s, ir_ref handle, uint32_t id);
 
 /* A pointer to the handle's image, sampler or block. */
-uint32_t spirv_descriptor(struct spirv *s, ir_ref handle, SpvStorageClass storage);
+uint32_t spirv_descriptor(struct spirv *s, ir_ref handle);
 
 static inline struct spirv_resource *spirv_resource_of(const struct spirv *s, ir_ref handle)
 {
@@ -431,6 +437,11 @@ static inline bool spirv_is_word_buffer(const struct ir_resource *resource)
 
 /* formats.c: the format of a typed UAV. */
 SpvImageFormat spirv_storage_format(struct spirv *s, struct ir_resource *resource);
+
+/* members.c. An access returns false, having written nothing, unless it is at a constant word. */
+uint32_t spirv_members_type(struct spirv *s, const struct ir_type *type);
+bool spirv_load_members(struct spirv *s, uint32_t value);
+bool spirv_store_members(struct spirv *s, const struct ir_insn *insn);
 
 /* memory.c */
 void spirv_declare_arrays(struct spirv *s);

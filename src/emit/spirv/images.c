@@ -29,7 +29,7 @@ static uint32_t load_handle(struct spirv *s, ir_ref handle)
     uint32_t id = spirv_recall(s, ir_value(handle));
     if (id)
         return id;
-    uint32_t pointer = spirv_descriptor(s, handle, SpvStorageClassUniformConstant);
+    uint32_t pointer = spirv_descriptor(s, handle);
     id = SPIRV_RESULT(s, SpvOpLoad, spirv_resource_of(s, handle)->type, pointer);
     return spirv_remember(s, ir_value(handle), spirv_mark_non_uniform(s, handle, id));
 }

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
 	src/emit/spirv/formats.c \
 	src/emit/spirv/images.c \
 	src/emit/spirv/instructions.c \
+	src/emit/spirv/members.c \
 	src/emit/spirv/memory.c \
 	src/emit/spirv/module.c \
 	src/emit/spirv/operands.c \

@@ -76,13 +76,22 @@ static void push(struct place *place, uint32_t index)
 }
 
 /* The member of a buffer's block that holds its contents. */
-static void enter_buffer(struct spirv *s, struct place *place, ir_ref handle, uint32_t variable,
-                         SpvStorageClass storage, enum ir_kind kind)
+static inline void enter_buffer(struct spirv *s, struct place *place, ir_ref handle, uint32_t variable,
+                                enum ir_kind kind)
 {
-    *place = (struct place){{variable}, 1, .handle = handle, .storage = storage, .kind = kind};
+    const struct spirv_resource *declared = spirv_resource_of(s, handle);
+    *place = (struct place){{variable}, 1, .handle = handle, .storage = declared->storage, .kind = kind};
     if (ir_resource_of(s->program, handle)->count != 1)
         push(place, spirv_descriptor_index(s, handle));
-    push(place, spirv_number(s, spirv_resource_of(s, handle)->member));
+    push(place, spirv_number(s, declared->member));
+}
+
+static inline void enter_raw_buffer(struct spirv *s, struct place *place, ir_ref handle)
+{
+    const struct spirv_resource *declared = spirv_resource_of(s, handle);
+    if (UNLIKELY(!declared->variable))
+        spirv_declare_raw_twin(s, handle);
+    enter_buffer(s, place, handle, declared->variable, declared->kind);
 }
 
 /* Of a load, store or atomic. */
@@ -103,8 +112,7 @@ static void find_place(struct spirv *s, struct place *place, const struct ir_ins
             push(place, spirv_operand(s, element, IR_U32));
         has_words = array->stride > 1;
     } else {
-        const struct spirv_resource *declared = spirv_resource_of(s, handle);
-        enter_buffer(s, place, handle, declared->variable, SpvStorageClassStorageBuffer, declared->kind);
+        enter_raw_buffer(s, place, handle);
         if (element)
             push(place, spirv_operand(s, element, IR_U32));
         has_words = !element || ir_resource_of(s->program, handle)->size > 1;
@@ -154,42 +162,54 @@ static void load_vector(struct spirv *s, uint32_t value, struct place *place, un
     spirv_define(s, value, id, place->kind, lanes);
 }
 
+static bool is_typed(const struct spirv *s, ir_ref handle)
+{
+    return UNLIKELY(s->options->typed_buffers) && ir_resource_of(s->program, handle) &&
+           spirv_resource_of(s, handle)->typed;
+}
+
 void spirv_load_constant(struct spirv *s, uint32_t value)
 {
     const struct ir_insn *insn = &s->program->insns.items[value];
-    const struct spirv_resource *declared = spirv_resource_of(s, insn->arg[0]);
+    if (is_typed(s, insn->arg[0]) && spirv_load_members(s, value))
+        return;
+
     struct place place;
-    bool pushed = ir_resource_of(s->program, insn->arg[0])->pushed;
-    enter_buffer(s, &place, insn->arg[0], declared->variable,
-                 pushed ? SpvStorageClassPushConstant : SpvStorageClassUniform, declared->kind);
+    enter_raw_buffer(s, &place, insn->arg[0]);
     push(&place, spirv_operand(s, insn->arg[1], IR_U32));
     if (lane_count(insn->read) != 1) {
         load_vector(s, value, &place, 4);
         return;
     }
-    uint32_t pointers[4];
     unsigned lane = lowest_bit(insn->read);
-    pointers[lane] = pointer_to(s, &place, spirv_number(s, lane), 1);
-    spirv_load_lanes(s, value, place.kind, pointers, insn->read);
+    uint32_t pointer = pointer_to(s, &place, spirv_number(s, lane), 1);
+    uint32_t type = spirv_type(s, place.kind, 1);
+    SPIRV_DO(s, SpvOpLoad, type, spirv_scatter(s, value, place.kind, insn->read) + lane, pointer);
 }
 
 void spirv_load(struct spirv *s, uint32_t value)
 {
     const struct ir_insn *insn = &s->program->insns.items[value];
+    if (is_typed(s, insn->arg[0]) && spirv_load_members(s, value))
+        return;
+
     struct place place;
     find_place(s, &place, insn);
     if (lane_count(insn->read) > 1 && starts_vector(s, &place)) {
         load_vector(s, value, &place, place.lanes);
         return;
     }
-    uint32_t pointers[4];
+    uint32_t type = spirv_type(s, place.kind, 1);
+    uint32_t lane_0 = spirv_scatter(s, value, place.kind, insn->read);
     for (unsigned rest = insn->read; rest; rest &= rest - 1)
-        pointers[lowest_bit(rest)] = pointer_to_word(s, &place, lowest_bit(rest));
-    spirv_load_lanes(s, value, place.kind, pointers, insn->read);
+        SPIRV_DO(s, SpvOpLoad, type, lane_0 + lowest_bit(rest), pointer_to_word(s, &place, lowest_bit(rest)));
 }
 
 void spirv_store(struct spirv *s, const struct ir_insn *insn)
 {
+    if (is_typed(s, insn->arg[0]) && spirv_store_members(s, insn))
+        return;
+
     struct place place;
     find_place(s, &place, insn);
     ir_ref data = insn->arg[3];
@@ -207,7 +227,7 @@ void spirv_store(struct spirv *s, const struct ir_insn *insn)
 void spirv_buffer_size(struct spirv *s, uint32_t value)
 {
     ir_ref handle = s->program->insns.items[value].arg[0];
-    uint32_t block = spirv_descriptor(s, handle, SpvStorageClassStorageBuffer);
+    uint32_t block = spirv_descriptor(s, handle);
     spirv_define(s, value, SPIRV_RESULT(s, SpvOpArrayLength, spirv_type(s, IR_U32, 1), block, 0), IR_U32, 1);
 }
 
@@ -240,7 +260,7 @@ static void write_atomic(struct spirv *s, uint32_t value, enum ir_atomic atomic,
 
 static uint32_t pointer_to_texel(struct spirv *s, const struct ir_insn *insn, enum ir_kind kind)
 {
-    uint32_t image = spirv_descriptor(s, insn->arg[0], SpvStorageClassUniformConstant);
+    uint32_t image = spirv_descriptor(s, insn->arg[0]);
     uint32_t coordinates = spirv_operand(s, insn->arg[1], IR_U32);
     uint32_t sample = spirv_number(s, 0);
     uint32_t type = spirv_pointer(s, SpvStorageClassImage, kind, 1);
@@ -268,8 +288,8 @@ void spirv_counter(struct spirv *s, uint32_t value)
 {
     const struct ir_insn *insn = &s->program->insns.items[value];
     struct place place;
-    enter_buffer(s, &place, insn->arg[0], spirv_resource_of(s, insn->arg[0])->counter, SpvStorageClassStorageBuffer,
-                 IR_U32);
+    enter_buffer(s, &place, insn->arg[0], spirv_resource_of(s, insn->arg[0])->counter, IR_U32);
+    place.storage = SpvStorageClassStorageBuffer; /* whatever the UAV is */
     write_atomic(s, value, IR_ATOMIC_ADD, &place, pointer_to(s, &place, 0, 1), &insn->arg[1]);
 }
 

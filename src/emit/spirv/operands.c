@@ -86,9 +86,8 @@ static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
     return shuffle(s, kind, source, source, picks, width);
 }
 
-void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const uint32_t pointers[4], unsigned mask)
+uint32_t spirv_scatter(struct spirv *s, uint32_t value, enum ir_kind kind, unsigned mask)
 {
-    uint32_t type = spirv_type(s, kind, 1);
     unsigned first = lowest_bit(mask);
     struct spirv_value *held = &s->values[value];
     held->id = s->bound;
@@ -96,12 +95,9 @@ void spirv_load_lanes(struct spirv *s, uint32_t value, enum ir_kind kind, const 
     held->kind = (uint8_t)kind;
     held->layout = SPIRV_SCATTERED;
     held->lanes = 0;
-    held->mask = (uint8_t)mask;
-    for (unsigned lane = first; mask >> lane; lane++) {
-        uint32_t id = spirv_id(s);
-        if (mask >> lane & 1)
-            SPIRV_DO(s, SpvOpLoad, type, id, pointers[lane]);
-    }
+    held->first = (uint8_t)first;
+    s->bound += highest_bit(mask) - first + 1;
+    return held->id - first;
 }
 
 static uint32_t from_scalars(struct spirv *s, ir_ref ref, enum ir_kind kind)
@@ -110,13 +106,10 @@ static uint32_t from_scalars(struct spirv *s, ir_ref ref, enum ir_kind kind)
     if (kind != held->kind)
         return cast(s, ref, held->kind, kind);
 
-    /* A lane that was not loaded is only passed along, to where nothing reads it. */
     uint32_t parts[4];
     unsigned width = ir_width(ref);
-    for (unsigned i = 0; i < 4; i++) {
-        unsigned lane = ir_lane(ref, i);
-        parts[i] = held->id + (held->mask >> lane & 1 ? lane - lowest_bit(held->mask) : 0);
-    }
+    for (unsigned i = 0; i < 4; i++)
+        parts[i] = held->id + ir_lane(ref, i) - held->first;
     return width == 1 ? parts[0] : compose(s, kind, width, parts, width);
 }
 

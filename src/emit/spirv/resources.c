@@ -20,10 +20,6 @@ static uint32_t image_type(struct spirv *s, struct ir_resource *resource)
 {
     const struct ir_shape *shape = &ir_shapes[resource->shape];
     bool storage = resource->reg_class == DXL_CLASS_UAV;
-    if (storage && (shape->cube || shape->multisampled))
-        work_fail(s->work, DXL_ERROR_UNSUPPORTED, "u%u is a cube or multisampled, which a UAV cannot be",
-                  resource->reg);
-
     SpvDim dim = shape->axes == 2 ? SpvDim2D : SpvDim3D;
     if (shape->buffer) {
         dim = SpvDimBuffer;
@@ -71,51 +67,84 @@ static uint32_t bind(struct spirv *s, const struct ir_resource *resource, SpvSto
     return id;
 }
 
-static void name_resource(struct spirv *s, const struct ir_resource *resource, const struct spirv_resource *declared)
+static uint32_t raw_block_type(struct spirv *s, const struct ir_resource *resource, enum ir_kind kind)
 {
+    bool constants = resource->reg_class == DXL_CLASS_CBV;
+    return spirv_block_type(s, constants ? registers_type(s, resource) : words_type(s, resource, kind), 0);
+}
+
+static uint32_t typed_block_type(struct spirv *s, const struct ir_resource *resource)
+{
+    uint32_t type = spirv_members_type(s, resource->type);
+    if (resource->reg_class != DXL_CLASS_CBV)
+        return spirv_block_type(s, spirv_array_type(s, type, IR_UNBOUNDED, 4 * resource->size), 0);
+    SPIRV_DECORATE(s, type, SpvDecorationBlock);
+    return type;
+}
+
+static bool has_members(const struct spirv *s, const struct ir_resource *resource)
+{
+    return s->options->typed_buffers && resource->type;
+}
+
+static void name_variable(struct spirv *s, const struct ir_resource *resource, uint32_t id, const char *suffix)
+{
+    if (!s->options->debug_names && !has_members(s, resource))
+        return;
     const char *name = resource->name;
     if (!name)
         name = work_format(s->work, "%c%u", ir_class_letter(resource->reg_class), resource->id);
-    spirv_name(s, declared->variable, name);
-    if (declared->counter)
-        spirv_name(s, declared->counter, work_format(s->work, "%s_counter", name));
+    spirv_name(s, id, work_format(s->work, "%s%s", name, suffix));
+}
+
+void spirv_declare_raw_twin(struct spirv *s, ir_ref handle)
+{
+    const struct ir_resource *resource = ir_resource_of(s->program, handle);
+    struct spirv_resource *declared = spirv_resource_of(s, handle);
+    uint32_t type = raw_block_type(s, resource, declared->kind);
+    declared->variable = bind(s, resource, declared->storage, type, resource->set, resource->binding);
+    name_variable(s, resource, declared->variable, "_raw");
 }
 
 static void declare_resource(struct spirv *s, struct ir_resource *resource, struct spirv_resource *declared)
 {
-    SpvStorageClass storage = SpvStorageClassUniformConstant;
-    declared->kind = resource->kind;
-    if (resource->reg_class == DXL_CLASS_SAMPLER) {
-        declared->type = spirv_declare_type(s, SpvOpTypeSampler, NULL, 0);
-    } else if (resource->reg_class == DXL_CLASS_CBV) {
-        storage = SpvStorageClassUniform;
-        declared->kind = spirv_kind(resource->kind);
-        declared->type = spirv_block_type(s, registers_type(s, resource), 0);
-    } else if (spirv_is_word_buffer(resource)) {
-        storage = SpvStorageClassStorageBuffer;
+    if (resource->reg_class == DXL_CLASS_CBV || spirv_is_word_buffer(resource)) {
+        declared->storage =
+            resource->reg_class == DXL_CLASS_CBV ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
         declared->kind = resource->access & IR_ACCESS_ATOMIC ? IR_U32 : spirv_kind(resource->kind);
-        declared->type = spirv_block_type(s, words_type(s, resource, declared->kind), 0);
+        declared->type =
+            has_members(s, resource) ? typed_block_type(s, resource) : raw_block_type(s, resource, declared->kind);
     } else {
-        declared->type = image_type(s, resource);
+        declared->storage = SpvStorageClassUniformConstant;
+        declared->kind = resource->kind;
+        declared->type = resource->reg_class == DXL_CLASS_SAMPLER ? spirv_declare_type(s, SpvOpTypeSampler, NULL, 0)
+                                                                  : image_type(s, resource);
     }
-    declared->variable = bind(s, resource, storage, declared->type, resource->set, resource->binding);
+    uint32_t id = bind(s, resource, declared->storage, declared->type, resource->set, resource->binding);
+    *(has_members(s, resource) ? &declared->typed : &declared->variable) = id;
+    name_variable(s, resource, id, "");
 
     if (resource->access & IR_ACCESS_COUNTER) {
         uint32_t type = spirv_block_type(s, spirv_type(s, IR_U32, 1), resource->counter_offset);
         declared->counter =
             bind(s, resource, SpvStorageClassStorageBuffer, type, resource->counter_set, resource->counter_binding);
+        name_variable(s, resource, declared->counter, "_counter");
     }
     if (resource->access & (WRITES | IR_ACCESS_COUNTER) && !spirv_stage_is(s, DXL_STAGE_COMPUTE))
         spirv_need(s, spirv_stage_is(s, DXL_STAGE_PIXEL) ? SPIRV_PIXEL_STORES : SPIRV_VERTEX_STORES);
     if (resource->ordered && spirv_stage_is(s, DXL_STAGE_PIXEL))
         s->ordered = true;
-    if (s->options->debug_names)
-        name_resource(s, resource, declared);
 }
 
 static uint64_t push_end(const struct ir_resource *resource)
 {
     return resource->push_offset + (uint64_t)16 * resource->size;
+}
+
+/* There is no second block for a raw twin. */
+static bool pushes_members(const struct spirv *s, const struct ir_resource *resource)
+{
+    return has_members(s, resource) && !(resource->access & IR_ACCESS_INDEXED);
 }
 
 /* One block for all the constant buffers that are pushed, in the order of their offsets. */
@@ -138,16 +167,24 @@ static void declare_push_constants(struct spirv *s, uint32_t *pushed, uint32_t c
             work_fail(s->work, DXL_ERROR_ARGUMENT, "b%u is a range, or overlaps other push constants", resource->reg);
         if (resource->access & IR_ACCESS_INDEXED)
             work_note(s->work, DXL_NOTE_ASSUMPTION,
-                      "b%u is push constants, so its indices must be the same in all invocations", resource->reg);
-        members[i] = (struct spirv_member){registers_type(s, resource), resource->push_offset, resource->name};
+                      "b%u is push constants, so it stays raw, and its indices must be the same in all invocations",
+                      resource->reg);
+        uint32_t type =
+            pushes_members(s, resource) ? spirv_members_type(s, resource->type) : registers_type(s, resource);
+        members[i] = (struct spirv_member){type, resource->push_offset, .name = resource->name};
     }
 
     uint32_t type = spirv_struct_type(s, members, count);
     SPIRV_DECORATE(s, type, SpvDecorationBlock);
     uint32_t variable = spirv_variable(s, SpvStorageClassPushConstant, type, 0);
-    for (uint32_t i = 0; i < count; i++)
-        s->resources[pushed[i]] =
-            (struct spirv_resource){variable, .member = i, .kind = spirv_kind(resources[pushed[i]].kind)};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct ir_resource *resource = &resources[pushed[i]];
+        s->resources[pushed[i]] = (struct spirv_resource){.variable = variable,
+                                                          .typed = pushes_members(s, resource) ? variable : 0,
+                                                          .member = i,
+                                                          .storage = SpvStorageClassPushConstant,
+                                                          .kind = spirv_kind(resource->kind)};
+    }
 }
 
 void spirv_declare_resources(struct spirv *s)
@@ -170,23 +207,32 @@ void spirv_declare_resources(struct spirv *s)
         declare_push_constants(s, pushed, push_count);
 }
 
+static void decorate_access(struct spirv *s, const struct ir_resource *resource, uint32_t id, bool has_twin)
+{
+    if (!id)
+        return;
+    if (!(resource->access & WRITES))
+        SPIRV_DECORATE(s, id, SpvDecorationNonWritable);
+    else if (has_twin)
+        SPIRV_DECORATE(s, id, SpvDecorationAliased);
+    if (!(resource->access & READS))
+        SPIRV_DECORATE(s, id, SpvDecorationNonReadable);
+    /* Direct3D's fences order every UAV within the group, and Vulkan's only those that are coherent. */
+    bool exchanges = s->fences_uavs && resource->access & WRITES && resource->access & READS;
+    if (resource->coherent || resource->ordered || exchanges)
+        SPIRV_DECORATE(s, id, SpvDecorationCoherent);
+}
+
 void spirv_decorate_access(struct spirv *s)
 {
     const struct ir_interface *interface = &s->program->interface;
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         const struct ir_resource *resource = &interface->resources.items[i];
-        uint32_t id = s->resources[i].variable;
-        if (!id || (resource->reg_class != DXL_CLASS_UAV && !spirv_is_word_buffer(resource)))
-            continue;
-
-        if (!(resource->access & WRITES))
-            SPIRV_DECORATE(s, id, SpvDecorationNonWritable);
-        if (!(resource->access & READS))
-            SPIRV_DECORATE(s, id, SpvDecorationNonReadable);
-        /* Direct3D's fences order every UAV within the group, and Vulkan's only those that are coherent. */
-        bool exchanges = s->fences_uavs && resource->access & WRITES && resource->access & READS;
-        if (resource->coherent || resource->ordered || exchanges)
-            SPIRV_DECORATE(s, id, SpvDecorationCoherent);
+        const struct spirv_resource *declared = &s->resources[i];
+        if (resource->reg_class == DXL_CLASS_UAV || spirv_is_word_buffer(resource)) {
+            decorate_access(s, resource, declared->variable, declared->typed);
+            decorate_access(s, resource, declared->typed, declared->variable);
+        }
     }
 }
 
@@ -226,12 +272,13 @@ uint32_t spirv_mark_non_uniform(struct spirv *s, ir_ref handle, uint32_t id)
     return id;
 }
 
-uint32_t spirv_descriptor(struct spirv *s, ir_ref handle, SpvStorageClass storage)
+uint32_t spirv_descriptor(struct spirv *s, ir_ref handle)
 {
     const struct spirv_resource *declared = spirv_resource_of(s, handle);
+    uint32_t variable = declared->typed ? declared->typed : declared->variable;
     uint32_t index = spirv_descriptor_index(s, handle);
     if (!index)
-        return declared->variable;
-    uint32_t type = SPIRV_TYPE(s, SpvOpTypePointer, storage, declared->type);
-    return spirv_mark_non_uniform(s, handle, SPIRV_RESULT(s, SpvOpAccessChain, type, declared->variable, index));
+        return variable;
+    uint32_t type = SPIRV_TYPE(s, SpvOpTypePointer, declared->storage, declared->type);
+    return spirv_mark_non_uniform(s, handle, SPIRV_RESULT(s, SpvOpAccessChain, type, variable, index));
 }

@@ -91,10 +91,16 @@ void spirv_spill(struct spirv *s, uint32_t value)
     if (!variable)
         return;
 
+    /* A load may have left out the lanes that nothing reads. */
+    const struct ir_insn *insn = &s->program->insns.items[value];
+    unsigned swizzle = 0;
+    for (unsigned lane = 0; lane < insn->lanes; lane++)
+        swizzle |= (insn->read >> lane & 1 ? lane : lowest_bit(insn->read)) << 2 * lane;
+
     /* For this one read, the value is still the one that was just computed. */
     s->spills[value].variable = 0;
     s->values[value].forms = 0;
-    uint32_t id = spirv_operand(s, ir_whole(s->program, value), spirv_kind(s->program->insns.items[value].kind));
+    uint32_t id = spirv_operand(s, ir_ref_of(value, swizzle, insn->lanes), spirv_kind(insn->kind));
     s->spills[value].variable = variable;
 
     SPIRV_DO(s, SpvOpStore, variable, id);

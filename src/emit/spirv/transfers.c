@@ -47,10 +47,10 @@ void spirv_read_varying(struct spirv *s, uint32_t value)
     /* Where an access chain is needed anyway, it may as well lead to the only lane that is read. */
     uint32_t vertex = varying->vertices ? spirv_operand(s, insn->arg[0], IR_U32) : 0;
     if (spirv_is_array_part(varying) || (vertex && varying->lanes > 1 && lane_count(insn->read) == 1)) {
-        uint32_t pointers[4];
+        uint32_t type = spirv_type(s, varying->kind, 1);
+        uint32_t lane_0 = spirv_scatter(s, value, varying->kind, insn->read);
         for (unsigned rest = insn->read; rest; rest &= rest - 1)
-            pointers[lowest_bit(rest)] = pointer_to(s, insn, vertex, lowest_bit(rest));
-        spirv_load_lanes(s, value, varying->kind, pointers, insn->read);
+            SPIRV_DO(s, SpvOpLoad, type, lane_0 + lowest_bit(rest), pointer_to(s, insn, vertex, lowest_bit(rest)));
         return;
     }
 
