@@ -1,6 +1,6 @@
 /* Types, constants and variables.
  *
- * A type or constant is written at the end of the globals with no ID, and looked up there. If it has been declared
+ * The commonest have tables of their own. Any other type or constant is written at the end of the globals with no ID, and looked up there. If it has been declared
  * before, it is taken back. */
 #include "emit/spirv/emitter.h"
 
@@ -112,6 +112,14 @@ uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned lanes)
     return s->types[spirv_plain_index(kind, lanes)] = id;
 }
 
+uint32_t spirv_declare_pointer(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes)
+{
+    uint32_t type = spirv_type(s, kind, lanes);
+    uint32_t id = spirv_id(s);
+    SPIRV_PUT(&s->globals, SpvOpTypePointer, id, storage, type);
+    return s->pointers[storage][spirv_plain_index(kind, lanes)] = id;
+}
+
 uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride)
 {
     uint32_t fresh = s->bound;
@@ -178,6 +186,13 @@ static inline uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type
 uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
 {
     uint32_t type = spirv_type(s, kind, 1);
+    if (kind == IR_U32 && word < COUNT_OF(s->small_numbers)) {
+        if (!s->small_numbers[word]) {
+            s->small_numbers[word] = spirv_id(s);
+            SPIRV_PUT(&s->globals, SpvOpConstant, type, s->small_numbers[word], word);
+        }
+        return s->small_numbers[word];
+    }
     if (kind == IR_BOOL)
         return declare_constant(s, word ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
     return declare_constant(s, SpvOpConstant, type, &word, 1);
@@ -186,7 +201,7 @@ uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
 uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *words, unsigned lanes)
 {
     if (lanes == 1)
-        return kind == IR_U32 ? spirv_number(s, words[0]) : spirv_scalar(s, kind, words[0]);
+        return spirv_scalar(s, kind, words[0]);
     uint32_t type = spirv_type(s, kind, lanes);
     if (kind == IR_F64)
         return declare_constant(s, SpvOpConstant, type, words, 2);
@@ -199,7 +214,7 @@ uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *word
 
     uint32_t parts[4];
     for (unsigned i = 0; i < lanes; i++)
-        parts[i] = i && words[i] == words[i - 1] ? parts[i - 1] : spirv_constant(s, kind, &words[i], 1);
+        parts[i] = i && words[i] == words[i - 1] ? parts[i - 1] : spirv_scalar(s, kind, words[i]);
     return declare_constant(s, SpvOpConstantComposite, type, parts, lanes);
 }
 
@@ -219,9 +234,8 @@ uint32_t spirv_spec_constant(struct spirv *s, enum ir_kind kind, uint32_t spec_i
 
 /* ---- Variables ---- */
 
-uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial)
+static uint32_t declare_variable(struct spirv *s, SpvStorageClass storage, uint32_t pointer, uint32_t initial)
 {
-    uint32_t pointer = SPIRV_TYPE(s, SpvOpTypePointer, storage, type);
     uint32_t id = spirv_id(s);
     struct spirv_words *section = &s->globals;
     if (storage == SpvStorageClassFunction) {
@@ -238,6 +252,16 @@ uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type,
         (section == &s->globals && s->options->spirv_version >= 14))
         *spirv_extend(&s->interface, 1) = id;
     return id;
+}
+
+uint32_t spirv_plain_variable(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes, uint32_t initial)
+{
+    return declare_variable(s, storage, spirv_pointer(s, storage, kind, lanes), initial);
+}
+
+uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial)
+{
+    return declare_variable(s, storage, SPIRV_TYPE(s, SpvOpTypePointer, storage, type), initial);
 }
 
 void spirv_name(struct spirv *s, uint32_t id, const char *name)

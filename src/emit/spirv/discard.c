@@ -52,7 +52,7 @@ void spirv_plan_discards(struct spirv *s)
         for (uint32_t value = block->first; value < block->end; value++) {
             if (s->program->insns.items[value].op == IR_DISCARD && needs_helper(s, value)) {
                 uint32_t yes = spirv_scalar(s, IR_BOOL, true);
-                s->alive = spirv_variable(s, SpvStorageClassPrivate, spirv_type(s, IR_BOOL, 1), yes);
+                s->alive = spirv_plain_variable(s, SpvStorageClassPrivate, IR_BOOL, 1, yes);
                 return;
             }
         }

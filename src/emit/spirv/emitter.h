@@ -100,7 +100,7 @@ struct spirv {
     uint32_t table_mask, table_count;
     uint32_t types[SPIRV_PLAIN_TYPES];
     uint32_t pointers[SpvStorageClassStorageBuffer + 1][SPIRV_PLAIN_TYPES];
-    uint32_t small_numbers[32];
+    uint32_t small_numbers[128];
 
     struct spirv_value *values;
     ARRAY_OF(struct spirv_form) forms;
@@ -217,12 +217,13 @@ static inline uint32_t spirv_type(struct spirv *s, enum ir_kind kind, unsigned l
     return id ? id : spirv_declare_plain(s, kind, lanes);
 }
 
+uint32_t spirv_declare_pointer(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes);
+
+/* To a scalar or vector. */
 static inline uint32_t spirv_pointer(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes)
 {
-    uint32_t *id = &s->pointers[storage][spirv_plain_index(kind, lanes)];
-    if (!*id)
-        *id = SPIRV_TYPE(s, SpvOpTypePointer, storage, spirv_type(s, kind, lanes));
-    return *id;
+    uint32_t id = s->pointers[storage][spirv_plain_index(kind, lanes)];
+    return id ? id : spirv_declare_pointer(s, storage, kind, lanes);
 }
 
 /* A length of IR_UNBOUNDED gives a runtime array. `stride` is in bytes, and 0 outside buffers. */
@@ -247,17 +248,14 @@ uint32_t spirv_spec_constant(struct spirv *s, enum ir_kind kind, uint32_t spec_i
 
 static inline uint32_t spirv_number(struct spirv *s, uint32_t number)
 {
-    if (number >= COUNT_OF(s->small_numbers))
-        return spirv_scalar(s, IR_U32, number);
-    if (!s->small_numbers[number])
-        s->small_numbers[number] = spirv_scalar(s, IR_U32, number);
-    return s->small_numbers[number];
+    bool is_known = number < COUNT_OF(s->small_numbers) && s->small_numbers[number];
+    return is_known ? s->small_numbers[number] : spirv_scalar(s, IR_U32, number);
 }
 
-/* `initial` is a constant, or 0. */
+/* Of a scalar or vector, and of any other type. `initial` is a constant, or 0. */
+uint32_t spirv_plain_variable(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes, uint32_t initial);
 uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial);
 
-/* Slow: for use under `debug_names`. */
 void spirv_name(struct spirv *s, uint32_t id, const char *name);
 
 /* ---- operands.c ---- */

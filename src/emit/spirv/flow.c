@@ -350,7 +350,7 @@ void spirv_write_tree(struct spirv *s)
     *f.top = (struct construct){.break_to = &f.top->merge, .continue_to = &f.top->next};
     if (tree->uses_jump) {
         uint32_t zero = spirv_number(s, 0);
-        f.jump = spirv_variable(s, SpvStorageClassFunction, spirv_type(s, IR_U32, 1), zero);
+        f.jump = spirv_plain_variable(s, SpvStorageClassFunction, IR_U32, 1, zero);
     }
     if (!tree->direct)
         spirv_plan_spills(s);

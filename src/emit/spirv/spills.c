@@ -13,7 +13,7 @@ struct plan {
 
 static uint32_t variable_for(struct spirv *s, const struct ir_insn *insn)
 {
-    return spirv_variable(s, SpvStorageClassFunction, spirv_type(s, spirv_kind(insn->kind), insn->lanes), 0);
+    return spirv_plain_variable(s, SpvStorageClassFunction, spirv_kind(insn->kind), insn->lanes, 0);
 }
 
 /* The ID of a spilled value is good in one block only, so it has no key by which to skip that check. */

@@ -59,11 +59,16 @@ static void decorate_capture(struct spirv *s, const struct ir_varying *varying, 
     SPIRV_DECORATE(s, id, SpvDecorationOffset, varying->capture_offset);
 }
 
-static uint32_t declare_variable(struct spirv *s, const struct ir_varying *varying, uint32_t type)
+/* `length` is that of a built-in array, or 0. */
+static uint32_t declare_variable(struct spirv *s, const struct ir_varying *varying, uint32_t length)
 {
+    SpvStorageClass storage = varying->output ? SpvStorageClassOutput : SpvStorageClassInput;
+    uint32_t type = spirv_type(s, varying->kind, length ? 1 : varying->lanes);
+    if (length)
+        type = spirv_array_type(s, type, length, 0);
     if (varying->vertices)
         type = spirv_array_type(s, type, varying->vertices, 0);
-    uint32_t id = spirv_variable(s, varying->output ? SpvStorageClassOutput : SpvStorageClassInput, type, 0);
+    uint32_t id = length || varying->vertices ? spirv_variable(s, storage, type, 0) : spirv_plain_variable(s, storage, varying->kind, varying->lanes, 0);
     if (varying->stream) {
         spirv_need(s, SPIRV_STREAMS);
         SPIRV_DECORATE(s, id, SpvDecorationStream, varying->stream);
@@ -122,7 +127,7 @@ static uint32_t declare_data(struct spirv *s, const struct ir_varying *varying)
 {
     check_one_kind(s, varying);
 
-    uint32_t id = declare_variable(s, varying, spirv_type(s, varying->kind, varying->lanes));
+    uint32_t id = declare_variable(s, varying, 0);
     SPIRV_DECORATE(s, id, SpvDecorationLocation, varying->location);
     if (varying->first_lane)
         SPIRV_DECORATE(s, id, SpvDecorationComponent, varying->first_lane);
@@ -173,7 +178,7 @@ static void separate_streams(struct spirv *s)
 
 static uint32_t declare_builtin_number(struct spirv *s, SpvBuiltIn builtin)
 {
-    uint32_t id = spirv_variable(s, SpvStorageClassInput, spirv_type(s, IR_U32, 1), 0);
+    uint32_t id = spirv_plain_variable(s, SpvStorageClassInput, IR_U32, 1, 0);
     SPIRV_DECORATE(s, id, SpvDecorationBuiltIn, builtin);
     return id;
 }
@@ -245,10 +250,10 @@ static bool share_builtin(const struct ir_varying *a, const struct ir_varying *b
     return a->system == b->system && a->output == b->output;
 }
 
-static uint32_t builtin_type(struct spirv *s, const struct ir_varying *varying)
+static uint32_t array_length(const struct spirv *s, const struct ir_varying *varying)
 {
     if (!spirv_is_array_part(varying))
-        return spirv_type(s, varying->kind, varying->lanes);
+        return 0;
 
     const struct ir_interface *interface = &s->program->interface;
     uint32_t length = builtins[varying->system].length;
@@ -257,7 +262,7 @@ static uint32_t builtin_type(struct spirv *s, const struct ir_varying *varying)
         if (share_builtin(part, varying))
             length = max_u32(length, part->element + part->lanes);
     }
-    return spirv_array_type(s, spirv_type(s, varying->kind, 1), length, 0);
+    return length;
 }
 
 static uint32_t declare_builtin(struct spirv *s, uint32_t index)
@@ -265,7 +270,7 @@ static uint32_t declare_builtin(struct spirv *s, uint32_t index)
     const struct ir_interface *interface = &s->program->interface;
     const struct ir_varying *varying = &interface->varyings.items[index];
     bool pixel_position = is_pixel_input(s, varying) && varying->system == IR_SYSTEM_POSITION;
-    uint32_t id = declare_variable(s, varying, builtin_type(s, varying));
+    uint32_t id = declare_variable(s, varying, array_length(s, varying));
     SPIRV_DECORATE(s, id, SpvDecorationBuiltIn,
                    pixel_position ? SpvBuiltInFragCoord : builtins[varying->system].builtin);
     spirv_need(s, builtins[varying->system].feature);
