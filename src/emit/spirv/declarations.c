@@ -1,7 +1,7 @@
 /* Types, constants and variables.
  *
- * The commonest have tables of their own. Any other type or constant is written at the end of the globals with no ID, and looked up there. If it has been declared
- * before, it is taken back. */
+ * The commonest have tables of their own. Any other type or constant is written at the end of the globals with no ID,
+ * and looked up there. If it has been declared before, it is taken back. */
 #include "emit/spirv/emitter.h"
 
 #define MOST_NAME_LENGTH 200
@@ -254,7 +254,8 @@ static uint32_t declare_variable(struct spirv *s, SpvStorageClass storage, uint3
     return id;
 }
 
-uint32_t spirv_plain_variable(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes, uint32_t initial)
+uint32_t spirv_plain_variable(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes,
+                              uint32_t initial)
 {
     return declare_variable(s, storage, spirv_pointer(s, storage, kind, lanes), initial);
 }

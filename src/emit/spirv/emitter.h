@@ -253,7 +253,8 @@ static inline uint32_t spirv_number(struct spirv *s, uint32_t number)
 }
 
 /* Of a scalar or vector, and of any other type. `initial` is a constant, or 0. */
-uint32_t spirv_plain_variable(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes, uint32_t initial);
+uint32_t spirv_plain_variable(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes,
+                              uint32_t initial);
 uint32_t spirv_variable(struct spirv *s, SpvStorageClass storage, uint32_t type, uint32_t initial);
 
 void spirv_name(struct spirv *s, uint32_t id, const char *name);

@@ -25,4 +25,5 @@ libcore_la_SOURCES += \
 unit_tests += tests/emit/spirv/module.test
 tests_emit_spirv_module_test_SOURCES = tests/emit/spirv/module.c
 
-script_tests += tests/emit/spirv/recipes.mjs
+script_tests += tests/emit/spirv/recipes.mjs tests/emit/spirv/valid.sh
+EXTRA_DIST += tests/emit/spirv/programs

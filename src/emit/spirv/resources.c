@@ -167,8 +167,7 @@ static void declare_push_constants(struct spirv *s, uint32_t *pushed, uint32_t c
             work_fail(s->work, DXL_ERROR_ARGUMENT, "b%u is a range, or overlaps other push constants", resource->reg);
         if (resource->access & IR_ACCESS_INDEXED)
             work_note(s->work, DXL_NOTE_ASSUMPTION,
-                      "b%u is push constants, so its indices must be the same in all invocations",
-                      resource->reg);
+                      "b%u is push constants, so its indices must be the same in all invocations", resource->reg);
         uint32_t type =
             pushes_members(s, resource) ? spirv_members_type(s, resource->type) : registers_type(s, resource);
         members[i] = (struct spirv_member){type, resource->push_offset, .name = resource->name};

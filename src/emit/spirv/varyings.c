@@ -68,7 +68,8 @@ static uint32_t declare_variable(struct spirv *s, const struct ir_varying *varyi
         type = spirv_array_type(s, type, length, 0);
     if (varying->vertices)
         type = spirv_array_type(s, type, varying->vertices, 0);
-    uint32_t id = length || varying->vertices ? spirv_variable(s, storage, type, 0) : spirv_plain_variable(s, storage, varying->kind, varying->lanes, 0);
+    uint32_t id = length || varying->vertices ? spirv_variable(s, storage, type, 0)
+                                              : spirv_plain_variable(s, storage, varying->kind, varying->lanes, 0);
     if (varying->stream) {
         spirv_need(s, SPIRV_STREAMS);
         SPIRV_DECORATE(s, id, SpvDecorationStream, varying->stream);

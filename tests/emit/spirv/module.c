@@ -208,6 +208,36 @@ static void the_sample_count_is_a_specialization_constant(void **state)
     assert_decorations(module, SpecId, 1);
 }
 
+static void a_patch_cannot_feed_a_geometry_shader(void **state)
+{
+    struct module module = translate_with(state,
+                                          "gs_5_0\ndcl_input v[5][0].xyzw\ndcl_inputprimitive patch5\n"
+                                          "dcl_outputtopology pointlist\ndcl_output o0.xyzw\ndcl_maxout 1\n"
+                                          "mov o0, v[4][0]\nemit\nret",
+                                          DXL_OPTION_EXACT, 0);
+    assert_int_equal(module.status, DXL_ERROR_UNSUPPORTED);
+    assert_contains(module.error, "patches of 5 points");
+}
+
+static void a_target_has_one_type(void **state)
+{
+    struct module module = translate_with(state,
+                                          "// Output signature:\n"
+                                          "// SV_Target 0 x 0 TARGET float x\n"
+                                          "// SV_Target 0 y 0 TARGET uint y\n"
+                                          "ps_5_0\ndcl_output o0.xy\nmov o0.xy, l(1, 2, 0, 0)\nret",
+                                          DXL_OPTION_EXACT, 0);
+    assert_int_equal(module.status, DXL_ERROR_UNSUPPORTED);
+    assert_contains(module.error, "shares its register with another type");
+}
+
+static void extensions_go_once_they_are_core(void **state)
+{
+    const char *listing = PIXEL "discard_z v1.w\nsample o0, v0.xyxx, t0.xyzw, s0\nret";
+    assert_ops(translate_with(state, listing, DXL_OPTION_SPIRV_VERSION, 15), Extension, 1);
+    assert_ops(translate_with(state, listing, DXL_OPTION_SPIRV_VERSION, 16), Extension, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +253,9 @@ int main(void)
         WORK_TEST(buffers_declare_their_access),
         WORK_TEST(vertex_builtins_follow_direct3d),
         WORK_TEST(the_sample_count_is_a_specialization_constant),
+        WORK_TEST(a_patch_cannot_feed_a_geometry_shader),
+        WORK_TEST(a_target_has_one_type),
+        WORK_TEST(extensions_go_once_they_are_core),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
