@@ -3,6 +3,7 @@
 
 #include "dxbc/assemble.h"
 #include "emit/spirv/words.h"
+#include "ir/text.h"
 
 struct module {
     const uint32_t *words;
@@ -14,7 +15,9 @@ struct module {
 static struct module translate_with(void **state, const char *listing, dxl_option option, uint32_t value)
 {
     struct work *work = *state;
-    dxl_bytes dxbc = dxbc_assemble(work, (dxl_bytes){listing, strlen(listing)});
+    dxl_bytes dxbc = {listing, strlen(listing)};
+    if (!ir_is_text(dxbc.data, dxbc.size))
+        dxbc = dxbc_assemble(work, dxbc);
     dxl_context *ctx = dxl_context_new(NULL);
     dxl_options *options = dxl_options_new(NULL);
     assert_int_equal(dxl_options_set(options, option, value), DXL_OK);
@@ -222,10 +225,10 @@ static void a_patch_cannot_feed_a_geometry_shader(void **state)
 static void a_target_has_one_type(void **state)
 {
     struct module module = translate_with(state,
-                                          "// Output signature:\n"
-                                          "// SV_Target 0 x 0 TARGET float x\n"
-                                          "// SV_Target 0 y 0 TARGET uint y\n"
-                                          "ps_5_0\ndcl_output o0.xy\nmov o0.xy, l(1, 2, 0, 0)\nret",
+                                          "dxbc-lift ir 1\nshader stage=pixel\n"
+                                          "varying 0 output semantic=\"SV_Target\" kind=f32 lanes=1\n"
+                                          "varying 1 output semantic=\"SV_Target\" kind=u32 lanes=1 first_lane=1\n"
+                                          "b0:\noutput 1.0 varying=0\noutput 2 varying=1\nreturn\nend\n",
                                           DXL_OPTION_EXACT, 0);
     assert_int_equal(module.status, DXL_ERROR_UNSUPPORTED);
     assert_contains(module.error, "shares its register with another type");
