@@ -83,3 +83,16 @@ export function differences(expected, actual, relative, jittered = []) {
     }),
   );
 }
+
+/** Whether every trial had the same results, which then show little. */
+export const isConstant = (runs) => new Set(runs.map(({ expected }) => JSON.stringify(expected))).size === 1;
+
+/** The executor's result, or nothing if the shader does not end soon. lavapipe would hang, or cut a loop short. */
+export async function runToEnd(executor, request) {
+  try {
+    return await executor.run({ ...request, stepBudget: 100000 });
+  } catch (error) {
+    if (error.endless) return undefined;
+    throw error;
+  }
+}

@@ -3,14 +3,11 @@
 import { readFileSync } from 'node:fs';
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
 import { argument, nameOf, only, selected, Tally } from './checks.mjs';
-import { differences, observe, tolerance } from './compare.mjs';
+import { differences, isConstant, observe, runToEnd, tolerance } from './compare.mjs';
 import { assemble, lift, openDriver, reflect } from './driver.mjs';
 import { seededRequest, trials } from './seeded.mjs';
 
 const JITTERS = 6;
-
-// lavapipe breaks out of a loop after 65,535 iterations.
-const STEP_BUDGET = 100000;
 
 // lavapipe crashes when it is asked whether an image that is not sparse is resident.
 const flagsFor = { spirv: ['--lacks', 'shaderResourceResidency'], wgsl: ['--exact'] };
@@ -27,12 +24,8 @@ const executor = await openDriver('executor');
 
 /** The executor's observations, or nothing if the shader does not end on these inputs. */
 async function expect(request) {
-  try {
-    return observe(request, await executor.run({ ...request, stepBudget: STEP_BUDGET }));
-  } catch (error) {
-    if (error.endless) return undefined;
-    throw error;
-  }
+  const result = await runToEnd(executor, request);
+  return result && observe(request, result);
 }
 
 /** A copy of the shader whose derivatives are all fine, if some are not. A driver may compute coarse ones so. */
@@ -77,8 +70,7 @@ async function judge({ driver, tally }, name, runs) {
   }
   let worst = 0;
   for (const run of runs) worst = Math.max(worst, await compare(driver, run));
-  const constant = new Set(runs.map(({ expected }) => JSON.stringify(expected))).size === 1;
-  return tally.add(constant ? 'agree, on results that no trial changes' : verdicts[worst], worst && name);
+  return tally.add(isConstant(runs) ? 'agree, on results that no trial changes' : verdicts[worst], worst && name);
 }
 
 /** The trials of a shader that end, with the executor's results. */

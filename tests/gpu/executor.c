@@ -1,5 +1,5 @@
-/* Runs the jobs of README.md on our own executor, through its public API: a compute shader, or a pixel shader behind
- * the triangle of feeder.mjs with one sample. A stage's `code` is its container. */
+/* Runs the jobs of README.md on our own executor, through its public API: a compute shader, one vertex, or a
+ * pixel shader behind the triangle of feeder.mjs with one sample. A stage's `code` is its container. */
 #include <math.h>
 
 #include "dxbclift-exec.h"
@@ -242,6 +242,46 @@ static void draw(struct job *job, const json_t *pipeline, const json_t *stage)
         report_target(job, &pixels, DEPTH, "R32_FLOAT");
 }
 
+/* ---- One vertex ---- */
+
+static void set_attribute(struct job *job, const json_t *pipeline, const json_t *input)
+{
+    const struct runner *runner = job->runner;
+    const json_t *attributes =
+        json_object_get(json_array_get(json_object_get(pipeline, "vertexBuffers"), 0), "attributes");
+    for (size_t i = 0; i < json_array_size(attributes); i++) {
+        const json_t *attribute = json_array_get(attributes, i);
+        if (!json_equal(json_object_get(attribute, "location"), json_object_get(input, "location")))
+            continue;
+        uint32_t offset = job_unsigned(attribute, "offset", 0);
+        const json_t *buffer = json_array_get(json_object_get(job->json, "vertexBuffers"), 0);
+        const uint8_t *element =
+            job_contents(job, buffer, 0, offset + 16).bytes + offset + 4 * job_unsigned(input, "component", 0);
+        check(job, dxl_executor_set_input(runner->ctx, runner->executor, DXL_SIGNATURE_INPUT,
+                                          job_string(input, "semantic", ""), job_unsigned(input, "semanticIndex", 0),
+                                          element, 1));
+    }
+}
+
+static void shade_vertex(struct job *job, const json_t *pipeline, const json_t *stage)
+{
+    const struct runner *runner = job->runner;
+    const json_t *inputs = json_object_get(stage, "inputs");
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        set_attribute(job, pipeline, json_array_get(inputs, i));
+    const json_t *outputs = json_object_get(stage, "outputs");
+    uint32_t *words = WORK_ZEROED(job->work, uint32_t, 4 * json_array_size(outputs));
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const json_t *output = json_array_get(outputs, i);
+        check(job, dxl_executor_set_output(runner->ctx, runner->executor, DXL_SIGNATURE_OUTPUT,
+                                           job_string(output, "semantic", ""), job_unsigned(output, "semanticIndex", 0),
+                                           words + 4 * i, 1));
+    }
+    check(job, dxl_executor_run(runner->ctx, runner->executor, 1));
+    job_report(job, "after", "outputs", "data",
+               json_pack("[o]", job_word_list(job, words, 16 * json_array_size(outputs))));
+}
+
 static void run(struct job *job)
 {
     struct runner *runner = job->runner;
@@ -258,6 +298,8 @@ static void run(struct job *job)
     if (dxl_shader_stage(runner->shader) == DXL_STAGE_COMPUTE)
         check(job, dxl_executor_dispatch(runner->ctx, runner->executor, job_groups(job, 0), job_groups(job, 1),
                                          job_groups(job, 2)));
+    else if (dxl_shader_stage(runner->shader) == DXL_STAGE_VERTEX)
+        shade_vertex(job, pipeline, stage);
     else
         draw(job, pipeline, stage);
 

@@ -1,11 +1,12 @@
-// vertices.mjs [DRIVER...] [--only PATH]: on seeded inputs, every vertex shader of the corpus and the fixtures gives a
-// linked pixel shader, on each driver, what it gives an unlinked one on lavapipe.
+// vertices.mjs [DRIVER...] [--only PATH]: on seeded inputs, each driver agrees with the executor on every vertex shader
+// of the corpus and the fixtures.
 //
-// The shader is edited to draw one point. Its own position becomes plain data, and pixel shaders copy its outputs out.
+// For a driver the shader is edited to draw one point. Its own position becomes plain data, and it is linked to pixel
+// shaders that copy its outputs out.
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
 import { nameOf, only, selected, Tally } from './checks.mjs';
-import { differences, tolerance, typed } from './compare.mjs';
-import { assemble, lift, openDriver, reflect, translate, wideFormat } from './driver.mjs';
+import { differences, isConstant, runToEnd, tolerance, typed } from './compare.mjs';
+import { assemble, lift, link, openDriver, reflect, translate, wideFormat } from './driver.mjs';
 import { seededRequest, trials } from './seeded.mjs';
 import { range } from './words.mjs';
 
@@ -37,59 +38,59 @@ function sinkShader(outputs) {
 // Output signature:\n${each((_, slot) => row(`SV_Target ${slot}`, 'xyzw', slot, 'u32', 'TARGET'))}
     ps_5_0
     ${each((output, slot) => `dcl_input_ps constant v${output.register}.${lanesOf(output)}\n dcl_output o${slot}.xyzw\n`)}
-    ${each((output, slot) => `mov o${slot}.${lanesOf(output)}, v${output.register}.xyzw\n`)}
+    ${each((output, slot) => `mov o${slot}.xyzw, v${output.register}.${lanesOf(output).padEnd(4, lanesOf(output)[0])}\n`)}
     ret`);
 }
 
-async function observe(driver, request, outputs, link) {
-  const { after } = await driver.run({ ...request, link, flags: ['--point-size', '--exact'] });
-  const list = ({ type, used, component }, slot) => typed(after[`o${slot}`].words, wideFormat(type), used << component);
+/** The values of the outputs by semantic, from the four words that `wordsOf` gives for each. */
+function observe(outputs, wordsOf) {
+  const list = (output, index) => typed(wordsOf(index), wideFormat(output.type), output.used);
   return Object.fromEntries(
-    outputs.map((output, slot) => [output.semantic + output.semanticIndex, list(output, slot)]),
+    outputs.map((output, index) => [output.semantic + output.semanticIndex, list(output, index)]),
   );
 }
 
-/** A request for each trial and each few outputs, with lavapipe's results. */
-async function runsOf(reference, path) {
-  const outputs = reflect(path).spirv.outputs.filter(({ used }) => used);
+/** The trials that end, with the executor's results. */
+async function runsOf(executor, path) {
   const runs = [];
-  for (const group of range(Math.ceil(outputs.length / TARGETS))) {
-    const some = outputs.slice(group * TARGETS, (group + 1) * TARGETS);
-    const shader = [pointShader(path, reflect(path).spirv.outputs), sinkShader(some)];
-    for (const trial of trials.slice(0, 2)) {
-      const request = { ...seededRequest(path, trial), shader, topology: 'point-list', draw: { count: 1 } };
-      runs.push({ request, some, expected: await observe(reference, request, some, false) });
-    }
+  for (const trial of trials.filter(({ mips }) => mips === 1)) {
+    const request = seededRequest(path, trial);
+    const result = await runToEnd(executor, request);
+    const wordsOf = (index) => result.after.outputs.words.subarray(4 * index, 4 * index + 4);
+    if (result) runs.push({ request, expected: observe(reflect(path).spirv.outputs, wordsOf) });
   }
   return runs;
 }
 
 async function judge(driver, path, runs) {
+  if (!runs.length) return 'no trial ends';
   translate(path, driver.target); // throws if the target refuses it
-  for (const { request, some, expected } of runs) {
-    const [first] = differences(expected, await observe(driver, request, some, true), tolerance.plain);
-    if (first) throw new Error(`${first.place} is ${first.actual}, not ${first.expected}`);
+  const { outputs } = reflect(path).spirv;
+  for (const group of range(Math.ceil(outputs.length / TARGETS))) {
+    const some = outputs.slice(group * TARGETS, (group + 1) * TARGETS);
+    const shader = link([pointShader(path, outputs), sinkShader(some)], driver.target, ['--point-size', '--exact']);
+    for (const { request, expected } of runs) {
+      const { after } = await driver.run({ ...request, shader, topology: 'point-list', draw: { count: 1 } });
+      const actual = observe(some, (slot) => after[`o${slot}`].words);
+      const wanted = Object.fromEntries(Object.keys(actual).map((name) => [name, expected[name]]));
+      const [first] = differences(wanted, actual, tolerance.plain);
+      if (first) throw new Error(`${first.place} is ${first.actual}, not ${first.expected}`);
+    }
   }
-  return runs.some(({ expected }) =>
-    Object.values(expected)
-      .flat()
-      .some(({ value }) => value),
-  )
-    ? 'agree'
-    : 'agree, on zeros';
+  return isConstant(runs) ? 'agree, on results that no trial changes' : 'agree';
 }
 
-const reference = await openDriver('lavapipe');
+const executor = await openDriver('executor');
 const judges = [];
 for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
   judges.push({ driver: await openDriver(name), tally: new Tally(name) });
 }
 const all = [...corpusFiles(), ...fixtureFiles()];
 for (const path of (only(all) ?? sample(all, 40)).filter((item) => reflect(item).stage === 'vertex')) {
-  const runs = runsOf(reference, path);
+  const runs = await runsOf(executor, path);
   for (const { driver, tally } of judges) {
     try {
-      tally.add(await judge(driver, path, await runs));
+      tally.add(await judge(driver, path, runs));
     } catch (error) {
       tally.explain(driver, nameOf(path), error);
     }
@@ -99,4 +100,4 @@ for (const { driver, tally } of judges) {
   tally.report();
   await driver.close();
 }
-await reference.close();
+await executor.close();
