@@ -25,7 +25,7 @@ function pointShader(path, outputs) {
   const listing = lift([path, '--asm'])
     .toString()
     .replace(/\/\/ Output signature:[^]*?(?=^vs_)/m, `// Output signature:\n${rows}`)
-    .replace(/^dcl_output_siv (\S+),.*$/gm, 'dcl_output $1')
+    .replace(/^dcl_output_siv ([^,]+),.*$/gm, 'dcl_output $1')
     .replace(/^dcl_output/m, `dcl_output_siv o${position}.xyzw, position\n$&`)
     .replace(/^ *ret/gm, `mov o${position}.xyzw, l(0, 0, 0.5, 1.0)\n$&`);
   return assemble(listing);
