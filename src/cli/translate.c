@@ -136,11 +136,15 @@ static int translate(dxl_context *ctx, const struct arguments *arguments)
     dxl_bytes out;
     dxl_status status = target == REFLECT ? reflect(ctx, arguments, &file, &out)
                                           : dxl_translate(ctx, file.data, file.size, target, arguments->options, &out);
-    free(file.data);
     if (status != DXL_OK) {
         cli_message(arguments->input, "%s", dxl_context_error(ctx));
+        if (status == DXL_ERROR_MALFORMED &&
+            dxl_translate(ctx, file.data, file.size, DXL_TARGET_ASM, NULL, &out) == DXL_OK)
+            cli_message(arguments->input, "to mend it, list it with --asm, edit that, and use 'dxbc-lift assemble'");
+        free(file.data);
         return CLI_REFUSED;
     }
+    free(file.data);
     cli_print_notes(arguments->input, ctx);
     return cli_write_file(arguments->output, out, target == DXL_TARGET_SPIRV) ? CLI_DONE : CLI_REFUSED;
 }

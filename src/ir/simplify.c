@@ -142,7 +142,7 @@ static ir_ref simplify_select(struct ir_builder *b, const struct ir_insn *insn)
     }
     ir_ref opposite = operand_of(program, condition, IR_LNOT, 0);
     if (opposite)
-        return ir_select(b, opposite, if_false, if_true);
+        return ir_select(b, opposite, insn->arg[2], insn->arg[1]);
     if (insn->kind == IR_BOOL && is_word(program, if_false, 0))
         return ir_binary(b, IR_LAND, condition, if_true);
     if (insn->kind == IR_BOOL && is_word(program, if_true, ~0U))

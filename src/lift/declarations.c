@@ -6,6 +6,7 @@
 #define MOST_PHASE_INSTANCES 128U
 #define MOST_EMITS 1024U
 #define MOST_THREADS 1024U
+#define MOST_THREADS_IN_Z 64U
 #define MOST_INTERFACE_SLOTS 253U
 #define MOST_RANGES 1024U
 #define WIDE_UAV_LOADS 0x800 /* in SFI0 */
@@ -35,7 +36,7 @@ static void declare_group(struct lifter *l, const struct dxbc_instruction *insn)
 {
     uint32_t threads = 1;
     for (unsigned i = 0; i < 3; i++) {
-        l->interface->group_size[i] = in_range(l, dxbc_word(insn, i), 1, MOST_THREADS);
+        l->interface->group_size[i] = in_range(l, dxbc_word(insn, i), 1, i < 2 ? MOST_THREADS : MOST_THREADS_IN_Z);
         threads = in_range(l, threads * dxbc_word(insn, i), 1, MOST_THREADS);
     }
 }

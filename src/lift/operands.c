@@ -165,9 +165,10 @@ ir_ref lift_moved(struct lifter *l, const struct dxbc_operand *operand, unsigned
     return operand->modifier ? lift_float(l, operand, mask) : lift_raw(l, operand, mask);
 }
 
+/* Neither modifier turns an integer into 0, or 0 into anything else. */
 ir_ref lift_test(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
-    return ir_test(&l->b, operand->modifier ? lift_integer(l, operand, mask) : lift_raw(l, operand, mask));
+    return ir_test(&l->b, lift_raw(l, operand, mask));
 }
 
 static ir_ref destination_index(struct lifter *l, const struct dxbc_operand *destination)

@@ -32,11 +32,11 @@ uint32_t lift_add_resource(struct lifter *l, const struct ir_resource *resource)
     return l->handles.count - 1;
 }
 
-static ir_ref make_handle(struct lifter *l, uint32_t resource, ir_ref index, unsigned flags)
+static ir_ref make_handle(struct lifter *l, uint32_t index, ir_ref element, unsigned flags)
 {
     return ir_reuse(
         &l->b, &(struct ir_insn){
-                   .op = IR_RESOURCE, .kind = IR_HANDLE, .lanes = 1, .flags = flags, .imm = resource, .arg = {index}});
+                   .op = IR_RESOURCE, .kind = IR_HANDLE, .lanes = 1, .flags = flags, .imm = index, .arg = {element}});
 }
 
 static void set_texel(struct lifter *l, struct ir_resource *resource, unsigned shape, unsigned return_types)
@@ -113,7 +113,7 @@ struct ir_resource lift_implied_resource(struct lifter *l, const struct dxbc_ins
         return resource;
     if (type == DXBC_OPERAND_SAMPLER)
         resource.comparison = lift_compares(insn);
-    else if (!insn->dimension)
+    else if (!insn || !insn->dimension)
         LIFT_MALFORMED(l, "%c%u is not declared", ir_class_letter(resource.reg_class), reg);
     else if (insn->dimension == DXL_SHAPE_STRUCTURED_BUFFER)
         set_stride(l, &resource, insn->stride);

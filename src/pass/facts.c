@@ -1,4 +1,4 @@
-/* The facts that DXBC lacks: a typed UAV's or buffer's format, and whether a texture holds depth. The options state
+/* The facts that DXBC lacks: formats, whether a texture holds depth, how much of a buffer is bound. The options state
  * them; otherwise they are guessed from the code, with a note that names the option. */
 #include "base/directx.h"
 #include "base/dxgi.h"
@@ -114,11 +114,27 @@ static void settle_texture(const struct facts *facts, struct ir_resource *textur
                   slot, slot);
 }
 
+/* Some engines declare a short array, and bind a long one. */
+static void note_size(const struct facts *facts, const struct ir_resource *buffer)
+{
+    uint32_t bytes;
+    if ((facts->target == DXL_TARGET_SPIRV && !buffer->sized) || buffer->role != IR_ROLE_DECLARED ||
+        pass_slot_option(facts->work, &facts->program->interface, buffer, facts->options, DXL_SLOT_SIZE, &bytes))
+        return;
+    const char *slot = pass_slot_name(facts->work, buffer);
+    work_note(facts->work, DXL_NOTE_ASSUMPTION,
+              "%s is indexed, and reads 0 past its declared %u bytes; if more is bound, state that with --bound-size "
+              "%s=BYTES",
+              slot, buffer->size * 16, slot);
+}
+
 void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
 {
     struct facts facts = {work, program, target, options, NULL};
     for (uint32_t i = 0; i < program->interface.resources.count; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
+        if (resource->access & IR_ACCESS_INDEXED)
+            note_size(&facts, resource);
         uint32_t both = false;
         if (resource->access && resource->reg_class == DXL_CLASS_UAV)
             pass_slot_option(work, &program->interface, resource, options, DXL_SLOT_READ_WRITE, &both);
