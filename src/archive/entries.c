@@ -98,7 +98,7 @@ static const char *explain(const struct lane *lane, char *text, size_t size)
     const char *reason = archive_error_string(lane->archive), *format = kinds[lane->entries->kind].format;
     if (archive_errno(lane->archive) == ENOMEM)
         return reader_no_memory;
-    if (reason && strstr(reason, "ncrypted"))
+    if (reason && (strstr(reason, "ncrypted") || strstr(reason, "Passphrase")))
         snprintf(text, size, "an encrypted %s archive: unpack it with its password first", format);
     else
         snprintf(text, size, "a %s archive that is damaged or unsupported: %s", format,
@@ -321,6 +321,6 @@ uint64_t entries_open_7z(struct search *search, uint64_t offset)
         return 0;
     uint64_t size = min_u64(SEVEN_ZIP_HEADER_SIZE + load_u64(header + 12) + load_u64(header + 20), UINT64_MAX / 2);
     if (!reader_load(search->reader))
-        return 0;
+        return search_refuse(search, offset, "a 7z archive past the size limit inside another: unpack that first");
     return open_entries(search, SEVEN_ZIP, offset, size, 1);
 }

@@ -20,3 +20,11 @@ dxbc_lift_SOURCES += \
 	src/archive/xnb.c
 dxbc_lift_CPPFLAGS += -D_FILE_OFFSET_BITS=64 $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS)
 dxbc_lift_LDADD += $(LIBARCHIVE_LIBS) $(LZ4_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
+
+script_tests += \
+	tests/archive/corpus.mjs \
+	tests/archive/formats.mjs \
+	tests/archive/limits.mjs \
+	tests/archive/single.mjs \
+	tests/cli/batch.mjs
+EXTRA_DIST += tests/archive/pack.mjs docs/batch.md

@@ -12,7 +12,7 @@
 
 const char reader_no_memory[] = "a decompressed block past the limit of the memory that is available";
 const char reader_past_block_limit[] = "a decompressed block past the size limit: see --max-block";
-const char reader_past_expansion[] = "a file that expands past the limit of 200 times its size plus --max-block";
+const char reader_past_expansion[] = "a file that expands past the limit of 1 GiB plus 200 times its size: see --max-block";
 const char reader_truncated[] = "damaged: the data ends early";
 
 static uint64_t allowance(struct origin *origin)
@@ -194,8 +194,6 @@ bool reader_load(struct reader *reader)
     uint64_t limit = min_u64(reader->origin->host->block_limit, SIZE_MAX / 2);
     if (!reader_is_seekable(reader) && (reader->size == READER_UNKNOWN || reader->size <= limit))
         reader_view(reader, 0, (size_t)limit + 1);
-    if (!reader_is_seekable(reader) && !reader->failure)
-        reader->failure = reader_past_block_limit;
     return reader_is_seekable(reader);
 }
 

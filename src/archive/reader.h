@@ -100,7 +100,7 @@ const uint8_t *reader_get(struct reader *reader, uint64_t offset, uint64_t size)
 /* Copies up to `room` bytes, and returns how many; 0 at the end. */
 size_t reader_copy(struct reader *reader, uint64_t offset, uint8_t *out, size_t room);
 
-/* Makes a stream that has not moved on seekable, by holding all of it. Sets `failure` if it cannot. */
+/* Makes a stream that has not moved on seekable, by holding all of it. Returns false past the block limit. */
 bool reader_load(struct reader *reader);
 
 /* Reads a stream to its end, where its decompressor checks it. */

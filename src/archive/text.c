@@ -12,8 +12,9 @@
 #define END (-1)
 
 struct cursor {
-    struct reader *reader;
-    uint64_t offset;
+    struct search *search;
+    bool scans; /* a stream cannot be read twice, so the scan follows just behind */
+    uint64_t offset, scanned;
     const uint8_t *next;
     size_t left;
 };
@@ -29,9 +30,13 @@ struct list {
 static int peek(struct cursor *cursor)
 {
     if (!cursor->left) {
-        dxl_bytes view = reader_view(cursor->reader, cursor->offset, 1);
+        if (cursor->scans) {
+            cursor->scanned = search_range(cursor->search, cursor->scanned, cursor->offset);
+            cursor->offset = max_u64(cursor->offset, cursor->search->reader->start);
+        }
+        dxl_bytes view = reader_view(cursor->search->reader, cursor->offset, 1);
         cursor->next = view.data;
-        cursor->left = view.size;
+        cursor->left = (size_t)min_u64(view.size, READER_HISTORY / 2);
     }
     return cursor->left ? *cursor->next : END;
 }
@@ -117,9 +122,10 @@ static void finish_list(struct search *search, struct list *list)
     *list = (struct list){.words = list->words, .capacity = list->capacity};
 }
 
-static void search_lists(struct search *search)
+/* Returns how far it has scanned. */
+static uint64_t search_lists(struct search *search)
 {
-    struct cursor cursor = {.reader = search->reader};
+    struct cursor cursor = {search, .scans = !reader_is_seekable(search->reader)};
     struct list list = {0};
     /* A NUL ends the text, which may have been only the first lines of a binary file. */
     for (int c; (c = take(&cursor)) > 0;) {
@@ -139,6 +145,7 @@ static void search_lists(struct search *search)
     }
     finish_list(search, &list);
     free(list.words);
+    return cursor.scanned;
 }
 
 /* Whether every `stride`th byte is as in text. */
@@ -154,7 +161,7 @@ static bool is_text(const uint8_t *data, size_t size, size_t stride)
 /* Whether this is UTF-16 with each character's low byte at `low`. */
 static bool is_wide_text(const uint8_t *data, size_t size, unsigned low)
 {
-    if (data[low] == 0xff && data[!low] == 0xfe)
+    if (data[low] == 0xff && data[!low] == 0xfe && !data[2 + !low])
         return true;
     for (size_t i = !low; i < size; i += 2) {
         if (data[i])
@@ -188,15 +195,11 @@ uint64_t text_open(struct search *search, uint64_t offset)
     if (size < DXBC_HEADER_SIZE)
         return 0;
     bool little = is_wide_text(view.data, size, 0), wide = little || is_wide_text(view.data, size, 1);
-    if ((!wide && !is_text(view.data, size, 1)) || !reader_load(reader)) /* the scan reads it again */
-        return 0;
-    if (wide) {
-        struct wide_text text = {reader, !little};
-        struct reader narrow = reader_of_stream(reader->origin, produce_narrow, &text, reader->size / 2);
-        search_entry(search, "utf-16", NULL, offset, &narrow);
-        reader_close(&narrow);
-    } else {
-        search_lists(search);
-    }
+    if (!wide)
+        return is_text(view.data, size, 1) ? search_lists(search) : 0;
+    struct wide_text text = {reader, !little};
+    struct reader narrow = reader_of_stream(reader->origin, produce_narrow, &text, READER_UNKNOWN);
+    search_entry(search, "utf-16", NULL, offset, &narrow);
+    reader_close(&narrow);
     return 0;
 }

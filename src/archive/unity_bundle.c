@@ -113,7 +113,7 @@ static const char *read_table(struct reader *reader, struct bundle *bundle, uint
         return damaged;
     bool is_last = bundle->flags & FLAG_TABLE_LAST;
     if (is_last && !reader_load(reader))
-        return "a Unity bundle that is too large to open inside another archive: unpack that first";
+        return "a Unity bundle past the size limit inside another archive: unpack that first";
     packed->offset = is_last ? bundle->start + bundle->size - packed->stored : position;
     bundle->position = is_last ? position : position + packed->stored;
     if (bundle->flags & FLAG_PADDED_BLOCKS)

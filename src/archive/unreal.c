@@ -1,8 +1,7 @@
 /* Unreal Engine's shader archives, and the LZ4 records in its materials. Neither has a marker, nor says how an entry
  * is compressed. Its inline zlib streams need nothing of their own. */
-#include <stdlib.h>
-
 #include "archive/search.h"
+#include "base/options.h"
 
 #define HASH_SIZE 20
 #define STAGE_COUNT 16
@@ -72,7 +71,7 @@ static bool read_entry(const struct library *library, struct reader *reader, uin
     *packed = (struct packed){.offset = layout->offset_size == 8 ? load_u64(offset) : load_u32(offset),
                               .stored = load_u32(end - 9),
                               .size = load_u32(end - 5)};
-    return end[-1] < STAGE_COUNT && packed->stored && packed->size && packed->offset < UINT64_MAX / 4;
+    return end[-1] < STAGE_COUNT && packed->stored - 1 < LIMIT_CONTAINER_SIZE && packed->size && packed->offset < UINT64_MAX / 4;
 }
 
 /* Returns the file's size as its table has it, or 0. */
@@ -90,14 +89,16 @@ static uint64_t read_table(struct library *library, struct reader *reader, uint6
         position += 4 + (uint64_t)load_u32(count) * layout->records[i];
     }
     library->code = position;
-    uint64_t end = 0;
+    uint64_t end = 0, stored = 0;
     for (uint32_t i = 0; i < library->count; i++) {
         struct packed packed;
         if (position > reader->size || !read_entry(library, reader, i, &packed))
             return 0;
         end = max_u64(end, position + packed.offset + packed.stored);
+        stored += packed.stored;
     }
-    return end;
+    /* Where the real size cannot confirm it, the entries must fill the code. */
+    return reader->size != READER_UNKNOWN || position + stored >= end ? end : 0;
 }
 
 static void search_run(struct worker *worker, void *argument, size_t run)
@@ -131,7 +132,11 @@ uint64_t unreal_open_archive(struct search *search, uint64_t offset)
     }
     if (!size || (size != reader->size && reader->size != READER_UNKNOWN))
         return 0;
-    if (!reader_load(reader) || size != reader->size)
+    if (!reader_is_seekable(reader) && size > reader->origin->host->block_limit)
+        return search_refuse(search, offset, "an Unreal archive past the size limit inside another: unpack that first");
+    if (!reader_is_seekable(reader))
+        reader_view(reader, 0, (size_t)min_u64(size + 1, SIZE_MAX / 2));
+    if (!reader_is_seekable(reader) || size != reader->size)
         return 0;
     crew_each(search->worker, (library.count - 1) / ENTRIES_PER_RUN + 1, search_run, &library);
     return SEARCH_REST;

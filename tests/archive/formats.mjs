@@ -1,0 +1,204 @@
+// Every format that the finder knows: whole, nested, too large to hold, and damaged.
+import assert from 'node:assert/strict';
+import { Buffer } from 'node:buffer';
+import { test } from 'node:test';
+import { deflateSync, gzipSync } from 'node:zlib';
+import { full } from '../support/judges.mjs';
+import * as pack from './pack.mjs';
+
+const { a, b, c, assertFinds, assertNames, be, cat, le, lz4, noise, patch, zeros } = pack;
+const MiB = 1 << 20;
+const needs = (...names) => ({ skip: !names.every((name) => pack.built(`HAVE_${name}`)) });
+const files = { 'x/a.bin': a, 'b.txt': b };
+const stored = (bytes) => bytes;
+const nibbles = (bytes) => bytes.toString('hex').replace(/./g, (digit) => 'abcdefghijklmnop'[parseInt(digit, 16)]);
+const assets = (format = 22) =>
+  pack.unitySerialized(format, [[48, pack.unityShader([[a], [b]], format > 20)], [72, cat('abc', c)]]);
+
+test('containers lie at any offset, also across windows and segments', () => {
+  const offsets = [1, (128 << 10) - 2, 8 * MiB - 1, 16 * MiB - 1000];
+  const shaders = [a, b, c, a];
+  const bytes = offsets.reduce((sum, offset, i) => patch(sum, offset, shaders[i]), noise(17 * MiB));
+  assert.deepEqual(assertFinds(bytes, shaders).map((line) => line.offset), offsets);
+  assert.deepEqual(assertFinds(gzipSync(bytes, { level: 1 }), shaders).map((line) => line.offset), offsets);
+});
+
+test('many containers in one file are shared out', () => {
+  const shaders = Array(8).fill(pack.allFixtures()).flat();
+  assertFinds(cat(shaders), shaders);
+});
+
+test('an effect is looked into, and a false tag hides nothing', () => {
+  assertFinds(cat('DXBCDXBC', pack.container(['FX10', cat('head', a, 'x', b)]), 'DXB', c), [a, b, c]);
+});
+
+test('a wrong checksum passes alone, and is only a warning amid other bytes', () => {
+  const edited = patch(a, 4, zeros(16));
+  assert.equal(assertFinds(edited, [edited])[0].notes[0].kind, 'checksum');
+  const { status, lines } = pack.list(pack.fileOf(cat('prefix', edited, b)));
+  assert.deepEqual([status, lines[0].offset, lines[1].hashes.sha1], [0, 6, pack.sha1(b)]);
+  assert.match(lines[0].warning, /checksum/);
+});
+
+test('zlib with each header, and gzip, at any offset', () => {
+  const streams = [0, 1, 2, 6, 9].map((level) => deflateSync(a, { level }));
+  assert.deepEqual(streams.map((stream) => stream[1]), [0x01, 0x01, 0x5e, 0x9c, 0xda]);
+  const [first] = assertFinds(cat(noise(7), streams, 'x\x9c', pack.gzip(b), 'end'), [a, a, a, a, a, b]).filter(
+    (line) => line.nesting[0].offset === 7,
+  );
+  assert.deepEqual(first.nesting, [{ format: 'zlib', offset: 7 }]);
+  assertFinds(cat(pack.pieces(a, 1000).map(pack.gzip)), [a]);
+  assertNames(gzipSync(cat(a, noise(9000))).subarray(0, -4000), /ends early/, [a]);
+});
+
+test('xz and Zstandard', needs('LZMA', 'ZSTD'), () => assertFinds(cat('?', pack.xz(a), pack.zstd(b)), [a, b]));
+
+test('zip, tar and 7z', needs('LIBARCHIVE'), () => {
+  for (const flags of [[], ['-0'], ['-fz'], ['-fd']]) assertFinds(pack.zip(files, ...flags), [a, b]);
+  for (const flags of [[], ['-z'], ['--format=v7'], ['--format=pax']]) assertFinds(pack.tar(files, ...flags), [a, b]);
+  assertFinds(cat('MZ', noise(999), pack.sevenZip(files)), [a, b]);
+  assertFinds(cat('MZ', noise(999), pack.zip(files), noise(99)), [a, b]);
+  assertFinds(cat(pack.zip(files), c), [a, b, c]);
+  const [line] = assertFinds(pack.zip({ 'é.pk3': pack.tar({ 'in/a': cat('1234', a) }, '-z') }), [a]);
+  assert.deepEqual(line.nesting.map((step) => step.name ?? step.format), ['é.pk3', 'gzip', 'in/a']);
+  assert.equal(line.offset, 4);
+});
+
+test('large entries are streamed, and so is a large archive inside another', needs('LIBARCHIVE'), () => {
+  const large = { one: cat(noise(5 * MiB), a), two: b, three: cat(c, zeros(6 * MiB)) };
+  for (const bytes of [pack.zip(large, '-1'), pack.tar(large), pack.sevenZip(large)]) {
+    assertFinds(bytes, [a, b, c]);
+    assertFinds(gzipSync(bytes, { level: 1 }), [a, b, c]);
+  }
+});
+
+test('a damaged or encrypted entry is named, and its neighbours are found', needs('LIBARCHIVE'), () => {
+  const whole = pack.zip(files);
+  assertNames(patch(whole, 200, noise(50)), /zip archive that is damaged/, [b]);
+  assertNames(whole.subarray(0, -900), /zip archive that is damaged/, [a]);
+  assertNames(pack.zip(files, '-P', 'secret'), /encrypted zip/);
+  assertNames(pack.sevenZip(files, '-psecret', '-mhe'), /encrypted 7z/);
+});
+
+test('Unity serialized files', needs('LZ4'), () => {
+  for (const format of [17, 20, 21, 22]) assertFinds(assets(format), [a, b, c]);
+  assertFinds(pack.unitySerialized(22, [[48, pack.unityShader([[zeros(99), a, b], [c]])]]), [a, b, c]);
+  const code = cat(le(4, 1, 12), a, b);
+  const old = cat(le(4, 4), 'Lit!', le(4, 0, 0, code.length, lz4(code).length), lz4(code));
+  assertFinds(pack.unitySerialized(15, [[48, old]]), [a, b]);
+});
+
+test('Unity bundles', needs('LZ4', 'LZMA'), () => {
+  const nodes = { 'CAB-1': assets(), 'CAB-1.resS': zeros(9000) };
+  for (const options of [
+    { version: 6 },
+    { version: 6, padded: true },
+    { version: 8, flags: 0x243, methods: [0, 2], blockSize: 8000 },
+    { flags: 0xc2, methods: [1] },
+    { flags: 0x41, methods: [0] },
+  ]) {
+    assert.equal(assertFinds(pack.unityBundle(nodes, options), [a, b, c])[0].nesting[0].name, 'CAB-1');
+  }
+  const filler = [28, zeros(5 * MiB)];
+  const large = pack.unitySerialized(22, [filler, [48, pack.unityShader([[a]])], filler, [72, b]]);
+  assertFinds(cat('header', pack.unityBundle({ large, more: c }, { blockSize: 3 * MiB })), [a, b, c]);
+
+  const payload = cat(noise(40), `"ps_4_0\n${nibbles(a).replace(/.{64}/g, '$&\n')}"`);
+  const web = cat('UnityWeb\0', be(4, 3), '3.x.x\0', '5.2.1f1\0', be(4, 0, 60), zeros(25));
+  assertFinds(cat(web, patch(pack.lzma(payload), 5, le(8, payload.length))), [a]);
+
+  const bundle = pack.unityBundle(nodes);
+  assertNames(patch(patch(bundle, 46, be(4, 0x1043)), 64, noise(40)).subarray(0, 110), /encrypted Unity/);
+  assertNames(patch(bundle, 46, be(4, 0x44)).subarray(0, 110), /unknown compression/);
+  assertNames(bundle.subarray(0, -500), /ends early/);
+});
+
+test('Unreal archives and inline code', needs('LZ4'), () => {
+  const entries = [pack.unrealEntry(a, lz4), pack.unrealEntry(b, deflateSync), pack.unrealEntry(c, stored)];
+  for (const version of [0, 1, 2]) assertFinds(pack.unrealArchive(version, entries), [a, b, c]);
+  assertFinds(pack.unrealArchive(0, entries.slice(0, 1)), [a]);
+  const many = pack.unrealArchive(2, Array(400).fill(entries).flat());
+  assertFinds(gzipSync(many, { level: 1 }), Array(400).fill([a, b, c]).flat());
+  const oodle = pack.unrealEntry(a, () => cat('\x8c\x0a', noise(500)));
+  assertNames(pack.unrealArchive(2, [oodle, entries[2]]), /Oodle/, [c]);
+
+  const records = [a, b].map((shader) => pack.unrealEntry(shader, lz4));
+  const inline = records.map(({ packed, size }) => [le(4, packed.length), packed, le(4, size), '\x03']);
+  assertFinds(cat(noise(333), le(4, 2), noise(40), le(4, 2), inline, '\xc1\x83\x2a\x9e'), [a, b]);
+  assertFinds(cat('BMSG', le(4, entries[1].size, 0, entries[1].packed.length), entries[1].packed), [b]);
+  assertNames(cat(noise(999), '\x01\xe1\x12\x6f\x5a', le(4, 11), zeros(196)), /encrypted Unreal/);
+  assert.match(pack.list(pack.fileOf(cat(noise(9), lz4(a)))).lines[0].warning, /packed in an unknown way/);
+});
+
+test('DCX', needs('ZSTD'), () => {
+  const bundle = cat('BND4', zeros(60), a, pack.dcx('ZSTD', pack.zstd(b), b.length));
+  assertFinds(cat(pack.dcx('DFLT', deflateSync(bundle), bundle.length), zeros(11)), [a, b]);
+  assertNames(pack.dcx('KRAK', cat('\x8c\x06', noise(99)), 999), /Oodle/);
+  assertNames(pack.dcx('EDGE', noise(99), 999), /EDGE/);
+});
+
+test('RenderDoc captures, with matches that reach into earlier pages', needs('LZ4', 'ZSTD'), () => {
+  const shaders = Array(200).fill([a, b]).flat();
+  const frame = cat(shaders.map((shader) => [shader, zeros(9000)]));
+  const pages = (blocks) => cat(blocks.map((block) => [le(4, block.length), block]));
+  const chained = [2, frame.length, pages(pack.lz4Blocks(frame, '-B4', '-BD'))];
+  const framed = [4, a.length, pages(pack.pieces(a, 2000).map(pack.zstd))];
+  const text = cat('A\n5\n0\n1\nnotes\nhello');
+  assertFinds(pack.renderdoc(chained, text, framed, [0, c.length, c]), [...shaders, a, c]);
+});
+
+test('XNB', needs('LZ4'), () => {
+  assertFinds(cat('XNBw\x05\x40', le(4, 14 + lz4(a).length, a.length), lz4(a)), [a]);
+  assertFinds(cat('XNBw\x05\0', le(4, 10 + a.length), a), [a]);
+  assertNames(cat('XNBw\x05\x80', le(4, 114, 999), noise(100)), /LZX/);
+});
+
+test('arrays and hex text', () => {
+  const words = Array.from(new Uint32Array(Uint8Array.from(b).buffer), (word) => `0x${word.toString(16)}U`);
+  const source = `#if 0\n// { 1, 2\n#endif\nBYTE a[] = { /* 68, } */ ${[...a].join(', // 7\n')} };\nDWORD b[] = {0, ${words},};`;
+  assertFinds(Buffer.from(source), [a, b]);
+  assertFinds(Buffer.from(`\ufeff${source}`, 'utf16le'), [a, b]);
+  const long = `${'// filler\n'.repeat(500000)}${source}\n${c.toString('hex')}\n`;
+  for (const encoding of ['utf8', 'utf16le']) assertFinds(gzipSync(Buffer.from(long, encoding)), [a, b, c]);
+  assertFinds(Buffer.from(`ComputeShader:\n  code: 00ff${c.toString('hex')}${a.toString('hex')}\n  next: 1\n`), [c, a]);
+});
+
+test('shaders of other generations are named', () => {
+  const direct3d9 = cat(le(4, 0xffff0300, 0x0008fffe), 'CTAB', zeros(28), le(4, 0xffff));
+  assertNames(cat('x', pack.container(['DXIL', noise(64)]), a), /DXIL/, [a]);
+  assertNames(cat(noise(50), direct3d9, a), /Direct3D 9/, [a]);
+  assertNames(le(4, 0xfffe0101, 1, 0xc00f0000, 0x90e40000, 0xffff), /Direct3D 9/);
+  assertNames(a.subarray(0, 500), /truncated/);
+  assertNames(cat('Rar!\x1a\x07\x01\0', noise(99)), /RAR/);
+});
+
+test('a build without a library names it', () => {
+  const cases = { LIBARCHIVE: pack.sevenZip(files), LZ4: assets(), LZMA: pack.xz(a), ZSTD: pack.zstd(a) };
+  for (const [name, bytes] of Object.entries(cases)) {
+    assert.equal(/this build lacks lib/.test(pack.list(pack.fileOf(bytes)).stderr), !pack.built(`HAVE_${name}`), name);
+  }
+});
+
+test('no damage ends the run', () => {
+  const entries = [pack.unrealEntry(a, lz4), pack.unrealEntry(b, deflateSync)];
+  const wholes = [
+    pack.zip(files), pack.tar(files), pack.sevenZip(files), pack.gzip(a), pack.xz(a), pack.zstd(a), a,
+    assets(15), assets(17), assets(22), pack.dcx('DFLT', deflateSync(a), a.length),
+    ...[0, 1, 2].map((method) => pack.unityBundle({ node: assets() }, { flags: 0x40 + method, methods: [method] })),
+    ...[0, 1, 2].map((version) => pack.unrealArchive(version, entries)),
+    pack.renderdoc([2, a.length, cat(le(4, lz4(a).length), lz4(a))]),
+  ];
+  const dice = new Uint32Array(Uint8Array.from(noise(MiB)).buffer).values();
+  const roll = (sides) => dice.next().value % sides;
+  const damaged = { whole: c };
+  for (let i = 0; i < wholes.length * (full ? 1000 : 60); i++) {
+    const whole = wholes[i % wholes.length];
+    const offset = [roll(256), whole.length - 1 - roll(256), roll(whole.length)][roll(3)];
+    const part = [le(1, roll(256)), le(4, 0xffffffff), zeros(4)][roll(3)];
+    damaged[i] = roll(8) ? patch(whole, offset, part) : whole.subarray(0, offset);
+  }
+  const { status, stderr, lines } = pack.list(pack.folderOf(damaged));
+  assert.equal(status, 1, stderr);
+  assert.match(stderr, /distinct shaders in/);
+  assert.ok(lines.some((line) => line.path.endsWith('whole') && line.hashes));
+});
