@@ -121,7 +121,8 @@ static void find_constant(struct work *work, void *argument)
     model->container.size = container.size;
     for (const struct dxbc_instruction *at = program.instructions; at < program.instructions + program.count; at++) {
         const char *name = dxbc_opcodes[at->opcode].name;
-        bool is_arithmetic = !strcmp(name, "mov") || !strcmp(name, "add") || !strcmp(name, "mul") || !strcmp(name, "mad");
+        bool is_arithmetic =
+            !strcmp(name, "mov") || !strcmp(name, "add") || !strcmp(name, "mul") || !strcmp(name, "mad");
         if (is_arithmetic && dxbc_is_immediate(&at->operands[at->operand_count - 1]))
             model->constant = at->offset + ((at->token >> 24 & 0x7f) - 1) * 4;
     }
@@ -138,7 +139,8 @@ static void read_models(void)
         setenv("SHADER", path, 1);
         work_reset(&work);
         if (work_try(&work, find_constant, &model) == DXL_OK && model.constant &&
-            attempt("vkd3d-compiler -o /dev/null \"$SHADER\" && \"$LIFT\" \"$SHADER\" --spirv >/dev/null", &(struct cost){0}))
+            attempt("vkd3d-compiler -o /dev/null \"$SHADER\" && \"$LIFT\" \"$SHADER\" --spirv >/dev/null",
+                    &(struct cost){0}))
             models[model_count++] = model;
         else
             free((void *)model.container.data);
@@ -188,9 +190,11 @@ static void convert(void)
     printf("  batch to tmpfs           %8.0f shaders/s: %.1f times (goal: 10); %.1f times by processor time\n",
            SHADERS / all.seconds, SHADERS / all.seconds / rate,
            SHADERS / all.processor / (PEER_SHADERS / theirs.processor));
-    printf("  batch to disk            %8.0f shaders/s: %.1f times\n", SHADERS / disk.seconds, SHADERS / disk.seconds / rate);
+    printf("  batch to disk            %8.0f shaders/s: %.1f times\n", SHADERS / disk.seconds,
+           SHADERS / disk.seconds / rate);
     printf("  batch, all up to date    %8.0f shaders/s\n", SHADERS / again.seconds);
-    printf("  peak memory              %8.0f MiB (goal: under 200)\n", all.resident > again.resident ? all.resident : again.resident);
+    printf("  peak memory              %8.0f MiB (goal: under 200)\n",
+           all.resident > again.resident ? all.resident : again.resident);
     printf("  a tenth of the shaders   %8.3f of the time (goal: about 0.1)\n", tenth.seconds / all.seconds);
 }
 
@@ -201,8 +205,9 @@ static void compare_threads(void)
         time_best(CONVERT("all.zip", "$MEMORY", "-j1"), &one);
         time_best(CONVERT("all.zip", "$MEMORY", "-j2"), &two);
     }
-    printf("  two threads              %8.2f times one (goal: 1.7): %.2f s and %.2f s; processor time %.2f s and %.2f s\n",
-           one.seconds / two.seconds, two.seconds, one.seconds, two.processor, one.processor);
+    printf(
+        "  two threads              %8.2f times one (goal: 1.7): %.2f s and %.2f s; processor time %.2f s and %.2f s\n",
+        one.seconds / two.seconds, two.seconds, one.seconds, two.processor, one.processor);
 }
 
 /* Random bytes by SplitMix64, and then a shader. */

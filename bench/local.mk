@@ -3,6 +3,13 @@
 bench:
 	@for benchmark in $(benchmarks); do $(MAKE) $(AM_MAKEFLAGS) --no-print-directory $$benchmark || exit; done
 
+list_bench_shaders = \
+	shaders=$$DXL_SHARED/corpus; \
+	if test -z "$$DXL_SHARED" || test ! -d "$$shaders"; then \
+		shaders=$(top_srcdir)/data/dxbc; echo "DXL_SHARED names no corpus, so this measures the fixtures." >&2; \
+	fi; \
+	find "$$shaders/" -name '*.dxbc' | LC_ALL=C sort
+
 benchmarks += bench-translate
 
 if HAVE_VKD3D
@@ -13,11 +20,7 @@ bench_translate_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(VKD3D_CFLAGS)
 bench_translate_LDADD = libcore.la $(VKD3D_LIBS)
 
 bench-translate: bench/translate$(EXEEXT)
-	@shaders=$$DXL_SHARED/corpus; \
-	if test -z "$$DXL_SHARED" || test ! -d "$$shaders"; then \
-		shaders=$(top_srcdir)/data/dxbc; echo "DXL_SHARED names no corpus, so this measures the fixtures."; \
-	fi; \
-	find "$$shaders/" -name '*.dxbc' | LC_ALL=C sort | bench/translate$(EXEEXT) $(BENCH_FLAGS)
+	@$(list_bench_shaders) | bench/translate$(EXEEXT) $(BENCH_FLAGS)
 else
 bench-translate:
 	@echo "This benchmark needs libvkd3d-shader (libvkd3d-dev): install it and run configure again." >&2; exit 1
@@ -59,3 +62,13 @@ benchmarks += bench-specialize
 bench-specialize: dxbc-lift$(EXEEXT) tests/gpu/vulkan-runner$(EXEEXT)
 	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/specialize.mjs
 endif
+
+.PHONY: bench-batch
+benchmarks += bench-batch
+check_PROGRAMS += bench/batch
+bench_batch_SOURCES = bench/batch.c bench/measure.c bench/measure.h
+bench_batch_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64
+bench_batch_LDADD = libcore.la
+
+bench-batch: bench/batch$(EXEEXT) dxbc-lift$(EXEEXT)
+	@$(list_bench_shaders) | bench/batch$(EXEEXT) ./dxbc-lift$(EXEEXT) $(BATCH_PARTS)

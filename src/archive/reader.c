@@ -12,7 +12,8 @@
 
 const char reader_no_memory[] = "a decompressed block past the limit of the memory that is available";
 const char reader_past_block_limit[] = "a decompressed block past the size limit: see --max-block";
-const char reader_past_expansion[] = "a file that expands past the limit of 1 GiB plus 200 times its size: see --max-block";
+const char reader_past_expansion[] =
+    "a file that expands past the limit of 1 GiB plus 200 times its size: see --max-block";
 const char reader_truncated[] = "damaged: the data ends early";
 
 static uint64_t allowance(struct origin *origin)

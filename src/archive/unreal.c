@@ -71,7 +71,8 @@ static bool read_entry(const struct library *library, struct reader *reader, uin
     *packed = (struct packed){.offset = layout->offset_size == 8 ? load_u64(offset) : load_u32(offset),
                               .stored = load_u32(end - 9),
                               .size = load_u32(end - 5)};
-    return end[-1] < STAGE_COUNT && packed->stored - 1 < LIMIT_CONTAINER_SIZE && packed->size && packed->offset < UINT64_MAX / 4;
+    return end[-1] < STAGE_COUNT && packed->stored - 1 < LIMIT_CONTAINER_SIZE && packed->size &&
+           packed->offset < UINT64_MAX / 4;
 }
 
 /* Returns the file's size as its table has it, or 0. */
