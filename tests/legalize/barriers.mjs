@@ -1,7 +1,8 @@
 // barriers.mjs [DRIVER...]: threads that trade values across barriers get them, however the flow had to be repaired.
 // Tint is the judge of uniformity: Dawn refuses a shader that fails its analysis.
 import assert from 'node:assert/strict';
-import { selected, Tally } from '../gpu/checks.mjs';
+import { test } from 'node:test';
+import { selected } from '../gpu/checks.mjs';
 import { openDriver, translate } from '../gpu/driver.mjs';
 import { range } from '../gpu/words.mjs';
 import { assemble } from '../structure/listing.mjs';
@@ -103,9 +104,8 @@ function repairIn(code) {
 
 for (const name of selected(['dawn', 'naga'])) {
   const driver = await openDriver(name);
-  const tally = new Tally(name);
   for (const [title, [body, stored, repair, subroutines]] of Object.entries(cases)) {
-    await tally.check(title, async () => {
+    await test(`${name}: ${title}`, async () => {
       const path = assemble(title, shader(body, subroutines));
       const bind = { u0: { elements: THREADS * GROUPS }, u1: { data: [Uint32Array.of(ROUNDS)] } };
       const { after } = await driver.run({ shader: path, bind, dispatch: [GROUPS, 1, 1] });
@@ -115,5 +115,4 @@ for (const name of selected(['dawn', 'naga'])) {
     });
   }
   await driver.close();
-  tally.report();
 }

@@ -3,7 +3,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { selected, Tally } from '../gpu/checks.mjs';
+import { test } from 'node:test';
+import { selected } from '../gpu/checks.mjs';
 import { openDriver } from '../gpu/driver.mjs';
 import { asFloats, range } from '../gpu/words.mjs';
 import { dxbcLift } from '../support/judges.mjs';
@@ -64,16 +65,14 @@ function withoutHint(path) {
 
 for (const name of selected(['executor', 'lavapipe', 'dawn'])) {
   const driver = await openDriver(name);
-  const tally = new Tally(name);
   const paths = Object.entries(cases).map(([title, parts]) => [title, assemble(title, shader(...parts))]);
   for (const [title, path] of paths) {
-    await tally.check(title, async () => assert.deepEqual(await draw(driver, path), expected));
+    await test(`${name}: ${title}`, async () => assert.deepEqual(await draw(driver, path), expected));
   }
   if (name === 'executor') {
-    await tally.check('a lost hint shows', async () => {
+    await test('a lost hint shows', async () => {
       assert.notDeepEqual(await draw(driver, withoutHint(paths[0][1])), expected);
     });
   }
   await driver.close();
-  tally.report();
 }

@@ -1,4 +1,6 @@
-/* The trees that particular graphs must get, and graphs of a million blocks. */
+/* The trees that particular graphs must get, and huge graphs. */
+#include <stdlib.h>
+
 #include "shapes.h"
 
 #include "ir/builder.h"
@@ -56,25 +58,25 @@ static void an_irreducible_loop_gets_a_dispatcher(void **state)
 
 /* ---- Size ---- */
 
-#define MANY 1000000U
+static uint32_t many = 200000; /* blocks; a million in a full run */
 
 enum large { ALL_LEAVE_AT_ONCE, NESTED_IFS, NESTED_LOOPS, LADDER, TANGLE, LARGE_SHAPES };
 
 /* Every block goes to the next, and to this one. */
 static uint32_t other_target(enum large shape, uint32_t block)
 {
-    bool opens = block < MANY / 2;
+    bool opens = block < many / 2;
     switch (shape) {
     case ALL_LEAVE_AT_ONCE:
-        return MANY;
+        return many;
     case NESTED_IFS:
-        return opens ? MANY - block : block + 1;
+        return opens ? many - block : block + 1;
     case NESTED_LOOPS:
-        return opens ? block + 1 : MANY - block;
+        return opens ? block + 1 : many - block;
     case LADDER:
-        return min_u32(block + 1000, MANY);
+        return min_u32(block + 1000, many);
     default:
-        return 1 + block * 2654435761U % MANY;
+        return 1 + block * 2654435761U % many;
     }
 }
 
@@ -83,23 +85,23 @@ static void structurize_large(struct work *work, void *argument)
     struct ir_builder b;
     ir_builder_init(&b, work, 0);
     ir_ref condition = ir_constant(&b, 0, 1);
-    for (uint32_t i = 0; i < MANY; i++) {
+    for (uint32_t i = 0; i < many; i++) {
         ir_end_block(&b, IR_EXIT_IF, condition, 2);
         ir_begin_block(&b);
     }
-    for (uint32_t i = 0; i < MANY; i++) {
+    for (uint32_t i = 0; i < many; i++) {
         ir_connect(&b, 2 * i, i + 1);
         ir_connect(&b, 2 * i + 1, other_target(*(enum large *)argument, i));
     }
     struct tree *tree = structurize(work, b.program);
     check_tree(work, b.program, tree, false);
-    assert_in_range(tree->nodes.count, MANY, 20 * MANY);
+    assert_in_range(tree->nodes.count, many, 20 * many);
     if (!tree->uses_jump)
         assert_in_range(legalize_wgsl(work, b.program, tree)->depth, 1, 58);
 }
 
-/* A quadratic step would take hours on these, and a recursive one overflow the stack. */
-static void a_million_blocks(void **state)
+/* A quadratic step would take minutes on these, and a recursive one overflow the stack. */
+static void huge_graphs(void **state)
 {
     struct work *work = *state;
     for (enum large shape = 0; shape < LARGE_SHAPES; shape++) {
@@ -112,11 +114,14 @@ static void a_million_blocks(void **state)
 
 int main(void)
 {
+    const char *full = getenv("DXL_FULL");
+    if (full && *full == '1')
+        many = 1000000;
     const struct CMUnitTest tests[] = {
         WORK_TEST(a_hint_decides_what_is_inside_a_loop),  WORK_TEST(a_hint_keeps_what_follows_an_if_outside_it),
         WORK_TEST(a_loop_that_never_repeats_stays_one),   WORK_TEST(cases_keep_their_order_and_share_bodies),
         WORK_TEST(endless_loops_and_unreachable_blocks),  WORK_TEST(only_a_jump_that_crosses_is_tested),
-        WORK_TEST(an_irreducible_loop_gets_a_dispatcher), WORK_TEST(a_million_blocks),
+        WORK_TEST(an_irreducible_loop_gets_a_dispatcher), WORK_TEST(huge_graphs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
