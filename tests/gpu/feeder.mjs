@@ -125,12 +125,14 @@ function spirvFeeder(pixel, set) {
   return { code: assembled.get(input), features: capabilities.map((name) => `shader${name}`) };
 }
 
+/** In the fewest words, since wgpu does not match a default that is spelt out with one that is implied. */
+function interpolation({ interpolation: type, sampling }) {
+  if (type !== 'flat' && sampling !== 'center') return `@interpolate(${type}, ${sampling})`;
+  return type === 'perspective' ? '' : `@interpolate(${type})`;
+}
+
 function wgslFeeder({ locations }, set) {
-  const member = (at) => {
-    // wgpu does not match a `center` that is spelt out with one that is implied.
-    const sampling = at.interpolation === 'flat' || at.sampling === 'center' ? '' : `, ${at.sampling}`;
-    return `@location(${at.location}) @interpolate(${at.interpolation}${sampling}) o${at.location}: vec4<${at.type}>,`;
-  };
+  const member = (at) => `@location(${at.location}) ${interpolation(at)} o${at.location}: vec4<${at.type}>,`;
   const value = (at) => `bitcast<vec4<${at.type}>>(corners[corner][${at.register}])`;
   const code = `
     @group(${set}) @binding(0) var<uniform> corners: array<array<vec4u, ${REGISTERS}>, 3>;

@@ -32,7 +32,6 @@ script_tests += \
 	tests/gpu/vertices.mjs
 
 EXTRA_DIST += \
-	docs/drivers.md \
 	tests/gpu/checks.mjs \
 	tests/gpu/compare.mjs \
 	tests/gpu/exceptions.tsv \

@@ -11,8 +11,6 @@ libcore_la_SOURCES += \
 	src/emit/reflect/reflect.c src/emit/reflect/reflect.h \
 	src/emit/reflect/writer.c src/emit/reflect/writer.h
 
-EXTRA_DIST += docs/reflection.md
-
 unit_tests += tests/emit/reflect/api.test tests/emit/reflect/writer.test
 tests_emit_reflect_api_test_SOURCES = tests/emit/reflect/api.c
 tests_emit_reflect_writer_test_SOURCES = tests/emit/reflect/writer.c
