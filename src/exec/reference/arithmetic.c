@@ -319,7 +319,6 @@ static struct pair execute_lane(struct run *run, unsigned opcode, struct value *
     case DXBC_OP_MOV:
     case DXBC_OP_EVAL_CENTROID:
     case DXBC_OP_EVAL_SAMPLE_INDEX:
-    case DXBC_OP_EVAL_SNAPPED:
         return one(in[0]);
     case DXBC_OP_MOVC:
         return one(choose(run, in[0], in[1], in[2]));

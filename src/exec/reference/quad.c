@@ -1,5 +1,7 @@
 /* The instructions that may look at a pixel's neighbours: derivatives (16.8) and sampling (22.4).
  * Every thread's operands are read before any thread's result is written. */
+#include <math.h>
+
 #include "exec/reference/thread.h"
 #include "exec/resource/channel.h"
 
@@ -18,7 +20,19 @@ static bool neighbours_have(const struct crew *crew, const struct dxbc_operand *
 
 /* ---- Derivatives ---- */
 
-/* `across` is 1 for x and 2 for y. A coarse derivative is that of the top left pixel. */
+/* Along the row (`across` is 1) or the column (2) that a pixel is in. */
+static struct value slope(struct run *run, const struct vector *values, unsigned pixel, unsigned across, unsigned lane)
+{
+    struct value before = values[pixel & ~across].lane[lane];
+    struct value after = values[pixel | across].lane[lane];
+    struct value result = {0};
+    if (value_is_float(before) && value_is_float(after))
+        result = value_of_float(value_float(after) - value_float(before));
+    result.clue = clue_either(run, before.clue, after.clue);
+    return result;
+}
+
+/* A coarse derivative is that of the top left pixel. */
 static void derive(struct run *run, const struct crew *crew, const struct dxbc_instruction *instruction,
                    unsigned across, bool is_fine)
 {
@@ -27,17 +41,39 @@ static void derive(struct run *run, const struct crew *crew, const struct dxbc_i
         values[i] = operand_read(run, &crew->threads[i], instruction, 0);
 
     for (unsigned rest = crew->active; rest; rest &= rest - 1) {
-        unsigned from = is_fine ? lowest_bit(rest) & ~across : 0;
+        unsigned from = is_fine ? lowest_bit(rest) : 0;
         struct vector result = {0};
-        for (unsigned lane = 0; lane < 4; lane++) {
-            struct value before = values[from].lane[lane];
-            struct value after = values[from | across].lane[lane];
-            if (value_is_float(before) && value_is_float(after))
-                result.lane[lane] = value_of_float(value_float(after) - value_float(before));
-            result.lane[lane].clue = clue_either(run, before.clue, after.clue);
-        }
+        for (unsigned lane = 0; lane < 4; lane++)
+            result.lane[lane] = slope(run, values, from, across, lane);
         operand_write(run, &crew->threads[lowest_bit(rest)], instruction, &result);
     }
+}
+
+/* Goes along the input's fine derivatives by the offset, whose low 4 bits are signed sixteenths of a pixel. */
+static void evaluate_snapped(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction)
+{
+    const struct dxbc_operand *input = dxbc_source(instruction, 0);
+    struct vector offset = operand_read(run, thread, instruction, 1);
+    struct vector values[QUAD];
+    unsigned pixel = thread->item % QUAD;
+    for (unsigned i = 0; i < QUAD; i++) {
+        struct thread moved = *thread;
+        moved.item += i - pixel;
+        values[i] = operand_read(run, &moved, instruction, 0);
+    }
+
+    struct vector result = values[pixel];
+    bool is_flat = run->shader->flat_inputs >> input->index[0] % JOB_REGISTERS & 1;
+    for (unsigned step = 0; step < 2 * 4 && !is_flat; step++) {
+        unsigned axis = step / 4;
+        struct value *value = &result.lane[step % 4];
+        struct value rate = slope(run, values, pixel, 1U << axis, step % 4);
+        float distance = (float)channel_signed(offset.lane[axis].bits, 4) / 16;
+        bool is_defined = value_is_float(*value) && value_is_float(rate) && value_is_known(offset.lane[axis]);
+        *value =
+            is_defined ? value_of_float(fmaf(distance, value_float(rate), value_float(*value))) : (struct value){0};
+    }
+    operand_write(run, thread, instruction, &result);
 }
 
 /* ---- Sampling ---- */
@@ -218,6 +254,9 @@ bool execute_across_quad(struct run *run, const struct crew *crew, const struct 
         derive(run, crew, instruction, 1, opcode == DXBC_OP_DERIV_RTX_FINE);
     else if (opcode == DXBC_OP_DERIV_RTY || opcode == DXBC_OP_DERIV_RTY_COARSE || opcode == DXBC_OP_DERIV_RTY_FINE)
         derive(run, crew, instruction, 2, opcode == DXBC_OP_DERIV_RTY_FINE);
+    else if (opcode == DXBC_OP_EVAL_SNAPPED)
+        for (unsigned rest = crew->active; rest; rest &= rest - 1)
+            evaluate_snapped(run, &crew->threads[lowest_bit(rest)], instruction);
     else
         return false;
     return true;
