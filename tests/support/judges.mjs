@@ -16,6 +16,7 @@ export const source = env.DXL_SOURCE || fileURLToPath(new URL('../..', import.me
 export const build = env.DXL_BUILD || join(source, 'build');
 export const dxbcLift = join(build, 'dxbc-lift');
 export const fixtures = join(source, 'data', 'dxbc');
+export const nodeModules = join(cache, 'npm', 'node_modules');
 export const full = env.DXL_FULL === '1';
 export const isDeno = 'Deno' in globalThis;
 
@@ -83,7 +84,7 @@ const instances = [];
 export async function loadWebgpu(driver) {
   if (driver !== 'null') useDriver(driver);
   if (isDeno) return navigator.gpu;
-  const entry = join(cache, 'npm', 'node_modules', 'webgpu', 'index.js');
+  const entry = join(nodeModules, 'webgpu', 'index.js');
   if (!existsSync(entry)) skip('the npm package webgpu is missing; scripts/install-judges installs it');
   const dawn = await import(pathToFileURL(entry));
   Object.assign(globalThis, dawn.globals);

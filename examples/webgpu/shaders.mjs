@@ -1,0 +1,55 @@
+// From DXBC files to the linked stages of one pipeline, with the `dxbc-lift` that is on the PATH.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/**
+ * The parts of reflection that this example reads.
+ * @typedef {object} Stage
+ * @property {string} code
+ * @property {{name: string, members: {name: string, offset: number, used: boolean}[]}[]} layouts
+ * @property {{name: string, set: number, binding: number, class: string, size: number}[]} bindings
+ * @property {{group: number, entries: GPUBindGroupLayoutEntry[]}[]} bindGroupLayouts
+ * @property {{semantic: string, semanticIndex: number, shaderLocation: number}[]} vertexAttributes
+ * @property {GPUFeatureName[]} features
+ * @property {{name: string, needed: number}[]} limits
+ *
+ * @typedef {{vertex: Stage, pixel?: Stage}} Stages
+ */
+
+/**
+ * Notes and errors go to standard error, and a refusal throws.
+ * @param {string[]} paths
+ * @param {string[]} flags
+ * @returns {Stages}
+ */
+export function link(paths, flags = []) {
+  const folder = mkdtempSync(join(tmpdir(), 'still-life-'));
+  const read = (/** @type {string} */ name) => readFileSync(join(folder, name), 'utf8');
+  try {
+    execFileSync('dxbc-lift', ['link', '--wgsl', ...flags, '-o', folder, '--', ...paths], { stdio: 'inherit' });
+    const { stages } = JSON.parse(read('pipeline.json'));
+    for (const [name, { module, reflection }] of Object.entries(stages)) {
+      stages[name] = { code: read(module), layouts: reflection.layouts, ...reflection.wgsl };
+    }
+    return stages;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/**
+ * What to ask of the device, so that it can run all of these pipelines.
+ * @param {Stages[]} pipelines
+ * @returns {GPUDeviceDescriptor}
+ */
+export function requirements(pipelines) {
+  const stages = pipelines.flatMap((pipeline) => Object.values(pipeline));
+  /** @type {Record<string, number>} */
+  const requiredLimits = {};
+  for (const { name, needed } of stages.flatMap((stage) => stage.limits)) {
+    requiredLimits[name] = Math.max(needed, requiredLimits[name] ?? 0);
+  }
+  return { requiredFeatures: stages.flatMap((stage) => stage.features), requiredLimits };
+}
