@@ -4,8 +4,9 @@
  * inputs, outputs and registers, call dxl_reflect() with DXL_TARGET_IR.
  *
  * A call that takes a context reports its error there, and counts as the context's next call. A new object takes its
- * memory from the context's allocator, but does not need the context afterwards; on failure it is NULL. The calling
- * thread must have the default floating-point environment: rounding to nearest, with denormals and without traps. */
+ * memory from the context's allocator, but does not need the context afterwards; on failure it is NULL. The caller
+ * frees it, on any thread, once nothing uses it. The calling thread must have the default floating-point environment:
+ * rounding to nearest, with denormals and without traps. */
 #ifndef DXBCLIFT_EXEC_H
 #define DXBCLIFT_EXEC_H
 
@@ -87,7 +88,7 @@ DXL_API dxl_status dxl_sampler_set_border(dxl_sampler *sampler, const float colo
 
 /* A shader that is ready to run, with what has been bound to it. It owns none of that: the shader must outlast it, and
  * a resource, sampler or array must last while runs use it. Runs take it as `const`, so threads with a context each
- * may share it, for instance to draw different rectangles of one target. */
+ * may share it, for instance to draw different rectangles of one target. None may change it meanwhile. */
 typedef struct dxl_executor dxl_executor;
 
 DXL_API dxl_status dxl_executor_new(dxl_context *ctx, const dxl_shader *shader, dxl_executor **executor);
@@ -127,13 +128,13 @@ DXL_API void dxl_executor_set_step_budget(dxl_executor *executor, uint64_t steps
  * An input that belongs to no vertex, such as SV_PrimitiveID, has 1. A varying is named by its signature, its
  * semantic in any case, and its index; the call fails if the shader has no such varying. */
 
-/* Gives an input `count` elements, which repeat if a run needs more. NULL restores the default: the item's number for
+/* Lends an input `count` elements, which repeat if a run needs more. NULL restores the default: the item's number for
  * SV_VertexID and, outside pixel and domain shaders, SV_PrimitiveID; true for SV_IsFrontFace; 1 for the coverages and
  * for the w of SV_Position; otherwise 0. */
 DXL_API dxl_status dxl_executor_set_input(dxl_context *ctx, dxl_executor *executor, dxl_signature signature,
                                           const char *semantic, uint32_t index, const void *elements, size_t count);
 
-/* Gives an output room for `count` elements, or with NULL takes it away. A run that needs more fails. */
+/* Lends an output room for `count` elements, or with NULL takes it away. A run that needs more fails. */
 DXL_API dxl_status dxl_executor_set_output(dxl_context *ctx, dxl_executor *executor, dxl_signature signature,
                                            const char *semantic, uint32_t index, void *elements, size_t count);
 
@@ -141,7 +142,7 @@ DXL_API dxl_status dxl_executor_set_output(dxl_context *ctx, dxl_executor *execu
 #define DXL_FATE_RESTART 2U /* the emitted vertex starts a strip */
 #define DXL_FATE_STREAM(fate) ((fate) >> 8 & 3U)
 
-/* Likewise gives room for one word for each element of the output signature, which tells what became of it. A geometry
+/* Likewise lends room for one word for each element of the output signature, which tells what became of it. A geometry
  * shader's vertices come in the order of their emits, and each has only the outputs of its stream. */
 DXL_API dxl_status dxl_executor_set_fates(dxl_context *ctx, dxl_executor *executor, uint32_t *fates, size_t count);
 
@@ -184,7 +185,7 @@ typedef struct dxl_sample {
  * `sample` lasts until it returns. */
 typedef bool dxl_sample_callback(void *user, const dxl_sample *sample, uint32_t result[4]);
 
-/* NULL removes the callback. Loads and size queries always go to the bound texture. */
+/* `user` must last while runs use it. NULL removes the callback. Loads and size queries go to the bound texture. */
 DXL_API void dxl_executor_set_sample_callback(dxl_executor *executor, dxl_sample_callback *callback, void *user);
 
 /* ---- Running. Each call takes its working memory from the context, and runs on the calling thread ---- */

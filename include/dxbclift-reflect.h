@@ -3,7 +3,9 @@
  * Only the library allocates these structs, and each may grow at its end, so reach them through the accessors and
  * never by pointer arithmetic. An accessor returns NULL past the end of its list. Names that come from the shader are
  * untrusted bytes, which need not be UTF-8. Fields that name a Direct3D enumeration hold the file's number unchecked.
- */
+ *
+ * The caller frees nothing here: whatever an accessor returns, strings included, lasts as long as its reflection.
+ * Accessors only read, so threads may share a reflection while none calls its context. */
 #ifndef DXBCLIFT_REFLECT_H
 #define DXBCLIFT_REFLECT_H
 

@@ -2,6 +2,8 @@
  *
  * The library has no global state, starts no thread, does no I/O, and never prints or exits.
  * An object may be used by one thread at a time; one that is only passed as `const` may be shared by any number.
+ * A call keeps no pointer that it is given, unless it says so. A context's "next call" is the next that takes it as
+ * other than `const`, or its being freed; setting its diagnostics does not count.
  * Enumerations only grow, so expect values that this header does not list. */
 #ifndef DXBCLIFT_H
 #define DXBCLIFT_H
@@ -86,7 +88,9 @@ DXL_API const char *dxl_version(void);
 
 /* ---- Contexts ---- */
 
-/* `allocate` returns memory aligned as malloc's is, or NULL. Both are called on the thread that calls the library. */
+/* `allocate` returns memory aligned as malloc's is, or NULL. Both are called on the thread that calls the library.
+ * They and `user` must last until everything that took memory from them is freed, which for a shader may be after its
+ * context and on another thread. */
 typedef struct dxl_allocator {
     void *(*allocate)(void *user, size_t size);
     void (*release)(void *user, void *memory);
@@ -97,7 +101,7 @@ typedef struct dxl_allocator {
  * once warm it allocates nothing. Contexts share nothing: give each thread its own, and no lock is needed. */
 typedef struct dxl_context dxl_context;
 
-/* Copies `allocator`; NULL means malloc. Returns NULL when out of memory. */
+/* The caller frees it. Copies `allocator`; NULL means malloc. Returns NULL when out of memory. */
 DXL_API dxl_context *dxl_context_new(const dxl_allocator *allocator);
 
 /* Frees the context and its result. NULL is allowed. */
@@ -123,21 +127,24 @@ typedef struct dxl_note {
 DXL_API const dxl_note *dxl_context_note(const dxl_context *ctx, size_t index);
 
 /* Called at the end of each call on the context, on its thread: once for each note with DXL_OK, and then, if the call
- * failed, once with its status and its error as the note's message. It must not use the context. */
+ * failed, once with its status and its error as the note's message. It must not use the context. The note lasts
+ * until it returns. */
 typedef void dxl_diagnostic_callback(void *user, dxl_status status, const dxl_note *note);
 
-/* NULL removes the callback. */
+/* `user` must last as long as the callback is set. NULL removes the callback. */
 DXL_API void dxl_context_set_diagnostics(dxl_context *ctx, dxl_diagnostic_callback *callback, void *user);
 
 /* ---- Options ----
  *
  * Wherever a call takes options, NULL means the defaults, and the call keeps no reference to them. A setter copies
  * what it is given. It returns DXL_ERROR_ARGUMENT for a value that it does not take, and then changes nothing.
- * An option for a stage, register or name that a shader lacks has no effect on that shader. */
+ * An option for a stage, register or name that a shader lacks has no effect on that shader.
+ * Threads may share options while none calls a setter. */
 
 typedef struct dxl_options dxl_options;
 
-/* New options, all at their defaults. Copies `allocator`; NULL means malloc. Returns NULL when out of memory. */
+/* New options, all at their defaults, which the caller frees. Copies `allocator`; NULL means malloc. Returns NULL when
+ * out of memory. */
 DXL_API dxl_options *dxl_options_new(const dxl_allocator *allocator);
 
 /* NULL is allowed. */
@@ -212,7 +219,8 @@ DXL_API dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, d
                                         uint32_t reg, dxl_slot_option option, uint32_t value);
 
 /* Answers a slot option that was not set: stores it in `value` and returns 1, or returns 0 for the default. It is
- * called on the translating thread, any number of times, and must always give the same answer. */
+ * called on the translating thread, so on several at once if they share the options. It is called any number of times,
+ * must always give the same answer, and must not use that thread's context. */
 typedef int dxl_slot_callback(void *user, dxl_stage stage, dxl_class reg_class, uint32_t space, uint32_t reg,
                               dxl_slot_option option, uint32_t *value);
 
@@ -262,11 +270,12 @@ DXL_API dxl_status dxl_translate(dxl_context *ctx, const void *dxbc, size_t size
 typedef struct dxl_shader dxl_shader;
 
 /* Lifts one container, and applies the constants and classes that the options state. The shader takes its memory from
- * the context's allocator, and needs neither `dxbc` nor the context afterwards. On failure `*shader` is NULL. */
+ * the context's allocator, and needs neither `dxbc` nor the context afterwards. The caller frees it. On failure
+ * `*shader` is NULL. */
 DXL_API dxl_status dxl_lift(dxl_context *ctx, const void *dxbc, size_t size, const dxl_options *options,
                             dxl_shader **shader);
 
-/* NULL is allowed. */
+/* Any thread may free a shader once no call, reflection or executor uses it. NULL is allowed. */
 DXL_API void dxl_shader_free(dxl_shader *shader);
 
 DXL_API dxl_stage dxl_shader_stage(const dxl_shader *shader);
@@ -278,7 +287,8 @@ DXL_API dxl_status dxl_emit(dxl_context *ctx, const dxl_shader *shader, dxl_targ
 /* Matches the stages of one graphics pipeline, given in any order: settles the packing, types and interpolation of
  * their varyings, fills missing inputs with 0, and removes unread outputs with the code that fed them. `linked` gets
  * a new shader for each of `shaders`, which the caller frees; on failure all are NULL. Emit them with the same
- * options. */
+ * options. Each keeps its original's memory alive, so the two may be freed in either order. Threads may link the same
+ * originals at once. A linked shader cannot be linked again. */
 DXL_API dxl_status dxl_link(dxl_context *ctx, const dxl_shader *const *shaders, size_t count,
                             const dxl_options *options, dxl_shader **linked);
 
