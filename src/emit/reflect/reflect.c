@@ -78,7 +78,7 @@ static void add_wgsl_locations(struct work *work, const struct ir_interface *int
             continue;
         left &= ~(1U << index);
         varying.system = IR_SYSTEM_NONE;
-        varying.location = (uint8_t)index;
+        varying.location = (uint8_t)(varying.blend_source ? 0 : index);
         varying.first_lane = varying.element = 0;
         varying.lanes = locations[index].lanes;
         varying.kind = locations[index].kind;

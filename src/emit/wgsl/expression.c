@@ -132,6 +132,8 @@ void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgs
         open_constructor(w, kind, width);
         wgsl_operand(w, ir_slice(ref, 0, 1), kind, WGSL_LOOSE);
         wgsl_put(w, ")");
+    } else if (value->kind == IR_VOID) {
+        wgsl_constant_members(w, ref, kind);
     } else if (value->kind != kind) {
         wgsl_open_cast(w, value->kind, kind, width);
         wgsl_operand(w, ref, value->kind, WGSL_LOOSE);
@@ -459,6 +461,9 @@ static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enu
     case IR_AT_SAMPLE:
     case IR_AT_OFFSET:
         wgsl_interpolate(w, insn);
+        break;
+    case IR_OVERRIDE:
+        wgsl_put_name(w, w->overrides[insn->imm]);
         break;
     case IR_CLOCK:
         work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no clock: the cycle counter reads 0");

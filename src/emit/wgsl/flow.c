@@ -154,7 +154,7 @@ static uint32_t write_loop(struct wgsl_writer *w, uint32_t index)
     write_line(w, "loop");
     open_brace(w);
     if (!w->steps[index].exits)
-        write_line(w, "if false { break; } // WGSL rejects a loop with no way out\n");
+        write_line(w, "if false { break; } // for compilers that want one\n");
     return index + 1;
 }
 
@@ -226,16 +226,16 @@ void wgsl_write_body(struct wgsl_writer *w)
 {
     if (w->tree->uses_jump)
         write_line(w, "var jump = 0u;\n");
-    bool has_loop = false;
+    bool falls_out = false;
     for (uint32_t index = w->steps[0].visible; index < w->tree->nodes.count;) {
-        has_loop |= node_at(w, index)->kind == TREE_LOOP;
+        falls_out |= node_at(w, index)->kind == TREE_LOOP && !w->steps[index].exits;
         if (w->steps[index].variables)
             wgsl_declare_variables(w, index);
         /* A node that was hidden after the plan may stand behind silent ones. */
         for (index = write_node(w, index); w->steps[index].visible != index;)
             index = w->steps[index].visible;
     }
-    /* To naga, control may pass any loop. */
-    if (w->has_outputs && has_loop && ARRAY_LAST(w->tree->nodes).kind != TREE_RETURN)
+    /* Tint rejects a loop that nothing leaves. naga takes any loop as left, and wants a return after it. */
+    if (w->has_outputs && falls_out && ARRAY_LAST(w->tree->nodes).kind != TREE_RETURN)
         write_line(w, "return out;\n");
 }

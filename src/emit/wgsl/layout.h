@@ -50,12 +50,13 @@ struct wgsl_location {
 };
 
 /* The location of a varying, or WGSL_MOST_LOCATIONS or more if it has none. A clip distance has that of its register,
- * besides being built in, since that is the only way for a pixel shader to read it. */
+ * besides being built in, since that is the only way for a pixel shader to read it. The second source of a blend is
+ * counted as location 1, and declared at 0. */
 static inline uint32_t wgsl_location_of(const struct ir_varying *varying)
 {
     if (varying->system == IR_SYSTEM_CLIP_DISTANCE)
         return varying->reg;
-    return varying->system == IR_SYSTEM_NONE ? varying->location : WGSL_MOST_LOCATIONS;
+    return varying->system == IR_SYSTEM_NONE ? varying->location + (varying->blend_source == 2U) : WGSL_MOST_LOCATIONS;
 }
 
 /* Describes the inputs' or the outputs' locations, and returns a mask of those that are declared. */

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	src/emit/wgsl/layout.c \
 	src/emit/wgsl/layout.h \
 	src/emit/wgsl/literal.c \
+	src/emit/wgsl/members.c \
 	src/emit/wgsl/memory.c \
 	src/emit/wgsl/names.c \
 	src/emit/wgsl/plan.c \

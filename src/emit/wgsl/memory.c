@@ -61,13 +61,35 @@ static void put_array_place(struct wgsl_writer *w, const struct wgsl_memory *mem
         put_subscript(w, insn->arg[2], memory->array->stride);
 }
 
+/* The word of a typed element at which an access starts, or UINT32_MAX if that is computed or there is no type. */
+static uint32_t fixed_word(const struct wgsl_writer *w, const struct wgsl_memory *memory, const struct ir_insn *insn)
+{
+    if (!memory->member_names || insn->op == IR_LOAD_CONSTANT)
+        return UINT32_MAX;
+    if (memory->indexing == WGSL_BY_ELEMENT)
+        return 0;
+    return ir_is_constant(w->program, insn->arg[2]) ? ir_constant_word(w->program, insn->arg[2], 0) : UINT32_MAX;
+}
+
+/* The kind in which `width` words are loaded or stored. */
+static enum ir_kind access_kind(const struct wgsl_writer *w, const struct wgsl_memory *memory,
+                                const struct ir_insn *insn, unsigned width)
+{
+    uint32_t word = fixed_word(w, memory, insn);
+    return word == UINT32_MAX ? memory->kind : wgsl_run_kind(memory, word, width);
+}
+
 /* Prints the call of an accessor up to its last index. */
 static void start_access(struct wgsl_writer *w, struct wgsl_memory *memory, const struct ir_insn *insn,
                          unsigned accessor)
 {
-    wgsl_call_accessor(w, memory, accessor);
+    uint32_t word = fixed_word(w, memory, insn);
+    if (word == UINT32_MAX)
+        wgsl_call_accessor(w, memory, accessor);
+    else
+        wgsl_call_run(w, memory, word, accessor);
     wgsl_operand(w, insn->arg[memory->indexing == WGSL_BY_WORD ? 2 : 1], IR_U32, WGSL_LOOSE);
-    if (memory->indexing == WGSL_BY_BOTH)
+    if (memory->indexing == WGSL_BY_BOTH && word == UINT32_MAX)
         wgsl_argument(w, insn->arg[2], IR_U32);
 }
 
@@ -150,24 +172,27 @@ static void put_atomic(struct wgsl_writer *w, struct wgsl_memory *memory, const 
 
 static void put_counter(struct wgsl_writer *w, const struct wgsl_memory *memory, ir_ref step)
 {
-    if (w->program->interface.stage == DXL_STAGE_VERTEX) {
-        wgsl_print(w, "%s_counter", memory->name.chars);
-    } else if (ir_is_constant(w->program, step) && ir_constant_word(w->program, step, 0) == UINT32_MAX) {
-        wgsl_print(w, "atomicSub(&%s_counter, 1u)", memory->name.chars);
-    } else {
-        wgsl_print(w, "atomicAdd(&%s_counter", memory->name.chars);
+    bool counts = w->program->interface.stage != DXL_STAGE_VERTEX;
+    bool consumes = ir_is_constant(w->program, step) && ir_constant_word(w->program, step, 0) == UINT32_MAX;
+    if (counts)
+        wgsl_put(w, consumes ? "atomicSub(&" : "atomicAdd(&");
+    wgsl_print(w, "%s_counter", memory->counter->name.chars);
+    if (memory->counter->counter_words)
+        wgsl_print(w, "[%u]", memory->resource->counter_offset / 4);
+    if (counts && !consumes)
         wgsl_argument(w, step, IR_U32);
-        wgsl_put(w, ")");
-    }
+    if (counts)
+        wgsl_put(w, consumes ? ", 1u)" : ")");
 }
 
 void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn)
 {
     struct wgsl_memory *memory = wgsl_memory_of(w, insn->arg[0]);
     bool is_load = insn->op == IR_LOAD || (insn->op == IR_LOAD_CONSTANT && !ir_is_constant(w->program, insn->arg[1]));
-    bool casts = is_load && insn->kind != memory->kind;
+    enum ir_kind kind = is_load ? access_kind(w, memory, insn, insn->lanes) : insn->kind;
+    bool casts = insn->kind != kind;
     if (casts)
-        wgsl_open_cast(w, memory->kind, insn->kind, insn->lanes);
+        wgsl_open_cast(w, kind, insn->kind, insn->lanes);
     if (insn->op == IR_LOAD_CONSTANT)
         put_register(w, memory, insn->arg[1]);
     else if (insn->op == IR_ATOMIC)
@@ -214,7 +239,7 @@ void wgsl_write_store(struct wgsl_writer *w, const struct ir_insn *insn)
         put_array_place(w, memory, insn);
     }
     wgsl_put(w, is_helper || memory->atomic ? ", " : " = ");
-    wgsl_operand(w, insn->arg[3], memory->kind, WGSL_LOOSE);
+    wgsl_operand(w, insn->arg[3], access_kind(w, memory, insn, width), WGSL_LOOSE);
     wgsl_put(w, is_helper || memory->atomic ? ");\n" : ";\n");
 }
 
@@ -265,10 +290,17 @@ static void put_word(struct wgsl_writer *w, const struct wgsl_memory *memory, co
     wgsl_put(w, after);
 }
 
-/* The range of a raw buffer is checked for each word. */
+/* Each word of a raw buffer has its own range check, and each of a typed element its own search. */
 static bool goes_word_by_word(const struct wgsl_memory *memory, unsigned width)
 {
-    return memory->resource && memory->indexing == WGSL_BY_WORD && width > 1;
+    return memory->resource && (memory->indexing == WGSL_BY_WORD || memory->member_names) && width > 1;
+}
+
+static void call_for_word(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor, unsigned offset)
+{
+    wgsl_call_accessor(w, memory, accessor);
+    wgsl_put(w, memory->member_names ? "element, " : "");
+    put_word_index(w, offset);
 }
 
 static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned width)
@@ -277,6 +309,10 @@ static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, uns
     wgsl_print(w, ") -> %s {\n", type);
     if (!goes_word_by_word(memory, width))
         put_guard(w, memory, width);
+    if (memory->member_names && width == 1) {
+        wgsl_search_members(w, memory, false);
+        return;
+    }
     wgsl_put(w, "    return ");
     if (width > 1)
         wgsl_print(w, "%s(", type);
@@ -284,8 +320,7 @@ static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, uns
         if (i)
             wgsl_put(w, width == 4 || memory->atomic ? ",\n        " : ", ");
         if (goes_word_by_word(memory, width)) {
-            wgsl_call_accessor(w, memory, WGSL_LOADER);
-            put_word_index(w, i);
+            call_for_word(w, memory, WGSL_LOADER, i);
             wgsl_put(w, ")");
         } else {
             put_word(w, memory, memory->atomic ? "atomicLoad(&" : "", i, memory->atomic ? ")" : "");
@@ -300,11 +335,14 @@ static void define_storer(struct wgsl_writer *w, struct wgsl_memory *memory, uns
     wgsl_print(w, ", value: %s) {\n", wgsl_type(memory->kind, width));
     if (!by_word)
         put_guard(w, memory, 0);
+    if (memory->member_names && width == 1) {
+        wgsl_search_members(w, memory, true);
+        return;
+    }
     for (unsigned i = 0; i < width; i++) {
         wgsl_put(w, "    ");
         if (by_word) {
-            wgsl_call_accessor(w, memory, WGSL_STORER);
-            put_word_index(w, i);
+            call_for_word(w, memory, WGSL_STORER, i);
             wgsl_put(w, ", value");
         } else {
             put_word(w, memory, memory->atomic ? "atomicStore(&" : "", i, memory->atomic ? ", value" : " = value");
@@ -354,6 +392,11 @@ static void define_register_loader(struct wgsl_writer *w, const struct wgsl_memo
 {
     const char *type = wgsl_type(buffer->kind, 4);
     uint32_t size = buffer->resource->size;
+    if (buffer->member_names) {
+        wgsl_print(w, "i0: u32) -> %s {\n", type);
+        wgsl_search_members(w, buffer, false);
+        return;
+    }
     wgsl_print(w, "i: u32) -> %s {\n    return select(%s(), %s[min(i, %uu)], i < %uu);\n", type, type,
                buffer->name.chars, size - 1, size);
 }

@@ -15,33 +15,33 @@ typedef char word[28];
 /* clang-format off */
 /* WGSL's keywords and reserved words. */
 static const word keywords[] = {
-    "abstract", "active", "alias", "alignas", "alignof", "as", "asm", "asm_fragment", "async", "attribute", "auto",
-    "await", "become", "binding_array", "break", "case", "cast", "catch", "class", "co_await", "co_return", "co_yield",
-    "coherent", "column_major", "common", "compile", "compile_fragment", "concept", "const", "const_assert",
-    "const_cast", "consteval", "constexpr", "constinit", "continue", "continuing", "crate", "debugger", "decltype",
-    "default", "delete", "demote", "demote_to_helper", "diagnostic", "discard", "do", "dynamic_cast", "else", "enable",
-    "enum", "explicit", "export", "extends", "extern", "external", "fallthrough", "false", "filter", "final", "finally",
-    "fn", "for", "friend", "from", "fxgroup", "get", "goto", "groupshared", "highp", "if", "impl", "implements",
-    "import", "inline", "instanceof", "interface", "layout", "let", "loop", "lowp", "macro", "macro_rules", "match",
-    "mediump", "meta", "mod", "module", "move", "mut", "mutable", "namespace", "new", "nil", "noexcept", "noinline",
-    "nointerpolation", "non_coherent", "noncoherent", "noperspective", "null", "nullptr", "of", "operator", "override",
-    "package", "packoffset", "partition", "pass", "patch", "pixelfragment", "precise", "precision", "premerge", "priv",
-    "protected", "pub", "public", "readonly", "ref", "regardless", "register", "reinterpret_cast", "require",
-    "requires", "resource", "restrict", "return", "self", "set", "shared", "sizeof", "smooth", "snorm", "static",
-    "static_assert", "static_cast", "std", "struct", "subroutine", "super", "switch", "target", "template", "this",
-    "thread_local", "throw", "trait", "true", "try", "type", "typedef", "typeid", "typename", "typeof", "union",
-    "unless", "unorm", "unsafe", "unsized", "use", "using", "var", "varying", "virtual", "volatile", "wgsl", "where",
-    "while", "with", "writeonly", "yield"
+    "NULL", "Self", "abstract", "active", "alias", "alignas", "alignof", "as", "asm", "asm_fragment", "async",
+    "attribute", "auto", "await", "become", "binding_array", "break", "case", "cast", "catch", "class", "co_await",
+    "co_return", "co_yield", "coherent", "column_major", "common", "compile", "compile_fragment", "concept", "const",
+    "const_assert", "const_cast", "consteval", "constexpr", "constinit", "continue", "continuing", "crate", "debugger",
+    "decltype", "default", "delete", "demote", "demote_to_helper", "diagnostic", "discard", "do", "dynamic_cast",
+    "else", "enable", "enum", "explicit", "export", "extends", "extern", "external", "fallthrough", "false", "filter",
+    "final", "finally", "fn", "for", "friend", "from", "fxgroup", "get", "goto", "groupshared", "highp", "if", "impl",
+    "implements", "import", "inline", "instanceof", "interface", "layout", "let", "loop", "lowp", "macro",
+    "macro_rules", "match", "mediump", "meta", "mod", "module", "move", "mut", "mutable", "namespace", "new", "nil",
+    "noexcept", "noinline", "nointerpolation", "non_coherent", "noncoherent", "noperspective", "null", "nullptr", "of",
+    "operator", "override", "package", "packoffset", "partition", "pass", "patch", "pixelfragment", "precise",
+    "precision", "premerge", "priv", "protected", "pub", "public", "readonly", "ref", "regardless", "register",
+    "reinterpret_cast", "require", "requires", "resource", "restrict", "return", "self", "set", "shared", "sizeof",
+    "smooth", "snorm", "static", "static_assert", "static_cast", "std", "struct", "subroutine", "super", "switch",
+    "target", "template", "this", "thread_local", "throw", "trait", "true", "try", "type", "typedef", "typeid",
+    "typename", "typeof", "union", "unless", "unorm", "unsafe", "unsized", "use", "using", "var", "varying", "virtual",
+    "volatile", "wgsl", "where", "while", "with", "writeonly", "yield"
 };
 
 /* The other names that a module may use, WGSL's and ours, each up to its first digit. */
 static const word taken[] = {
-    "Input", "NULL", "Output", "Self", "abs", "all", "any", "array", "arrayLength", "at_offset", "at_sample", "atomic",
-    "atomicAdd", "atomicAnd", "atomicCompareExchangeWeak", "atomicExchange", "atomicLoad", "atomicMax", "atomicMin",
-    "atomicOr", "atomicStore", "atomicSub", "atomicXor", "bgra", "bitcast", "bool", "ceil", "clamp", "comparand", "cos",
+    "Input", "Output", "abs", "all", "any", "array", "arrayLength", "at_offset", "at_sample", "atomic", "atomicAdd",
+    "atomicAnd", "atomicCompareExchangeWeak", "atomicExchange", "atomicLoad", "atomicMax", "atomicMin", "atomicOr",
+    "atomicStore", "atomicSub", "atomicXor", "bgra", "bitcast", "bool", "ceil", "clamp", "comparand", "cos",
     "countOneBits", "dot", "dpdxCoarse", "dpdxFine", "dpdyCoarse", "dpdyFine", "element", "exp", "extractBits",
     "firstLeadingBit", "firstTrailingBit", "floor", "fma", "fract", "from_bits", "ftoi", "ftou", "function", "group_id",
-    "icb", "imul_hi", "insertBits", "inverseSqrt", "is_nan", "jump", "log", "main", "max", "min", "mip", "old",
+    "icb", "imul_hi", "insertBits", "inverseSqrt", "is_nan", "jump", "log", "main", "mat", "max", "min", "mip", "old",
     "opaque", "out", "position", "private", "read", "read_write", "result", "reverseBits", "rgb", "rgba", "round",
     "sample_count", "sample_offset", "sampler", "sampler_comparison", "saturate", "select", "shift", "sin", "size",
     "sqrt", "storage", "storageBarrier", "textureBarrier", "textureDimensions", "textureGather", "textureGatherCompare",
@@ -158,25 +158,47 @@ static bool could_clash(const char *name, uint32_t size)
            !memcmp(name, "texture_", 8) || !memcmp(name, "exact_", 6);
 }
 
-/* The names given so far, in an open-addressed table. */
-struct name_set {
-    const char **slots;
-    uint32_t mask;
-};
-
-/* Ends the name, and adds it unless it is there already. */
-static bool claim(const struct name_set *set, char *name, uint32_t size)
+/* Ends the name, and takes it unless it is taken in that scope. Two names with one hash only cost a suffix. */
+static bool claim(struct wgsl_writer *w, uint32_t scope, char *name, uint32_t size)
 {
     name[size] = '\0';
-    uint32_t hash = 0;
+    uint64_t hash = scope;
     for (uint32_t i = 0; i < size; i++)
-        hash = (hash + (uint8_t)name[i]) * 0x9e3779b1U;
-    for (hash ^= hash >> 16; set->slots[hash & set->mask]; hash++) {
-        if (!strcmp(set->slots[hash & set->mask], name))
-            return false;
-    }
-    set->slots[hash & set->mask] = name;
-    return true;
+        hash = (hash * UINT64_C(0x9e3779b97f4a7c15) ^ (uint8_t)name[i]) + (hash >> 32);
+    return map_add(w->work, &w->names, hash, 0);
+}
+
+/* Appends "_n" and the first number from `number` on that gives a free name. */
+static struct wgsl_name claim_numbered(struct wgsl_writer *w, uint32_t scope, char *name, uint32_t size,
+                                       uint32_t number)
+{
+    name[size++] = '_';
+    name[size++] = 'n';
+    uint32_t end;
+    do
+        end = append_number(name, size, number++);
+    while (!claim(w, scope, name, end));
+    return (struct wgsl_name){name, end};
+}
+
+struct wgsl_name wgsl_name_global(struct wgsl_writer *w, const char *wanted)
+{
+    char *name = new_name(w->work);
+    uint32_t size = append_safely(name, 0, wanted);
+    size = size ? size : append_safely(name, 0, "unnamed");
+    if (!could_clash(name, size) && claim(w, 0, name, size))
+        return (struct wgsl_name){name, size};
+    return claim_numbered(w, 0, name, size, w->names.count);
+}
+
+struct wgsl_name wgsl_name_field(struct wgsl_writer *w, const char *wanted, uint32_t scope, uint32_t index)
+{
+    char *name = new_name(w->work);
+    uint32_t size = append_safely(name, 0, wanted);
+    size = size ? size : append_safely(name, 0, "unnamed");
+    if (!IS_LISTED(keywords, name, size) && claim(w, scope, name, size))
+        return (struct wgsl_name){name, size};
+    return claim_numbered(w, scope, name, size, index);
 }
 
 static uint32_t append_register(char *out, uint32_t size, const struct wgsl_memory *memory)
@@ -191,33 +213,25 @@ static uint32_t append_register(char *out, uint32_t size, const struct wgsl_memo
     return memory->array->storage == IR_STORAGE_TABLE ? size : append_number(out, size, memory->array->id);
 }
 
-static struct wgsl_name name_memory(struct wgsl_writer *w, const struct name_set *set, uint32_t index)
+static struct wgsl_name name_memory(struct wgsl_writer *w, uint32_t index)
 {
     const struct wgsl_memory *memory = &w->memories[index];
     char *name = new_name(w->work);
     uint32_t size = memory->resource && memory->resource->name ? append_safely(name, 0, memory->resource->name) : 0;
-    if (size && !could_clash(name, size) && claim(set, name, size))
+    if (size && !could_clash(name, size) && claim(w, 0, name, size))
         return (struct wgsl_name){name, size};
 
     if (size)
         name[size++] = '_';
     size = append_register(name, size, memory);
-    if (!claim(set, name, size)) {
-        name[size++] = '_';
-        name[size++] = 'n';
-        size = append_number(name, size, index);
-        name[size] = '\0';
-    }
-    return (struct wgsl_name){name, size};
+    return claim(w, 0, name, size) ? (struct wgsl_name){name, size} : claim_numbered(w, 0, name, size, index);
 }
 
 void wgsl_name_memories(struct wgsl_writer *w)
 {
-    uint32_t capacity = 4U << highest_bit(w->memory_count | 1);
-    struct name_set set = {WORK_ZEROED(w->work, const char *, capacity), capacity - 1};
     for (uint32_t i = 0; i < w->memory_count; i++) {
         if (w->memories[i].resource || w->memories[i].array)
-            w->memories[i].name = name_memory(w, &set, i);
+            w->memories[i].name = name_memory(w, i);
     }
 }
 

@@ -131,7 +131,7 @@ static void count_uses(const struct wgsl_writer *w)
         }
         if (node->kind == TREE_EDGE)
             count_edge(w, &walk, node);
-        else if (node->kind == TREE_BREAK || node->kind == TREE_RETURN)
+        else if (node->kind == TREE_BREAK || (node->kind == TREE_RETURN && !w->has_outputs))
             mark_exit(w, walk.owner, node->kind == TREE_RETURN);
         else if (condition_of(node))
             use(w, &walk, node->condition);
@@ -299,12 +299,16 @@ static enum ir_kind printed_kind(const struct wgsl_writer *w, const struct ir_in
     switch (insn->op) {
     case IR_INPUT:
         return w->ports[insn->imm].kind;
+    case IR_OVERRIDE:
+        return w->program->interface.overrides.items[insn->imm].kind;
     case IR_ATOMIC:
         return IR_U32;
     case IR_LOAD_CONSTANT:
         if (!ir_is_constant(w->program, insn->arg[1]))
             return insn->kind;
         memory = wgsl_memory_of(w, insn->arg[0]);
+        if (memory->resource->type)
+            return IR_VOID;
         return memory->members ? memory->members[ir_constant_word(w->program, insn->arg[1], 0)] : memory->kind;
     case IR_FETCH:
         return wgsl_texel_kind(wgsl_memory_of(w, insn->arg[0]));
@@ -321,14 +325,14 @@ static unsigned leaf_length(const struct wgsl_writer *w, const struct ir_insn *i
     if (insn->op == IR_RESOURCE || insn->op == IR_ARRAY)
         return wgsl_memory_of(w, ir_ref_of(index, 0, 1))->name.size;
     if (insn->op == IR_LOAD_CONSTANT && ir_is_constant(w->program, insn->arg[1]))
-        return wgsl_memory_of(w, insn->arg[0])->name.size + 3;
+        return wgsl_memory_of(w, insn->arg[0])->name.size + (ir_resource_of(w->program, insn->arg[0])->type ? 12 : 3);
     return 0;
 }
 
 /* Derivatives must not move under a `&&` or a guard. Other samples have a line of their own to be found by. */
 static bool keeps_its_line(const struct ir_insn *insn)
 {
-    return (ir_ops[insn->op].traits & (IR_EFFECT | IR_CONVERGENT)) ||
+    return (ir_ops[insn->op].traits & (IR_EFFECT | IR_CONVERGENT)) || insn->op == IR_OVERRIDE ||
            (insn->op >= IR_AT_CENTROID && insn->op <= IR_AT_OFFSET) || (insn->op >= IR_SAMPLE && insn->op <= IR_GATHER);
 }
 

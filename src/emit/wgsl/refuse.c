@@ -48,6 +48,8 @@ static void check_resource(struct work *work, const struct ir_interface *interfa
     const struct ir_shape *shape = &ir_shapes[resource->shape];
     bool is_texture = resource->shape != DXL_SHAPE_NONE && !shape->buffer;
     bool is_uav = resource->reg_class == DXL_CLASS_UAV;
+    if (resource->pushed)
+        refuse(work, "push constants that every browser takes");
     if (resource->ordered)
         refuse(work, "rasterizer-ordered views");
     if (shape->multisampled && shape->arrayed)

@@ -65,7 +65,7 @@ static void type_constant_buffers(struct wgsl_writer *w)
         if (memory->kind == IR_F32)
             continue;
         kinds[memory - w->memories] |= 1U << insn->kind;
-        if (memory->resource->access & IR_ACCESS_INDEXED)
+        if ((memory->resource->access & IR_ACCESS_INDEXED) || memory->resource->type)
             continue;
         if (!memory->members)
             memory->members = WORK_ZEROED(w->work, uint8_t, memory->resource->size);
@@ -122,18 +122,33 @@ static void require_storage_texture(struct wgsl_writer *w, const struct wgsl_mem
         ir_require(w->work, interface, "texture_formats_tier1");
 }
 
+/* Counters that share a binding are the elements of one array. */
+static void place_counter(struct wgsl_writer *w, struct map *bindings, uint32_t index)
+{
+    const struct ir_resource *buffer = w->memories[index].resource;
+    uint64_t key = (uint64_t)buffer->counter_set << 32 | buffer->counter_binding;
+    map_add(w->work, bindings, key, index);
+    struct wgsl_memory *first = &w->memories[map_get(bindings, key)];
+    w->memories[index].counter = first;
+    if (buffer->counter_offset)
+        first->counter_words = max_u32(first->counter_words, buffer->counter_offset / 4 + 1);
+}
+
 static void settle_memories(struct wgsl_writer *w)
 {
     const struct ir_program *program = w->program;
     uint32_t resources = program->interface.resources.count;
     w->memory_count = resources + program->arrays.count;
     w->memories = WORK_ZEROED(w->work, struct wgsl_memory, w->memory_count);
+    struct map counter_bindings = {0};
     bool has_mixed_constants = false, has_unfilterable = false;
     for (uint32_t i = 0; i < resources; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
         if (!resource->access)
             continue;
         w->memories[i] = resource_memory(w, resource);
+        if (resource->access & IR_ACCESS_COUNTER)
+            place_counter(w, &counter_bindings, i);
         has_mixed_constants |= resource->reg_class == DXL_CLASS_CBV && resource->kind != IR_F32;
         has_unfilterable |= resource->reg_class == DXL_CLASS_SRV && (resource->access & IR_ACCESS_SAMPLE) &&
                             (resource->depth || resource->unfilterable || resource->kind != IR_F32);
@@ -170,7 +185,9 @@ static void declare_constant_struct(struct wgsl_writer *w, const struct wgsl_mem
 static void put_word_type(struct wgsl_writer *w, const struct wgsl_memory *memory, uint32_t stride)
 {
     const char *word = memory->atomic ? "atomic<u32>" : wgsl_type(memory->kind, 1);
-    if (memory->indexing == WGSL_BY_BOTH)
+    if (memory->member_names)
+        wgsl_print(w, "%s_type", memory->name.chars);
+    else if (memory->indexing == WGSL_BY_BOTH)
         wgsl_print(w, "array<%s, %u>", word, stride);
     else
         wgsl_put(w, word);
@@ -231,12 +248,16 @@ static void declare_storage_buffer(struct wgsl_writer *w, const struct wgsl_memo
     wgsl_put(w, ": array<");
     put_word_type(w, memory, buffer->size);
     wgsl_put(w, ">");
-    if (buffer->access & IR_ACCESS_COUNTER) {
+    if (memory->counter == memory) {
         bool counts = interface->stage != DXL_STAGE_VERTEX;
         wgsl_put(w, ";\n");
         start_binding(w, buffer->counter_set, buffer->counter_binding, counts ? "<storage, read_write> " : "<storage> ",
                       memory->name);
-        wgsl_put(w, counts ? "_counter: atomic<u32>" : "_counter: u32");
+        const char *word = counts ? "atomic<u32>" : "u32";
+        if (memory->counter_words)
+            wgsl_print(w, "_counter: array<%s, %u>", word, memory->counter_words);
+        else
+            wgsl_print(w, "_counter: %s", word);
     }
 }
 
@@ -245,7 +266,7 @@ static void declare_resource(struct wgsl_writer *w, const struct wgsl_memory *me
     const struct ir_resource *resource = memory->resource;
     if (resource->reg_class == DXL_CLASS_CBV) {
         start_binding(w, resource->set, resource->binding, "<uniform> ", memory->name);
-        if (memory->members)
+        if (memory->members || memory->member_names)
             wgsl_print(w, ": %s_type", memory->name.chars);
         else
             wgsl_print(w, ": array<%s, %u>", wgsl_type(memory->kind, 4), resource->size);
@@ -303,13 +324,29 @@ static void declare_shared(struct wgsl_writer *w, const struct wgsl_memory *memo
     wgsl_print(w, ", %u>;\n", memory->indexing == WGSL_BY_WORD ? array->stride : array->length);
 }
 
+static void declare_overrides(struct wgsl_writer *w)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    w->overrides = WORK_NEW(w->work, struct wgsl_name, interface->overrides.count);
+    for (uint32_t i = 0; i < interface->overrides.count; i++) {
+        const struct ir_override *override = &interface->overrides.items[i];
+        if (!override->used)
+            continue;
+        w->overrides[i] = wgsl_name_global(w, override->name ? override->name : "");
+        wgsl_print(w, "@id(%u) override %s: %s = 0;\n", override->id, w->overrides[i].chars,
+                   wgsl_type(override->kind, 1));
+    }
+}
+
 void wgsl_declare_memories(struct wgsl_writer *w)
 {
     settle_memories(w);
     const struct wgsl_memory *end = w->memories + w->memory_count;
-    for (const struct wgsl_memory *memory = w->memories; memory < end; memory++) {
+    for (struct wgsl_memory *memory = w->memories; memory < end; memory++) {
         if (memory->members)
             declare_constant_struct(w, memory);
+        else if (memory->resource && memory->resource->type)
+            wgsl_declare_members(w, memory);
     }
     for (const struct wgsl_memory *memory = w->memories; memory < end; memory++) {
         if (memory->resource)
@@ -321,6 +358,7 @@ void wgsl_declare_memories(struct wgsl_writer *w)
     }
     if (w->broadcasts)
         wgsl_put(w, "var<workgroup> vote: u32;\n");
+    declare_overrides(w);
     wgsl_end_paragraph(w);
 }
 

@@ -66,7 +66,8 @@ static void write_computation(struct wgsl_writer *w, uint32_t value, bool declar
     wgsl_indent(w);
     if (declares) {
         name_value(w, value);
-        wgsl_put(w, "let ");
+        /* Arithmetic on an override itself would be folded, and might fail the pipeline. */
+        wgsl_put_field(w, w->program->insns.items[value].op == IR_OVERRIDE ? "var " : "let ", 4, 4);
     }
     if (w->values[value].form != WGSL_STATEMENT) {
         wgsl_value_name(w, value);

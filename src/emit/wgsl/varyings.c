@@ -48,42 +48,73 @@ static struct ir_varying *find_system(const struct wgsl_writer *w, enum ir_syste
     return NULL;
 }
 
+static void need_input(struct wgsl_writer *w, enum ir_system system)
+{
+    struct ir_varying *input = find_system(w, system, false);
+    if (!input) {
+        input = ARRAY_PUSH(w->work, w->program->interface.varyings);
+        *input =
+            (struct ir_varying){.semantic = "", .reg = IR_NO_REGISTER, .lanes = 1, .kind = IR_U32, .system = system};
+    }
+    input->used = 1;
+}
+
+static bool is_per_sample(const struct wgsl_writer *w, const struct ir_insn *evaluation)
+{
+    return w->program->interface.varyings.items[evaluation->imm].interpolation & IR_PER_SAMPLE;
+}
+
 void wgsl_survey_interpolation(struct wgsl_writer *w)
 {
-    bool at_sample = false;
     for (uint32_t i = 1; w->program->interface.stage == DXL_STAGE_PIXEL && i < w->program->insns.count; i++) {
-        unsigned op = w->program->insns.items[i].op;
-        w->interpolates |= op == IR_AT_SAMPLE || op == IR_AT_OFFSET;
-        at_sample |= op == IR_AT_SAMPLE;
+        const struct ir_insn *insn = &w->program->insns.items[i];
+        if (insn->op != IR_AT_SAMPLE && insn->op != IR_AT_OFFSET)
+            continue;
+        w->interpolates = true;
+        if (insn->op == IR_AT_SAMPLE || is_per_sample(w, insn))
+            need_input(w, IR_SYSTEM_SAMPLE_COUNT);
+        if (is_per_sample(w, insn))
+            need_input(w, IR_SYSTEM_SAMPLE_INDEX);
     }
-    if (!at_sample)
-        return;
-    struct ir_varying *count = find_system(w, IR_SYSTEM_SAMPLE_COUNT, false);
-    if (!count) {
-        count = ARRAY_PUSH(w->work, w->program->interface.varyings);
-        *count = (struct ir_varying){
-            .semantic = "", .reg = IR_NO_REGISTER, .lanes = 1, .kind = IR_U32, .system = IR_SYSTEM_SAMPLE_COUNT};
+}
+
+static void enable(struct wgsl_writer *w, const char *extension, const char *feature)
+{
+    wgsl_print(w, "enable %s;\n", extension);
+    ir_require(w->work, &w->program->interface, feature);
+}
+
+/* On a device that cannot clip, the pixel shader discards instead, by the distances among its inputs. */
+static void settle_clipping(struct wgsl_writer *w, struct ir_varying *distance)
+{
+    if (!options_device_lacks(w->options, "clip-distances")) {
+        if (distance->output && distance->used)
+            w->clip_distances = (uint8_t)max_u32(w->clip_distances, distance->element + distance->lanes);
+    } else if (distance->output) {
+        work_note(
+            w->work, DXL_NOTE_APPROXIMATION,
+            "without clip-distances it is the pixel shader that clips: link it, or give it the distances as inputs");
+    } else if (distance->reg < WGSL_MOST_LOCATIONS) {
+        w->clips_by_discard = true;
+        distance->used = (uint8_t)((1U << distance->lanes) - 1);
     }
-    count->used = 1;
 }
 
 void wgsl_enable_varyings(struct wgsl_writer *w)
 {
     struct ir_interface *interface = &w->program->interface;
     for (uint32_t i = 0; i < interface->varyings.count; i++) {
-        const struct ir_varying *varying = &interface->varyings.items[i];
-        if (varying->used && varying->output && varying->system == IR_SYSTEM_CLIP_DISTANCE)
-            w->clip_distances = (uint8_t)max_u32(w->clip_distances, varying->element + varying->lanes);
-        if (varying->used && varying->system == IR_SYSTEM_PRIMITIVE_ID && interface->stage == DXL_STAGE_PIXEL) {
-            wgsl_put(w, "enable primitive_index;\n");
-            ir_require(w->work, interface, "primitive-index");
-        }
+        struct ir_varying *varying = &interface->varyings.items[i];
+        if (varying->system == IR_SYSTEM_CLIP_DISTANCE)
+            settle_clipping(w, varying);
+        if (varying->used && varying->system == IR_SYSTEM_PRIMITIVE_ID && interface->stage == DXL_STAGE_PIXEL)
+            enable(w, "primitive_index", "primitive-index");
+        if (varying->blend_source == 2)
+            enable(w, "dual_source_blending", "dual-source-blending");
     }
     assert(w->clip_distances <= MOST_CLIP_DISTANCES);
-    if (w->clip_distances) {
-        wgsl_put(w, "enable clip_distances;\n");
-        ir_require(w->work, interface, "clip-distances");
-    }
+    if (w->clip_distances)
+        enable(w, "clip_distances", "clip-distances");
 }
 
 /* ---- Declarations ---- */
@@ -108,6 +139,8 @@ static void put_interpolation(struct wgsl_writer *w, const struct wgsl_location 
 
 static void note_system(struct wgsl_writer *w, const struct ir_varying *varying)
 {
+    if (varying->with_base)
+        return;
     if (varying->system == IR_SYSTEM_VERTEX_ID)
         work_note(w->work, DXL_NOTE_ASSUMPTION, "WGSL's vertex ID includes the draw's base vertex, taken to be 0");
     else if (varying->system == IR_SYSTEM_INSTANCE_ID)
@@ -169,7 +202,10 @@ static void declare_located(struct wgsl_writer *w, uint32_t index, uint32_t at, 
         members->written |= 1U << at;
         members->name_of[at] = members->name_count;
         members->names[members->name_count++] = name;
-        wgsl_print(w, "    @location(%u) ", at);
+        if (varying->blend_source)
+            wgsl_print(w, "    @location(0) @blend_src(%u) ", at);
+        else
+            wgsl_print(w, "    @location(%u) ", at);
         put_interpolation(w, location);
         wgsl_print(w, "%s: %s,\n", name.chars + strlen(path), wgsl_type(location->kind, location->lanes));
     }
@@ -248,6 +284,18 @@ static void repair_position(struct wgsl_writer *w)
     w->ports[position - w->program->interface.varyings.items].name = wgsl_own_name(w, "position");
 }
 
+static void clip_by_discard(struct wgsl_writer *w)
+{
+    for (uint32_t i = 0; i < w->program->interface.varyings.count; i++) {
+        const struct ir_varying *distance = &w->program->interface.varyings.items[i];
+        for (unsigned lane = 0; distance->system == IR_SYSTEM_CLIP_DISTANCE && lane < distance->lanes; lane++) {
+            if (w->options->clip_distances >> (distance->element + lane) & 1)
+                wgsl_print(w, "    if %s.%c < 0 { discard; }\n", w->ports[i].name.chars,
+                           "xyzw"[w->ports[i].first + lane]);
+        }
+    }
+}
+
 void wgsl_open_main(struct wgsl_writer *w)
 {
     const struct ir_interface *interface = &w->program->interface;
@@ -269,6 +317,8 @@ void wgsl_open_main(struct wgsl_writer *w)
     wgsl_put(w, w->has_outputs ? " -> Output {\n    var out: Output;\n" : " {\n");
     if (is_pixel)
         repair_position(w);
+    if (w->clips_by_discard)
+        clip_by_discard(w);
     if (is_pixel && interface->early_depth)
         work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL cannot force the depth and stencil tests to run early");
 }
@@ -319,9 +369,10 @@ static void write_port(struct wgsl_writer *w, const struct wgsl_port *port, ir_r
 void wgsl_write_output(struct wgsl_writer *w, const struct ir_insn *insn)
 {
     const struct ir_varying *varying = &w->program->interface.varyings.items[insn->imm];
+    bool clips = varying->system == IR_SYSTEM_CLIP_DISTANCE && w->clip_distances;
     if (w->ports[insn->imm].name.size)
         write_port(w, &w->ports[insn->imm], insn->arg[0]);
-    for (unsigned lane = 0; varying->system == IR_SYSTEM_CLIP_DISTANCE && lane < varying->lanes; lane++) {
+    for (unsigned lane = 0; clips && lane < varying->lanes; lane++) {
         wgsl_indent(w);
         wgsl_print(w, "out.clip_distances[%u] = ", varying->element + lane);
         wgsl_operand(w, ir_slice(insn->arg[0], lane, 1), IR_F32, WGSL_LOOSE);
@@ -340,12 +391,21 @@ void wgsl_interpolate(struct wgsl_writer *w, const struct ir_insn *insn)
                   "WGSL cannot evaluate an input at a sample or an offset: it is extrapolated from its derivatives");
         wgsl_call_helper(w, insn->op == IR_AT_SAMPLE ? WGSL_AT_SAMPLE : WGSL_AT_OFFSET, insn->lanes);
     }
+    /* What is interpolated at the sample is first taken back to the centre. */
+    bool recentres = insn->op != IR_AT_CENTROID && is_per_sample(w, insn);
+    if (recentres)
+        wgsl_call_helper(w, WGSL_AT_OFFSET, insn->lanes);
     if (port->kind != IR_F32)
         wgsl_open_cast(w, port->kind, IR_F32, insn->lanes);
     wgsl_put_name(w, port->name);
     wgsl_swizzle(w, ir_ref_of(0, IR_XYZW >> 2 * port->first, insn->lanes), port->lanes);
     if (port->kind != IR_F32)
         wgsl_put(w, ")");
+    if (recentres) {
+        wgsl_put(w, ", -");
+        wgsl_call_helper(w, WGSL_SAMPLE_OFFSET, 1);
+        wgsl_put(w, "in.sample_index))");
+    }
     if (insn->op != IR_AT_CENTROID) {
         wgsl_argument(w, insn->arg[0], ir_operand_kind(w->program, insn, 0));
         wgsl_put(w, ")");

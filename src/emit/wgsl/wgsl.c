@@ -60,6 +60,7 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
 
     for (uint32_t i = 0; i < w.memory_count; i++)
         define_accessors(&w, &w.memories[i]);
+    wgsl_define_runs(&w);
     wgsl_define_helpers(&w);
     return text_finish(&w.text);
 }

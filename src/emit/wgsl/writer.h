@@ -8,10 +8,12 @@
 #ifndef EMIT_WGSL_WRITER_H
 #define EMIT_WGSL_WRITER_H
 
+#include "base/map.h"
 #include "base/text.h"
 #include "emit/wgsl/format.h"
 #include "emit/wgsl/layout.h"
 #include "emit/wgsl/wgsl.h"
+#include "ir/type.h"
 
 /* An identifier, or a member with its path. `chars` ends in a NUL, and has at least WGSL_SHORT bytes. */
 #define WGSL_SHORT 32
@@ -43,7 +45,7 @@ struct wgsl_value {
     uint8_t uses;              /* 0, 1, or 2 for whatever needs a name */
     uint8_t form;
     bool is_tall; /* too long for a line: a constructor then has one for each operand */
-    uint8_t kind; /* as printed: an input or a fixed constant has that of its declaration */
+    uint8_t kind; /* as printed: an input or a fixed constant has that of its declaration, or IR_VOID for members */
 };
 
 /* What the plan knows of a node of the tree. */
@@ -53,7 +55,7 @@ struct wgsl_step {
     uint32_t variables; /* the first of those that are declared before it, or 0 */
     uint32_t visible;   /* the first node from it on that prints anything */
     uint32_t reached;   /* the same, but as control runs: out of the arms of ifs */
-    bool exits;         /* a loop that a break or return leaves */
+    bool exits;         /* a loop that a break leaves, or a return with no value */
 };
 
 /* Where a varying lives: lanes from `first` on of a member, parameter or stand-in. */
@@ -80,12 +82,22 @@ struct wgsl_memory {
     struct wgsl_name name;
     struct ir_resource *resource; /* one of these two is NULL */
     const struct ir_array *array;
-    const struct wgsl_format *format; /* of a typed buffer or a storage texture */
-    uint8_t *members;                 /* of a constant buffer that is a struct: each register's kind, or IR_VOID */
+    const struct wgsl_format *format;  /* of a typed buffer or a storage texture */
+    uint8_t *members;                  /* of a constant buffer that is a struct: each register's kind, or IR_VOID */
+    const char **member_names;         /* of a buffer that has a type, by their IDs */
+    const struct wgsl_memory *counter; /* the buffer that declares the variable with its counter */
+    uint32_t counter_words;            /* of that variable, if it is an array and this buffer declares it */
     uint32_t accessors;
     uint8_t kind; /* of its words or texels, as declared */
     uint8_t indexing;
     bool atomic;
+};
+
+/* The accessors that start at one fixed word of a typed element. */
+struct wgsl_run {
+    struct wgsl_memory names; /* only `name` and `accessors` */
+    const struct wgsl_memory *buffer;
+    uint32_t word;
 };
 
 /* Helper functions that exist once for each width. One may call only those after it. */
@@ -131,9 +143,14 @@ struct wgsl_writer {
     struct wgsl_port *ports;      /* for each varying */
     struct wgsl_memory *memories; /* the resources, then the arrays */
     uint32_t memory_count;
+    struct wgsl_name *overrides;
+    ARRAY_OF(struct wgsl_run) runs;
+    struct map run_numbers; /* by memory and word */
+    struct map names;       /* the hashes of those that are taken */
+    uint32_t name_scopes;
 
     bool broadcasts, interpolates;
-    bool has_outputs;
+    bool has_outputs, clips_by_discard;
     uint8_t clip_distances; /* that a vertex shader writes */
 
     uint32_t depth;                 /* of indentation */
@@ -209,6 +226,12 @@ struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars);
 
 /* Names every resource and array that is used. */
 void wgsl_name_memories(struct wgsl_writer *w);
+
+/* A new name at module scope, as close to `wanted` as is safe. */
+struct wgsl_name wgsl_name_global(struct wgsl_writer *w, const char *wanted);
+
+/* Likewise for member `index` of the struct that has the number `scope`, from 1. */
+struct wgsl_name wgsl_name_field(struct wgsl_writer *w, const char *wanted, uint32_t scope, uint32_t index);
 
 /* Returns `path` followed by a member's name, made from the semantics of all varyings in the location of `varying`.
  * The name differs from the `count` others, which have the same path, and from the members for system values. */
@@ -288,7 +311,7 @@ void wgsl_declare_variables(struct wgsl_writer *w, uint32_t node);
 
 /* ---- varyings.c ---- */
 
-/* Sets `interpolates`, and adds the sample count to the inputs if IR_AT_SAMPLE needs it. */
+/* Sets `interpolates`, and adds the inputs that evaluating at a sample or an offset needs. */
 void wgsl_survey_interpolation(struct wgsl_writer *w);
 
 /* Writes the `enable` directives that the varyings need. */
@@ -330,6 +353,24 @@ void wgsl_define_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, uns
 
 /* Prints the name of a helper of `memory` and its opening parenthesis, and sees that it will be defined. */
 void wgsl_call_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor);
+
+/* ---- members.c: buffers that have a type ---- */
+
+/* Declares the buffer's structs, the outermost under its name and "_type". */
+void wgsl_declare_members(struct wgsl_writer *w, struct wgsl_memory *buffer);
+
+/* Prints an operand that is an IR_LOAD_CONSTANT of a fixed register. */
+void wgsl_constant_members(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind);
+
+/* The kind in which `width` words of an element are loaded and stored, from `word` on. */
+enum ir_kind wgsl_run_kind(const struct wgsl_memory *buffer, uint32_t word, unsigned width);
+
+/* As wgsl_call_accessor(), for a loader or storer that takes only the element. */
+void wgsl_call_run(struct wgsl_writer *w, const struct wgsl_memory *buffer, uint32_t word, unsigned accessor);
+void wgsl_define_runs(struct wgsl_writer *w);
+
+/* Prints the statements of an accessor that loads the register `i0`, or loads or stores `word` of `element`. */
+void wgsl_search_members(struct wgsl_writer *w, const struct wgsl_memory *buffer, bool stores);
 
 /* ---- texel.c: typed buffers ---- */
 
