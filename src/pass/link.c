@@ -270,6 +270,19 @@ static struct ir_program *rewrite_stage(struct linker *k, struct ir_program *pro
     return program;
 }
 
+/* A device that cannot clip leaves that to the pixel shader, which then takes the distances at their registers. */
+static void forward_distances(struct work *work, const struct ir_interface *producer, struct ir_interface *consumer)
+{
+    for (uint32_t i = 0; i < producer->varyings.count; i++) {
+        struct ir_varying distance = producer->varyings.items[i];
+        if (!distance.output || !distance.used || distance.stream || distance.system != IR_SYSTEM_CLIP_DISTANCE)
+            continue;
+        distance.output = distance.captured = false;
+        distance.used = 0;
+        *ARRAY_PUSH(work, consumer->varyings) = distance;
+    }
+}
+
 void pass_link(struct work *work, struct ir_program **producer, struct ir_program **consumer,
                const dxl_options *options)
 {
@@ -294,4 +307,6 @@ void pass_link(struct work *work, struct ir_program **producer, struct ir_progra
     *producer = rewrite_stage(&k, *producer, replace_output);
     if (*consumer)
         *consumer = rewrite_stage(&k, *consumer, replace_input);
+    if (*consumer && k.rasterizes && options_device_lacks(options, "clip-distances"))
+        forward_distances(work, &(*producer)->interface, &(*consumer)->interface);
 }

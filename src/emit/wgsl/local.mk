@@ -21,3 +21,7 @@ libcore_la_SOURCES += \
 	src/emit/wgsl/wgsl.h \
 	src/emit/wgsl/writer.c \
 	src/emit/wgsl/writer.h
+
+unit_tests += tests/emit/wgsl/text.test
+tests_emit_wgsl_text_test_SOURCES = tests/emit/wgsl/text.c
+

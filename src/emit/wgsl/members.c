@@ -6,6 +6,7 @@
 #include "emit/wgsl/writer.h"
 
 #define REGISTER 4U
+#define LONG_PLACE 16 /* from which on each part of a vector has a line */
 
 static const struct ir_type *root_of(const struct wgsl_memory *buffer)
 {
@@ -98,7 +99,7 @@ static void put_words(struct wgsl_writer *w, struct place place, uint32_t first,
         count = count == width ? count : lanes;
 
         if (at) {
-            wgsl_put(w, ", ");
+            wgsl_put(w, strlen(place.text) > LONG_PLACE ? ",\n        " : ", ");
         } else if (lanes < width) {
             constructs = true;
             wgsl_print(w, "%s(", wgsl_type(kind, width));
@@ -240,12 +241,17 @@ static void search_member(struct wgsl_writer *w, struct search search, struct pl
 {
     uint32_t start = member->offset / search.unit;
     wgsl_indent(w);
-    wgsl_print(w, "if i%u >= %uu && i%u < %uu {\n", level, start, level, start + member->type.size / search.unit);
+    wgsl_put(w, "if ");
+    if (start)
+        wgsl_print(w, "i%u >= %uu && ", level, start);
+    wgsl_print(w, "i%u < %uu {\n", level, start + member->type.size / search.unit);
     w->depth++;
-    wgsl_indent(w);
-    wgsl_print(w, "let i%u = i%u - %uu;\n", level + 1, level, start);
+    if (start) {
+        wgsl_indent(w);
+        wgsl_print(w, "let i%u = i%u - %uu;\n", level + 1, level, start);
+    }
     const char *text = work_format(w->work, "%s.%s", parent.text, parent.buffer->member_names[member->id]);
-    search_within(w, search, (struct place){parent.buffer, &member->type, text}, level + 1);
+    search_within(w, search, (struct place){parent.buffer, &member->type, text}, level + (start != 0));
     w->depth--;
     wgsl_indent(w);
     wgsl_put(w, "}\n");

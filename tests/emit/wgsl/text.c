@@ -1,0 +1,170 @@
+/* How the WGSL reads, and what is refused. That it is valid and right is left to the tests that have judges. */
+#include "../../dxbc/steps.h"
+
+#include "emit/wgsl/wgsl.h"
+#include "lift/lift.h"
+#include "pass/bind.h"
+
+#define PIXEL                                          \
+    "ps_5_0\ndcl_globalFlags refactoringAllowed\n"     \
+    "dcl_constantbuffer cb0[4], immediateIndexed\n"    \
+    "dcl_input_ps linear v0\ndcl_input_ps linear v1\n" \
+    "dcl_output o0\ndcl_temps 2\n"
+
+#define assert_lacks(text, part)                           \
+    do {                                                   \
+        if (strstr((text), (part)))                        \
+            fail_msg("\"%s\" is in:\n%s", (part), (text)); \
+    } while (0)
+
+struct translation {
+    dxl_bytes container;
+    const char *const *names; /* for the resources in order, up to a NULL; or NULL */
+    const char *text;
+};
+
+static void translate_step(struct work *work, void *argument)
+{
+    static const dxl_options options = {.sample_count = 1, .clip_distances = 0xff};
+    struct translation *translation = argument;
+    struct dxbc_container container;
+    dxbc_container_read(work, translation->container.data, translation->container.size, &container);
+    struct ir_program *program = lift(work, &container, &options, true);
+    for (uint32_t i = 0; translation->names && translation->names[i]; i++)
+        program->interface.resources.items[i].name = translation->names[i];
+    pass_bind(work, program, DXL_TARGET_WGSL, &options);
+    translation->text = wgsl_emit(work, program, structurize(work, program), &options).data;
+}
+
+static const char *named_wgsl(struct work *work, const char *listing, const char *const *names)
+{
+    struct translation translation = {assembled(work, listing).bytes, names, NULL};
+    if (work_try(work, translate_step, &translation) != DXL_OK)
+        fail_msg("%s", work->error);
+    return translation.text;
+}
+
+static const char *wgsl(struct work *work, const char *listing)
+{
+    return named_wgsl(work, listing, NULL);
+}
+
+static void mad_is_one_line_without_casts(void **state)
+{
+    const char *text = wgsl(*state, PIXEL "mad o0, v1, cb0[0], v0\nret");
+    assert_contains(text, "var<uniform> cb0: array<vec4f, 4>;\n");
+    assert_contains(text, "{\n    var out: Output;\n    out.target0 = in.texcoord1 * cb0[0] + in.texcoord;\n"
+                          "    return out;\n}\n");
+    assert_lacks(text, "bitcast");
+}
+
+static void splats_are_scalars_and_parentheses_are_few(void **state)
+{
+    const char *text = wgsl(*state, PIXEL "add r0, v0, l(-0.5, -0.5, -0.5, -0.5)\nmul r0, r0, cb0[1].zzzz\n"
+                                          "add o0, r0, -v1\nret");
+    assert_contains(text, "= (in.texcoord - 0.5) * cb0[1].z - in.texcoord1;");
+}
+
+static void a_loop_is_a_while_that_accumulates(void **state)
+{
+    const char *text = wgsl(*state, PIXEL "mov r0, v0\nmov r1.x, l(0)\nloop\nuge r1.y, r1.x, l(4)\nbreakc_nz r1.y\n"
+                                          "lt r1.y, r0.x, l(1.0)\nif_nz r1.y\nadd r0, r0, v1\nendif\n"
+                                          "iadd r1.x, r1.x, l(1)\nendloop\nmov o0, r0\nret");
+    assert_contains(text, "    while v1 < 4u {\n        if v2.x < 1.0 {\n            v2 += in.texcoord1;\n        }\n"
+                          "        v1 += 1u;\n    }\n");
+    assert_lacks(text, "continue");
+}
+
+static void nested_elses_are_a_chain(void **state)
+{
+    const char *text = wgsl(*state, PIXEL "if_nz cb0[0].x\nmov r0, v0\nelse\nif_nz cb0[0].y\nmov r0, v1\nelse\n"
+                                          "mov r0, cb0[1]\nendif\nendif\nmov o0, r0\nret");
+    assert_contains(text, "    } else if cb0.c0.y != 0u {\n        v1 = in.texcoord1;\n    } else {\n");
+}
+
+static void mixed_constants_are_a_struct(void **state)
+{
+    const char *text = wgsl(*state, PIXEL "itof r0, cb0[0]\nmul o0, r0, cb0[3]\nret");
+    assert_contains(text, "struct cb0_type {\n    @size(48) c0: vec4i,\n    c3: vec4f,\n}");
+    assert_contains(text, "= vec4f(cb0.c0) * cb0.c3;");
+}
+
+static void helpers_appear_only_when_called(void **state)
+{
+    const char *text = wgsl(*state, PIXEL "ftou r0.xy, v0.xyxx\nutof o0, r0.xyxy\nret");
+    assert_contains(text, "\nfn ftou2(");
+    assert_contains(text, "\nfn is_nan2(");
+    assert_lacks(text, "fn ftou(");
+    assert_lacks(text, "fn ftoi");
+}
+
+static void a_load_stays_before_a_store(void **state)
+{
+    const char *text = wgsl(*state, "cs_5_0\ndcl_uav_raw u0\ndcl_temps 1\ndcl_thread_group 1, 1, 1\n"
+                                    "ld_raw r0.x, l(0), u0.xxxx\nstore_raw u0.x, l(0), l(1)\n"
+                                    "store_raw u0.x, l(4), r0.x\nret");
+    assert_contains(text, "let v1 = u0_load(0u);\n    u0_store(0u, 1u);\n    u0_store(1u, v1);\n}");
+}
+
+static void names_from_the_file_are_made_safe(void **state)
+{
+    static const char *const names[][2] = {
+        {"$Globals", "Globals"}, {"yield", "yield_cb1"},  {"abstract", "abstract_cb2"},
+        {"min", "min_cb3"},      {"vec3f", "vec3f_cb4"},  {"Globals", "Globals_cb5"},
+        {"v1", "v1_cb6"},        {"\xc3\xa9\n", "cb7"},   {"a;\n}fn x(){//", "a_fn_x"},
+        {"cb7", "cb7_cb9"},      {"__9lives__", "lives"}, {"lives_load", "lives_load_cb11"},
+        {"Self", "Self_cb12"},   {"write", "write_cb13"},
+    };
+    struct work *work = *state;
+    const char *given[COUNT_OF(names) + 1] = {NULL};
+    const char *declarations = "", *code = "";
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
+        given[i] = names[i][0];
+        declarations = work_format(work, "%sdcl_constantbuffer cb%u[1], immediateIndexed\n", declarations, i);
+        code = work_format(work, "%sadd r0, r0, cb%u[0]\n", code, i);
+    }
+    const char *listing =
+        work_format(work, "ps_5_0\n%sdcl_output o0\ndcl_temps 1\n%smov o0, r0\nret", declarations, code);
+    const char *text = named_wgsl(work, listing, given);
+    for (unsigned i = 0; i < COUNT_OF(names); i++)
+        assert_contains(text, work_format(work, "@binding(%u) var<uniform> %s: ", i, names[i][1]));
+}
+
+static void a_vertex_shader_always_has_a_position(void **state)
+{
+    struct work *work = *state;
+    const char *text = wgsl(work, "vs_5_0\ndcl_input v0.xy\ndcl_output o0.xy\nmov o0.xy, v0.xyxx\nret");
+    assert_contains(text, "@builtin(position) position: vec4f");
+    assert_contains(text, "out.texcoord = vec4f(in.texcoord, 0.0, 0.0);");
+    assert_contains(ARRAY_LAST(work->notes).text, "no position");
+}
+
+static void what_wgsl_lacks_is_refused_by_name(void **state)
+{
+    static const char *const cases[][2] = {
+        {PIXEL "ftod r0.xy, v0.x\ndtof o0.x, r0.xyxy\nret", "doubles"},
+        {"ps_5_0\ndcl_output oStencilRef\nmov oStencilRef, l(1)\nret", "stencil reference"},
+        {"cs_5_0\ndcl_uav_typed_texture2d (uint,uint,uint,uint) u0\ndcl_thread_group 1, 1, 1\n"
+         "atomic_iadd u0, l(0, 0, 0, 0), l(1)\nret",
+         "atomics on typed textures"},
+    };
+    struct work *work = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct translation translation = {assembled(work, cases[i][0]).bytes, NULL, NULL};
+        assert_int_equal(work_try(work, translate_step, &translation), DXL_ERROR_UNSUPPORTED);
+        assert_contains(work->error, cases[i][1]);
+        assert_contains(work->error, "--spirv");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WORK_TEST(mad_is_one_line_without_casts),         WORK_TEST(splats_are_scalars_and_parentheses_are_few),
+        WORK_TEST(a_loop_is_a_while_that_accumulates),    WORK_TEST(nested_elses_are_a_chain),
+        WORK_TEST(mixed_constants_are_a_struct),          WORK_TEST(helpers_appear_only_when_called),
+        WORK_TEST(a_load_stays_before_a_store),           WORK_TEST(names_from_the_file_are_made_safe),
+        WORK_TEST(a_vertex_shader_always_has_a_position), WORK_TEST(what_wgsl_lacks_is_refused_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
