@@ -92,7 +92,7 @@ static void store_target(const struct draw *draw, const struct ir_varying *varyi
     const uint32_t *rows[4];
     for (unsigned k = 0; k < 4; k++) {
         rows[k] = job_row(&draw->job.outputs, 0, machine_slot(varying), k);
-        if (is_packed)
+        if (is_packed && format->bits[k])
             pack_unorm(packed, rows[k], format->bits[k], format->offset[k]);
     }
 

@@ -83,6 +83,7 @@ void machine_input(struct machine *m, const struct machine_step *step)
     }
 }
 
+/* An action of its own, since what it reads may change. */
 void machine_read_output(struct machine *m, const struct machine_step *step)
 {
     machine_input(m, step);
