@@ -25,3 +25,4 @@ libcore_la_SOURCES += \
 unit_tests += tests/emit/wgsl/text.test
 tests_emit_wgsl_text_test_SOURCES = tests/emit/wgsl/text.c
 
+script_tests += tests/emit/wgsl/limits.mjs tests/emit/wgsl/typed-buffers.mjs

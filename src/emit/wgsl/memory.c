@@ -403,11 +403,16 @@ static void define_register_loader(struct wgsl_writer *w, const struct wgsl_memo
 
 static void define_table_loader(struct wgsl_writer *w, const struct wgsl_memory *table)
 {
-    wgsl_print(w, "i: u32) -> %s {\n    return %s", wgsl_type(table->kind, table->array->stride), table->name.chars);
-    if (wgsl_is_split(table->array))
-        wgsl_print(w, "[i / %uu][i %% %uu];\n", WGSL_TABLE_PART, WGSL_TABLE_PART);
-    else
-        wgsl_put(w, "[i];\n");
+    wgsl_print(w, "i: u32) -> %s {\n", wgsl_type(table->kind, table->array->stride));
+    if (!wgsl_is_split(table->array)) {
+        wgsl_print(w, "    return %s[i];\n", table->name.chars);
+        return;
+    }
+    uint32_t last = (table->array->length - 1) / WGSL_TABLE_PART;
+    for (uint32_t part = 0; part < last; part++)
+        wgsl_print(w, "    if i < %uu { return %s_p%u[i %% %uu]; }\n", (part + 1) * WGSL_TABLE_PART, table->name.chars,
+                   part, WGSL_TABLE_PART);
+    wgsl_print(w, "    return %s_p%u[i %% %uu];\n", table->name.chars, last, WGSL_TABLE_PART);
 }
 
 void wgsl_define_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor)

@@ -33,7 +33,8 @@ static void touch(struct wgsl_value *value, uint32_t node)
 static inline void use(const struct wgsl_writer *w, const struct walk *walk, ir_ref ref)
 {
     struct wgsl_value *value = &w->values[ir_value(ref)];
-    unsigned whole = (ref == ir_whole(w->program, ir_value(ref))) | (ir_insn_of(w->program, ref)->lanes == 1);
+    unsigned whole = ref == ir_whole(w->program, ir_value(ref));
+    whole |= ir_insn_of(w->program, ref)->lanes == 1;
     value->uses = (uint8_t)(NAMED - (whole & !value->uses & (value->mark == walk->run)));
     touch(value, walk->node);
 }

@@ -284,36 +284,29 @@ static void declare_resource(struct wgsl_writer *w, const struct wgsl_memory *me
 
 /* ---- Arrays ---- */
 
-/* Prints `count` elements as one array. Those past the table's end are zeros. */
 static void put_table_part(struct wgsl_writer *w, const struct ir_array *table, uint32_t first, uint32_t count)
 {
-    static const uint32_t zeros[4];
     uint32_t on_a_line = table->stride == 1 ? 8 : 4 / table->stride;
-    wgsl_print(w, "array<%s, %u>(", wgsl_type(table->kind, table->stride), count);
+    wgsl_print(w, " = array<%s, %u>(", wgsl_type(table->kind, table->stride), count);
     for (uint32_t i = 0; i < count; i++) {
         wgsl_put(w, i % on_a_line ? " " : "\n    ");
-        const uint32_t *words = first + i < table->length ? &table->data[(first + i) * table->stride] : zeros;
-        wgsl_literal(w, words, table->stride, table->kind);
+        wgsl_literal(w, &table->data[(first + i) * table->stride], table->stride, table->kind);
         wgsl_put(w, ",");
     }
-    wgsl_put(w, "\n)");
+    wgsl_put(w, "\n);\n\n");
 }
 
 static void declare_table(struct wgsl_writer *w, const struct wgsl_memory *memory)
 {
     const struct ir_array *table = memory->array;
+    uint32_t part = wgsl_is_split(table) ? WGSL_TABLE_PART : table->length;
     wgsl_end_paragraph(w);
-    wgsl_print(w, "const %s = ", memory->name.chars);
-    if (wgsl_is_split(table)) {
-        for (uint32_t first = 0; first < table->length; first += WGSL_TABLE_PART) {
-            wgsl_put(w, first ? ", " : "array(");
-            put_table_part(w, table, first, WGSL_TABLE_PART);
-        }
-        wgsl_put(w, ")");
-    } else {
-        put_table_part(w, table, 0, table->length);
+    for (uint32_t first = 0; first < table->length; first += part) {
+        wgsl_print(w, "const %s", memory->name.chars);
+        if (wgsl_is_split(table))
+            wgsl_print(w, "_p%u", first / part);
+        put_table_part(w, table, first, min_u32(part, table->length - first));
     }
-    wgsl_put(w, ";\n\n");
 }
 
 static void declare_shared(struct wgsl_writer *w, const struct wgsl_memory *memory)

@@ -336,7 +336,8 @@ static inline struct wgsl_memory *wgsl_memory_of(const struct wgsl_writer *w, ir
     return &w->memories[insn->imm + (insn->op == IR_ARRAY ? w->program->interface.resources.count : 0)];
 }
 
-/* An array's constructor takes at most 2047 elements, so a longer table is an array of such parts. */
+/* An array's constructor takes at most 2047 elements, and Tint no constant past 64 KiB. So a longer table is several
+ * constants, `icb_p0` and so on. */
 #define WGSL_TABLE_PART 1024U
 
 static inline bool wgsl_is_split(const struct ir_array *table)

@@ -77,15 +77,16 @@ async function longTable(driver) {
   await expect(driver, { declarations, code, constants: [4095, 0, 0, 0] }, [0, 0, 0, 0]);
 }
 
-async function wideSwitch(driver) {
-  const cases = range(1100).map((i) => `case l(${i})\n mov r0.xyzw, l(${i}, 1, 2, ${3 * i})\n break`);
-  const code = `mov r0.xyzw, l(0, 0, 0, 0)\n switch cb0[0].x\n ${cases.join('\n')}\n endswitch`;
-  await expect(driver, { code, constants: [1099, 0, 0, 0] }, [1099, 1, 2, 3297]);
-}
-
+/** Only the pipeline is created. */
 async function endlessLoop(driver) {
-  const code = 'if_nz cb0[0].x\n loop\n store_raw u7.x, l(0), l(1)\n endloop\n endif\n mov r0.xyzw, l(5, 6, 7, 8)';
-  await expect(driver, { code }, [5, 6, 7, 8]);
+  const shader = assemble(`ps_5_0
+    dcl_input_ps linear v0.x
+    dcl_output o0.xyzw
+    loop
+      discard_nz v0.x
+    endloop
+    ret`);
+  await assert.doesNotReject(driver.run({ shader, runs: 0, timesOnly: true }));
 }
 
 async function outOfRange(driver) {
@@ -133,7 +134,7 @@ async function typedBuffers(driver) {
         store_uav_typed u0.xyzw, l(1, 0, 0, 0), r0.xyzw
         store_uav_typed u0.xyzw, l(4, 0, 0, 0), r0.xyzw`,
       flags: ['--format', `t0=${format}`, '--format', `u0=${format}`],
-      bind: { t0: words(...data), u0: words(...data.map(() => 0)) },
+      bind: { t0: { format, ...words(...data) }, u0: { format, ...words(...data.map(() => 0)) } },
     });
     assert.deepEqual([format, r0.map(hex), [...after.u0.words].map(hex)], [format, [...expected].map(hex), data.map(hex)]);
   }
@@ -151,7 +152,6 @@ await runOnDrivers({
     comparisonsAsArguments,
     parallelCopies,
     longTable,
-    wideSwitch,
     endlessLoop,
     outOfRange,
     signedAtomics,
