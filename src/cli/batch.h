@@ -71,11 +71,11 @@ struct batch {
     struct work work;
     struct text scratch;
     ARRAY_OF(const char *) strings;
-    ARRAY_OF(struct batch_shader *) shaders;
     ARRAY_OF(struct batch_find) finds;
     ARRAY_OF(struct batch_cause) causes;
-    struct map string_indices, shader_indices, cause_indices;
-    uint32_t places; /* the finds that are shaders */
+    struct map string_indices, cause_indices;
+    struct map shaders; /* from the hash in a shader's name to its first find */
+    uint32_t places;    /* the finds that are shaders */
     bool shows_bar, bar_is_up;
 
     _Atomic uint64_t read_bytes, next_progress;

@@ -170,11 +170,11 @@ static void remember(struct batch *batch, const char *line, size_t size)
         return;
     stamp += strlen(STAMP_MEMBER);
     char *end;
-    uint64_t value = strtoull(stamp, &end, 16);
+    uint64_t key = strtoull(stamp, &end, 16);
     if (end != stamp + STAMP_DIGITS || *end != '"')
         return;
     uint32_t result = batch_intern(batch, (dxl_bytes){end + 1, (size_t)(line + size - 2 - (end + 1))});
-    map_add(&batch->work, &batch->previous, value, result);
+    map_add(&batch->work, &batch->previous, key, result);
 }
 
 void batch_read_manifest(struct batch *batch)

@@ -46,22 +46,21 @@ static void claim(struct work *work, void *argument)
     struct job *job = argument;
     struct batch *batch = job->thread->batch;
     uint64_t key = (uint64_t)load_u32(job->sha1) << 32 | load_u32(job->sha1 + 4);
-    uint32_t index = map_get(&batch->shader_indices, key);
-    if (index == MAP_ABSENT) {
-        index = batch->shaders.count;
+    uint32_t first = map_get(&batch->shaders, key);
+    if (first == MAP_ABSENT) {
         job->shader = WORK_ZEROED(work, struct batch_shader, 1);
         memcpy(job->shader->sha1, job->sha1, sizeof job->sha1);
-        *ARRAY_PUSH(work, batch->shaders) = job->shader;
-        map_add(work, &batch->shader_indices, key, index);
     }
     struct batch_find find = {work_copy(work, job->place_members.data, job->place_members.size + 1, 1),
-                              job->found->offset, .shader = batch->shaders.items[index]};
+                              job->found->offset,
+                              .shader = job->shader ? job->shader : batch->finds.items[first].shader};
     if (memcmp(find.shader->sha1, job->sha1, sizeof job->sha1) != 0) {
         find.shader = NULL;
         find.problem = ",\"error\":\"another shader has the same name\"";
         batch_complain(batch, job->place, find.offset, BATCH_UNOPENED, "another shader has the same name");
     }
     *ARRAY_PUSH(work, batch->finds) = find;
+    map_add(work, &batch->shaders, key, batch->finds.count - 1);
     batch->places++;
 }
 

@@ -90,15 +90,15 @@ export function dcx(method, packed, size) {
 /** A Unity Shader object. Each platform is a list of segments. */
 export function unityShader(platforms, nested = true) {
   let end = 0;
-  const segments = platforms.map((list) =>
-    list.map((bytes) => {
+  const segments = platforms.map((platform) =>
+    platform.map((bytes) => {
       const packed = lz4(cat(le(4, 1, 12, bytes.length), '\x02', zeros(37), bytes));
       return { packed, offset: (end += packed.length) - packed.length, stored: packed.length, size: bytes.length + 50 };
     }),
   );
   const array = (key) => [
     le(4, platforms.length),
-    segments.map((list) => le(4, ...(nested ? [list.length] : []), ...list.map((segment) => segment[key]))),
+    segments.map((platform) => le(4, ...(nested ? [platform.length] : []), ...platform.map((segment) => segment[key]))),
   ];
   const ids = le(4, platforms.length, ...platforms.map((_, i) => 4 + i));
   const blob = segments.flat().map((segment) => segment.packed);
