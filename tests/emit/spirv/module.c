@@ -25,7 +25,7 @@ static struct module translate_with(void **state, const char *listing, dxl_optio
     dxl_bytes out;
     struct module module = {.status = dxl_translate(ctx, dxbc.data, dxbc.size, DXL_TARGET_SPIRV, options, &out)};
     module.size = out.size / 4;
-    module.words = out.size ? work_copy(work, out.data, module.size, 4) : NULL;
+    module.words = work_copy(work, out.data, module.size, 4);
     module.error = work_format(work, "%s", dxl_context_error(ctx));
     dxl_options_free(options);
     dxl_context_free(ctx);
