@@ -83,7 +83,7 @@ void reader_close(struct reader *reader)
 
 static bool reserve(struct reader *reader, size_t capacity)
 {
-    if (capacity <= reader->capacity)
+    if (!capacity || capacity <= reader->capacity)
         return true;
     uint8_t *grown = realloc(reader->buffer, capacity);
     if (!grown) {
