@@ -83,8 +83,9 @@ void reader_close(struct reader *reader)
 
 static bool reserve(struct reader *reader, size_t capacity)
 {
-    if (!capacity || capacity <= reader->capacity)
+    if (capacity <= reader->capacity)
         return true;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): it exceeds the old capacity, so it is not 0 */
     uint8_t *grown = realloc(reader->buffer, capacity);
     if (!grown) {
         reader->failure = reader_no_memory;
