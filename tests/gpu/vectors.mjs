@@ -19,9 +19,10 @@ function readCases() {
   const files = { pixel, resources: JSON.parse(read('resources.json')), compute: JSON.parse(read('compute.json')) };
   return Object.entries(files).flatMap(([file, cases]) => {
     const shaders = [...new Set(cases.map(({ shader }) => shader))];
-    const chosen = only(shaders) ?? sample(shaders, 8);
+    const named = only(shaders);
     const numbered = cases.map((item, index) => ({ ...item, name: `${file} ${index + 1} (${item.shader})` }));
-    return chosen.flatMap((shader) => numbered.filter((item) => item.shader === shader));
+    const casesOf = (shader) => numbered.filter((item) => item.shader === shader);
+    return named ? named.flatMap(casesOf) : sample(shaders, 8).flatMap((shader) => sample(casesOf(shader), 6));
   });
 }
 

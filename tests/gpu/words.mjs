@@ -4,9 +4,12 @@ import { Buffer } from 'node:buffer';
 export const range = (count) => [...Array(count).keys()];
 
 export const toWords = (list) =>
-  typeof list === 'string' ? Uint32Array.from(list ? list.split(',') : [], (word) => parseInt(word, 16)) : list;
+  typeof list === 'string' ? wordsOf(Buffer.from(list.replaceAll(',', ''), 'hex').swap32()) : list;
 
-export const toList = (words) => Array.from(words, (word) => (word >>> 0).toString(16).padStart(8, '0')).join(',');
+export function toList(words) {
+  const digits = Buffer.from(wordsOf(words).buffer).swap32().toString('hex');
+  return digits.match(/.{8}/g)?.join(',') ?? '';
+}
 
 export const bytesOf = (array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 

@@ -74,7 +74,6 @@ static const struct limit webgpu_limits[] = {
     {"maxUniformBuffersPerShaderStage", ANY_STAGE, UNIFORM_BUFFERS, 12},
     {"maxStorageBuffersPerShaderStage", ANY_STAGE, STORAGE_BUFFERS, 8},
     {"maxUniformBufferBindingSize", ANY_STAGE, UNIFORM_BYTES, 65536},
-    {"maxImmediateSize", ANY_STAGE, PUSHED_BYTES, 64},
     {"maxBindGroups", ANY_STAGE, SETS, 4},
     {"maxBindingsPerBindGroup", ANY_STAGE, BINDINGS, 1000},
     {"maxVertexAttributes", DXL_STAGE_VERTEX, INPUT_LOCATIONS, 16},

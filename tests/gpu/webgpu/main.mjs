@@ -65,7 +65,6 @@ function prepare(job, pipeline, resources) {
       const pass = begin(encoder);
       pass.setPipeline(pipeline.handle);
       groups.forEach((group, index) => pass.setBindGroup(index, group));
-      for (const { offset, bytes } of resources.immediates(pipeline)) pass.setImmediates(offset, bytes);
       record(pass);
       pass.end();
     });

@@ -59,9 +59,7 @@ export function createPipeline(device, description) {
   const { stages } = description;
   const modules = Object.fromEntries(stages.map((stage) => [stage.stage, programmableStage(device, stage)]));
   const groups = groupLayouts(device, stages);
-  const pushed = stages.flatMap(({ pushConstants = [] }) => pushConstants);
-  const immediateSize = Math.max(0, ...pushed.map(({ offset, size }) => offset + size));
-  const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle), immediateSize });
+  const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle) });
   const handle = modules.compute
     ? device.createComputePipeline({ layout, compute: modules.compute })
     : device.createRenderPipeline({ layout, ...renderState(description, modules) });

@@ -230,21 +230,8 @@ export class Resources {
     return { buffer };
   }
 
-  #keyOf(stage, { slot }) {
-    return [`${stage}.${slot}`, slot].find((name) => name in this.bind);
-  }
-
-  immediates({ stages }) {
-    return stages.flatMap(({ stage, pushConstants = [] }) =>
-      pushConstants.map((pushed) => {
-        const [bytes] = contentsOf({ ...this.bind[this.#keyOf(stage, pushed)], stride: pushed.size, elements: 1 });
-        return { offset: pushed.offset, bytes };
-      }),
-    );
-  }
-
   #bindingResource(stage, binding, entry) {
-    const key = this.#keyOf(stage, binding);
+    const key = [`${stage}.${binding.slot}`, binding.slot].find((name) => name in this.bind);
     if (entry.sampler) return this.device.createSampler(samplerDescriptor(this.bind[key] ?? {}, entry.sampler));
     const resource = this.bind[key] ?? blank(binding, entry);
     const readKey = binding.class === 'uav' ? key : undefined;
