@@ -169,7 +169,8 @@ typedef enum dxl_option {
     DXL_OPTION_UNBOUND_TARGETS = 14,   /* a mask: render targets whose outputs are left out */
     DXL_OPTION_LINK_BY_SEMANTIC = 15,  /* dxl_link() matches by semantic, and not by register as Direct3D does */
     DXL_OPTION_KEEP_LAYOUT = 16,       /* keep the bindings and inputs that specialising makes unused */
-    DXL_OPTION_TYPED_BUFFERS = 17      /* declare buffers with the members that RDEF names */
+    DXL_OPTION_TYPED_BUFFERS = 17,      /* declare buffers with the members that RDEF names */
+    DXL_OPTION_LONG_CONSTANTS = 18 /* an indexed constant buffer has all 4096 registers, unless its size is set */
 } dxl_option;
 
 /* Direct3D's vertex and instance IDs leave out the draw's base vertex and first instance; the targets' do not. */
@@ -246,8 +247,8 @@ DXL_API dxl_status dxl_options_set_stream_stride(dxl_options *options, uint32_t 
 /* States the value of a constant, whose code is then folded. `words` start at the first word that `name` names. */
 DXL_API dxl_status dxl_options_specialize(dxl_options *options, const char *name, const uint32_t *words, size_t count);
 
-/* The same from text, such as "1", "0.5, 2, 0x10" or "true". RDEF's type decides what a number becomes. Without one,
- * a number with a point or an exponent is a float, and another is a float only if the code reads nothing else. */
+/* The same from text, such as "1", "0.5, 2, 0x10" or "true". For a name from RDEF, its type decides what a whole
+ * number becomes. For a register, that is a float only if the code reads nothing else there. */
 DXL_API dxl_status dxl_options_specialize_text(dxl_options *options, const char *name, const char *values);
 
 /* Turns each word of a constant into a WGSL override or SPIR-V specialization constant. Reflection has their IDs. */

@@ -211,6 +211,7 @@ const struct cli_flag cli_flags[] = {
     {"unfilterable", "REG", "in WGSL, a float texture that cannot be filtered", set_slot_on, DXL_SLOT_UNFILTERABLE, NULL},
     {"read-write", "REG", "declare a UAV for both reading and writing", set_slot_on, DXL_SLOT_READ_WRITE, NULL},
     {"bound-size", "REG=BYTES", "how much is bound to a constant buffer", set_slot_numbers, DXL_SLOT_SIZE, NULL},
+    {"long-constants", NULL, "every indexed constant buffer has 64 KiB bound", set_switch, DXL_OPTION_LONG_CONSTANTS, NULL},
     {"descriptors", "REG=N", "how many an unbounded range has", set_slot_numbers, DXL_SLOT_COUNT, NULL},
     {"compact", NULL, "number each stage's bindings from 0", set_switch, DXL_OPTION_COMPACT_LAYOUT, NULL},
     {"bind", "REG=SET,BINDING", "where a register goes", set_slot_numbers, DXL_SLOT_SET, NULL},

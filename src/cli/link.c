@@ -15,6 +15,11 @@ enum { SPIRV = 256, WGSL };
 
 static const char *const stage_names[] = {"pixel", "vertex", "geometry", "hull", "domain"};
 
+struct place {
+    dxl_binding binding; /* without its strings */
+    dxl_stage stage;
+};
+
 struct job {
     dxl_context *ctx;
     dxl_options *options;
@@ -25,6 +30,8 @@ struct job {
     dxl_shader *shaders[MOST_STAGES], *linked[MOST_STAGES];
     struct cli_file modules[MOST_STAGES];
     json_t *stages;
+    struct place *places; /* of the stages so far */
+    size_t place_count;
 };
 
 static void print_help(void)
@@ -125,6 +132,48 @@ static bool emit_stage(struct job *job, size_t i)
     return true;
 }
 
+static bool overlap(const dxl_binding *a, const dxl_binding *b)
+{
+    if (a->descriptor ==  || b->descriptor == )
+        return a->descriptor == b->descriptor && a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+    return a->set == b->set && a->binding == b->binding;
+}
+
+/* The options may put resources of two stages in one place. That is only possible if they are of one type. */
+static bool may_share(const struct place *a, const struct place *b)
+{
+    bool possible = a->binding.descriptor == b->binding.descriptor;
+    cli_message(NULL, "%sthe options put %c%u of the %s shader and %c%u of the %s shader in one place, %s",
+                possible ? "note: " : "", "bstu"[a->binding.register_class], a -> binding.register_index,
+                stage_names[a->stage], "bstu"[b->binding.register_class], b -> binding.register_index,
+                stage_names[b->stage], possible ? "so both get the same data" : "but they differ in type");
+    return possible;
+}
+
+static bool place_stage(struct job *job, size_t i)
+{
+    const dxl_reflection *reflection;
+    if (!succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection)))
+        return false;
+    size_t before = job->place_count;
+    const dxl_binding *binding;
+    for (size_t n = 0; (binding = dxl_reflection_binding(reflection, n)); n++) {
+        struct place place = {*binding, dxl_shader_stage(job->linked[i])};
+        for (size_t j = 0; j < before; j++) {
+            if (overlap(&job->places[j].binding, binding) && !may_share(&job->places[j], &place))
+                return false;
+        }
+        struct place *places = realloc(job->places, (job->place_count + 1) * sizeof *places);
+        if (!places) {
+            cli_message(NULL, "out of memory");
+            return false;
+        }
+        job->places = places;
+        places[job->place_count++] = place;
+    }
+    return true;
+}
+
 static bool write_in_folder(const struct job *job, const char *name, dxl_bytes bytes)
 {
     size_t size = strlen(job->folder) + strlen(name) + 2;
@@ -180,7 +229,7 @@ static bool link_all(struct job *job)
         return false;
     cli_print_notes(NULL, job->ctx);
     for (size_t i = 0; i < job->count; i++) {
-        if (!emit_stage(job, i))
+        if (!emit_stage(job, i) || !place_stage(job, i))
             return false;
     }
     return write_all(job);
@@ -197,6 +246,7 @@ int cli_link(int argc, char **argv)
         dxl_shader_free(job.linked[i]);
         free(job.modules[i].data);
     }
+    free(job.places);
     json_decref(job.stages);
     dxl_options_free(job.options);
     dxl_context_free(job.ctx);

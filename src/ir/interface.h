@@ -78,6 +78,8 @@ struct ir_varying {
     bool patch;
     bool forced; /* an input that makes the shader run per sample, and so must be declared even if unused */
 
+    bool invariant; /* from pass_link(): an output that is data here, but was the position */
+
     /* From pass_pipeline_state(). */
     bool with_base;       /* a vertex or instance ID as the target gives it, with the draw's base still in it */
     uint8_t blend_source; /* 0; or 1 or 2 for the first or second source of a blend, both at location 0 */
@@ -107,6 +109,7 @@ enum ir_role {
 };
 
 #define IR_UNBOUNDED 0
+#define IR_MOST_CONSTANTS 4096U /* registers in a constant buffer */
 
 struct ir_resource {
     const char *name; /* from RDEF, or NULL */
@@ -126,6 +129,7 @@ struct ir_resource {
     bool ordered;    /* by the rasterizer */
 
     /* From pass_bind(). */
+    uint8_t channels;  /* of a texel, going by the code */
     bool depth;        /* WGSL: a depth texture */
     bool unfilterable; /* WGSL: a float texture that may not be filtered */
     uint32_t format;   /* DXGI_FORMAT of a typed UAV or, in WGSL, a typed buffer. In SPIR-V 0 means any */

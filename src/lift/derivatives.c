@@ -35,6 +35,9 @@ void lift_note_gradient(struct lifter *l, const struct dxbc_instruction *insn)
     case DXBC_OP_DERIV_RTY_FINE:
     case DXBC_OP_SAMPLE:
     case DXBC_OP_SAMPLE_B:
+    case DXBC_OP_SAMPLE_C:
+    case DXBC_OP_SAMPLE_C_CL_S:
+    case DXBC_OP_LOD:
     case DXBC_OP_SAMPLE_CL_S:
     case DXBC_OP_SAMPLE_B_CL_S:
         break;
@@ -70,9 +73,14 @@ void lift_hoist_gradients(struct lifter *l)
     }
 }
 
+bool lift_quad_may_be_split(const struct lifter *l)
+{
+    return l->gradients && l->flow && l->flow->divergent != LIFT_UNIFORM;
+}
+
 ir_ref lift_kept_derivative(struct lifter *l, enum ir_op op, const struct dxbc_operand *operand, unsigned mask)
 {
-    if (!l->gradients || !l->flow || l->flow->divergent == LIFT_UNIFORM)
+    if (!lift_quad_may_be_split(l))
         return IR_NONE;
     if (is_plain_constant(operand)) {
         ir_ref value = lift_float(l, operand, mask);

@@ -52,6 +52,18 @@ static void add_word(const struct binder *binder, uint32_t slot, enum record_wor
                                {LITERAL_BITS, value, value}};
 }
 
+/* A class must not inherit the data of an instance that was bound to the slot before. */
+static void forget_slot(const struct binder *binder, uint32_t slot)
+{
+    struct ir_known_word *words = binder->known->words.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < binder->known->words.count; i++) {
+        if (words[i].where.space != DXL_SPACE_ADDED || words[i].where.word / RECORD_WORDS != slot)
+            words[kept++] = words[i];
+    }
+    binder->known->words.count = kept;
+}
+
 /* Gives the type of the instance with that name, and states where its data lies. */
 static uint32_t bind_instance(const struct binder *binder, uint32_t slot, const char *name)
 {
@@ -125,6 +137,7 @@ static bool bind_class(const struct binder *binder, const struct setting *settin
         const struct dxbc_instruction *interface = interface_of(binder, slot);
         if (!interface)
             return false;
+        forget_slot(binder, slot);
         uint32_t table = table_named(binder, slot, setting->text);
         if (!lists_table(interface, table))
             work_fail(binder->work, DXL_ERROR_ARGUMENT, "%s is no class that %s can take; --reflect lists those",

@@ -11,6 +11,7 @@ struct lookup {
     const char *values; /* those still to be given out */
     struct ir_known_words *known;
     struct ir_word buffer;
+    uint32_t range; /* how many buffers the binding has, or 0 if they are unbounded */
     uint32_t words; /* named so far */
 };
 
@@ -141,6 +142,10 @@ static void add_variable(struct lookup *lookup, const struct dxbc_variable *vari
 {
     const struct dxbc_type *type = &variable->type;
     uint64_t first = variable->offset / 4;
+    uint32_t buffer = 0;
+    if (lookup->range != 1 && !(scan_index(&rest, &buffer) && buffer <= lookup->range - 1))
+        refuse(lookup, "it needs the index of a buffer within its range");
+    lookup->buffer.reg += buffer;
     for (;;) {
         uint32_t index = 0;
         bool indexed = scan_index(&rest, &index);
@@ -185,6 +190,7 @@ static bool add_named(struct lookup *lookup, struct dxbc_bindings bindings, stru
     for (uint32_t i = 0; i < bindings.count; i++) {
         const struct dxbc_binding *binding = &bindings.items[i];
         lookup->buffer = (struct ir_word){binding->space, binding->first, 0};
+        lookup->range = binding->count;
         for (uint32_t j = 0; binding->register_class == DXL_CLASS_CBV && j < buffers.count; j++) {
             if (!strcmp(buffers.items[j].name, binding->name) && add_from_buffer(lookup, &buffers.items[j]))
                 return true;

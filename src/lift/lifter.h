@@ -357,6 +357,9 @@ bool lift_compares(const struct dxbc_instruction *insn);
 void lift_note_gradient(struct lifter *l, const struct dxbc_instruction *insn);
 void lift_hoist_gradients(struct lifter *l);
 
+/* Only meaningful at an instruction that lift_note_gradient() took up. */
+bool lift_quad_may_be_split(const struct lifter *l);
+
 /* In divergent flow, the derivative of an operand for which Direct3D still defines one; else IR_NONE. */
 ir_ref lift_kept_derivative(struct lifter *l, enum ir_op op, const struct dxbc_operand *operand, unsigned mask);
 lift_rule lift_derivative;

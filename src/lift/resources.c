@@ -2,7 +2,6 @@
 #include "dxbc/rdef.h"
 #include "lift/lifter.h"
 
-#define MOST_CONSTANTS 4096U
 #define LARGEST_STRIDE 2048U
 #define MOST_REGISTERS 128U /* of one class, before 5.1 */
 
@@ -89,7 +88,7 @@ void lift_declare_binding(struct lifter *l, const struct dxbc_instruction *insn,
         set_stride(l, &resource, dxbc_word(insn, 0));
 
     if (resource.reg_class == DXL_CLASS_CBV) /* 0 means that the size is unknown */
-        resource.size = range.vectors ? min_u32(range.vectors, MOST_CONSTANTS) : MOST_CONSTANTS;
+        resource.size = range.vectors ? min_u32(range.vectors, IR_MOST_CONSTANTS) : IR_MOST_CONSTANTS;
     resource.comparison = resource.reg_class == DXL_CLASS_SAMPLER && dxbc_sampler_mode(insn) == DXBC_SAMPLER_COMPARISON;
     resource.coherent = resource.reg_class == DXL_CLASS_UAV && dxbc_is_globally_coherent(insn);
     resource.ordered = resource.reg_class == DXL_CLASS_UAV && dxbc_is_rasterizer_ordered(insn);
@@ -166,7 +165,7 @@ static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, ui
 
     /* fxc lets a constant index run past the range. Windows then uses whatever the root signature has there. */
     uint32_t known = ir_constant_word(l->program, element, 0);
-    if (known > INT32_MAX || (range.count != IR_UNBOUNDED && known >= range.count && known >= MOST_CONSTANTS))
+    if (known > INT32_MAX || (range.count != IR_UNBOUNDED && known >= range.count && known >= IR_MOST_CONSTANTS))
         LIFT_MALFORMED(l, "the register lies far outside its range");
     if (range.count != IR_UNBOUNDED && known >= range.count) {
         LIFT_REPAIR(l, "%c%u lies past the end of its range, which grows to hold it", ir_class_letter(range.reg_class),
@@ -196,7 +195,7 @@ ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir
         /* Windows reads whatever is bound, whatever was declared. */
         uint32_t reg = ir_constant_word(l->program, index, 0);
         LIFT_REPAIR(l, "cb%u is read past its declared size", buffer->id);
-        if (reg >= MOST_CONSTANTS)
+        if (reg >= IR_MOST_CONSTANTS)
             return ir_constant(&l->b, 0, 4);
         buffer->size = reg + 1;
     }

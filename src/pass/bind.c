@@ -26,7 +26,8 @@ struct binder {
     struct ir_interface *interface;
     const dxl_options *options;
     uint32_t taken[FIRST_ADDED / 32];
-    uint32_t next; /* of the added ones, or of the compact layout */
+    struct map stated; /* the bindings that the options place in the stage's own set, which the compact layout skips */
+    uint32_t next;     /* of the added ones, or of the compact layout */
 };
 
 const char *pass_slot_name(struct work *work, const struct ir_resource *resource)
@@ -67,9 +68,13 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
 static uint32_t next_binding(struct binder *binder, unsigned reg_class, uint32_t id)
 {
     dxl_stage stage = binder->interface->stage;
-    if (binder->options->compact_layout)
-        return stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN ? 2 * binder->next++ + (stage == DXL_STAGE_DOMAIN)
-                                                                    : binder->next++;
+    while (binder->options->compact_layout) {
+        uint32_t next = binder->next++;
+        if (stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN)
+            next = 2 * next + (stage == DXL_STAGE_DOMAIN);
+        if (map_get(&binder->stated, next) == MAP_ABSENT)
+            return next;
+    }
     uint32_t binding = classes[reg_class].first + id;
     if (id < classes[reg_class].count && !(binder->taken[binding / 32] >> binding % 32 & 1))
         binder->taken[binding / 32] |= 1U << binding % 32;
@@ -83,6 +88,19 @@ static bool stated(const struct binder *binder, const struct ir_resource *resour
                    uint32_t *value)
 {
     return pass_slot_option(binder->work, binder->interface, resource, binder->options, option, value);
+}
+
+static void reserve_stated(struct binder *binder, const struct ir_resource *resource)
+{
+    uint32_t own = sets[binder->interface->stage], set = own, binding;
+    stated(binder, resource, DXL_SLOT_SET, &set);
+    if (set == own && stated(binder, resource, DXL_SLOT_BINDING, &binding))
+        map_add(binder->work, &binder->stated, binding, 0);
+    if (!(resource->access & IR_ACCESS_COUNTER))
+        return;
+    stated(binder, resource, DXL_SLOT_COUNTER_SET, &set);
+    if (set == own && stated(binder, resource, DXL_SLOT_COUNTER_BINDING, &binding))
+        map_add(binder->work, &binder->stated, binding, 0);
 }
 
 static void bind_resource(struct binder *binder, struct ir_resource *resource)
@@ -157,6 +175,10 @@ void pass_bind(struct work *work, struct ir_program *program, dxl_target target,
     struct ir_interface *interface = &program->interface;
     struct binder binder = {.work = work, .interface = interface, .options = options};
     struct ir_resource *resources = interface->resources.items;
+    for (uint32_t i = 0; options->compact_layout && i < interface->resources.count; i++) {
+        if (resources[i].access)
+            reserve_stated(&binder, &resources[i]);
+    }
     /* The draw bases come first, and then the class instances. */
     for (unsigned role = IR_ROLE_DRAW_BASES + 1; role--;) {
         for (uint32_t i = 0; i < interface->resources.count; i++) {

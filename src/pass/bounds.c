@@ -8,6 +8,7 @@
 
 struct bounds {
     bool checks;
+    bool *stated; /* for each constant buffer: the host has said how large it is */
     bool *opaque; /* for each resource: its format is known to lack alpha, which then reads as 1 */
 };
 
@@ -34,6 +35,13 @@ static ir_ref is_within(struct rewriter *r, ir_ref handle, ir_ref coordinates, i
     for (unsigned i = 0; i < ir_width(lanes); i++)
         all = both(&r->b, all, ir_slice(lanes, i, 1));
     return all;
+}
+
+static bool is_unbound(const struct rewriter *r, const struct ir_insn *load)
+{
+    const struct bounds *bounds = r->rules->state;
+    uint32_t least = ir_is_constant(r->to, load->arg[1]) ? ir_constant_word(r->to, load->arg[1], 0) : 0;
+    return bounds->stated[ir_insn_of(r->to, load->arg[0])->imm] && least >= ir_resource_of(r->to, load->arg[0])->size;
 }
 
 static ir_ref guard_constant(struct rewriter *r, struct ir_insn load)
@@ -122,7 +130,7 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
     const struct bounds *bounds = r->rules->state;
     const struct ir_resource *resource =
         ir_ops[insn->op].operands[0] == 'h' ? ir_resource_of(r->to, insn->arg[0]) : NULL;
-    if (resource && insn->op == IR_LOAD_CONSTANT && !resource->size)
+    if (resource && insn->op == IR_LOAD_CONSTANT && is_unbound(r, insn))
         return ir_constant(&r->b, 0, 4);
     if (resource && insn->op == IR_LOAD_CONSTANT && resource->sized && !ir_is_constant(r->to, insn->arg[1]))
         return guard_constant(r, *insn);
@@ -149,14 +157,14 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 
 /* Applies what the host states about one resource, and tells whether the code has to change for it. */
 static bool state_sizes(struct work *work, const struct ir_interface *interface, struct ir_resource *resource,
-                        dxl_target target, const dxl_options *options)
+                        dxl_target target, const dxl_options *options, bool *size_stated)
 {
     bool changed = resource->count == IR_UNBOUNDED &&
                    pass_slot_option(work, interface, resource, options, DXL_SLOT_COUNT, &resource->count);
     if (resource->reg_class != DXL_CLASS_CBV)
         return changed;
     uint32_t bytes;
-    bool stated = pass_slot_option(work, interface, resource, options, DXL_SLOT_SIZE, &bytes);
+    bool stated = *size_stated = pass_slot_option(work, interface, resource, options, DXL_SLOT_SIZE, &bytes);
     if (stated && (bytes / 16 < resource->size || resource->access & IR_ACCESS_INDEXED))
         resource->size = bytes / 16;
     resource->pushed =
@@ -164,6 +172,8 @@ static bool state_sizes(struct work *work, const struct ir_interface *interface,
     if (resource->pushed && resource->count != 1)
         work_fail(work, DXL_ERROR_ARGUMENT, "%s is a range, which cannot be push constants",
                   pass_slot_name(work, resource));
+    if (options->long_constants && !stated && !resource->pushed && resource->access & IR_ACCESS_INDEXED && !resource->role)
+        resource->size = IR_MOST_CONSTANTS;
     resource->sized = target == DXL_TARGET_SPIRV && (stated || resource->pushed);
     return changed || stated || (resource->sized && resource->access & IR_ACCESS_INDEXED);
 }
@@ -175,17 +185,18 @@ struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dx
     struct bounds bounds = {.checks = target == DXL_TARGET_SPIRV &&
                                       (options->bounds_checks || options_device_lacks(options, "robustBufferAccess2") ||
                                        options_device_lacks(options, "robustImageAccess2"))};
-    if (!bounds.checks && !pass_has_slot_options(options))
+    if (!bounds.checks && !options->long_constants && !pass_has_slot_options(options))
         return program;
 
     bool changed = bounds.checks;
+    bounds.stated = WORK_ZEROED(work, bool, interface->resources.count);
     bounds.opaque = WORK_ZEROED(work, bool, interface->resources.count);
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         struct ir_resource *resource = &interface->resources.items[i];
         uint32_t format = 0;
         if (!resource->access)
             continue;
-        changed |= state_sizes(work, interface, resource, target, options);
+        changed |= state_sizes(work, interface, resource, target, options, &bounds.stated[i]);
         resource->sized |= bounds.checks && resource->reg_class == DXL_CLASS_CBV;
         if (bounds.checks && resource->shape &&
             pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format))

@@ -16,6 +16,18 @@ static bool leaves_element(const struct ir_program *program, const struct ir_ins
     return is_past(program, insn->arg[2], count, array ? array->stride : ir_resource_of(program, insn->arg[0])->size);
 }
 
+/* The host may bind more than is declared, so the declaration grows to hold a register that was computed. */
+static bool holds_register(const struct ir_program *program, const struct ir_insn *load)
+{
+    struct ir_resource *buffer = ir_resource_of(program, load->arg[0]);
+    if (!is_past(program, load->arg[1], 1, buffer->size))
+        return true;
+    if (buffer->pushed || is_past(program, load->arg[1], 1, IR_MOST_CONSTANTS))
+        return false;
+    buffer->size = ir_constant_word(program, load->arg[1], 0) + 1;
+    return true;
+}
+
 static ir_ref copy_load(struct rewriter *r, const struct ir_insn *load)
 {
     const struct ir_array *array = ir_array_of(r->to, load->arg[0]);
@@ -51,7 +63,7 @@ ir_ref rewrite_copy(struct rewriter *r, const struct ir_insn *insn)
     case IR_RESIDENT:
         return insn->arg[0] ? ir_append(&r->b, insn) : ir_constant(&r->b, ~0U, 1);
     case IR_LOAD_CONSTANT:
-        nothing = is_past(r->to, insn->arg[1], 1, ir_resource_of(r->to, insn->arg[0])->size);
+        nothing = !holds_register(r->to, insn);
         break;
     case IR_LOAD:
     case IR_STORE:

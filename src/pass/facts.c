@@ -21,19 +21,17 @@ static unsigned written_channels(const struct ir_program *program, ir_ref texel)
     return 1;
 }
 
-/* For each resource, how many channels the code seems to expect. */
-static uint8_t *used_channels(struct work *work, const struct ir_program *program)
+void pass_note_channels(struct ir_program *program)
 {
-    uint8_t *channels = WORK_ZEROED(work, uint8_t, program->interface.resources.count);
     for (uint32_t i = 0; i < program->insns.count; i++) {
         const struct ir_insn *insn = &program->insns.items[i];
         if (insn->op != IR_FETCH && insn->op != IR_WRITE)
             continue;
-        uint8_t *known = &channels[ir_insn_of(program, insn->arg[0])->imm];
-        *known = max_u32(*known, insn->op == IR_WRITE ? written_channels(program, insn->arg[2])
-                                                      : highest_bit(insn->read | 1) + 1);
+        struct ir_resource *resource = ir_resource_of(program, insn->arg[0]);
+        unsigned channels =
+            insn->op == IR_WRITE ? written_channels(program, insn->arg[2]) : highest_bit(insn->read | 1) + 1;
+        resource->channels = max_u32(resource->channels, channels);
     }
-    return channels;
 }
 
 static uint32_t plain_format(const struct ir_resource *resource, unsigned channels)
@@ -51,7 +49,7 @@ struct facts {
     struct ir_program *program;
     dxl_target target;
     const dxl_options *options;
-    uint8_t *channels; /* made when first needed */
+    bool channels_noted;
 };
 
 static uint32_t guess_format(struct facts *facts, uint32_t index)
@@ -61,15 +59,31 @@ static uint32_t guess_format(struct facts *facts, uint32_t index)
     /* Unless the shader asks for more, Direct3D promises to load only the formats of one 32-bit channel. */
     bool narrow =
         resource->reg_class == DXL_CLASS_UAV && resource->access & IR_ACCESS_READ && !interface->wide_uav_loads;
-    if (narrow && (!resource->normalized || facts->target == DXL_TARGET_WGSL))
+    /* Drivers load more than that, though, and so can a Vulkan device that needs no format. */
+    bool formatless = facts->target == DXL_TARGET_SPIRV && (resource->normalized || options_device_has(facts->options, "shaderStorageImageReadWithoutFormat"));
+    if (narrow && !formatless)
         return plain_format(resource, 1);
     if (facts->target == DXL_TARGET_SPIRV)
         return DXGI_FORMAT_UNKNOWN;
     if (resource->normalized)
         return resource->is_signed ? DXGI_FORMAT_R8G8B8A8_SNORM : DXGI_FORMAT_R8G8B8A8_UNORM;
-    if (!facts->channels)
-        facts->channels = used_channels(facts->work, facts->program);
-    return plain_format(resource, facts->channels[index]);
+    if (!facts->channels_noted)
+        pass_note_channels(facts->program);
+    facts->channels_noted = true;
+    return plain_format(resource, resource->channels);
+}
+
+static void check_format(const struct facts *facts, const struct ir_resource *resource)
+{
+    const char *name = dxgi_name(resource->format);
+    enum ir_kind kind = strstr(name, "_UINT") ? IR_U32 : strstr(name, "_SINT") ? IR_I32 : IR_F32;
+    bool atomic = resource->access & IR_ACCESS_ATOMIC;
+    /* A tbuffer is read as plain words, whatever its view's format. */
+    if (resource->reg_class == DXL_CLASS_UAV &&
+        (kind != resource->kind || (atomic && resource->format != plain_format(resource, 1))))
+        work_fail(facts->work, DXL_ERROR_ARGUMENT, "%s cannot have the format %s, since the shader %s",
+                  pass_slot_name(facts->work, resource), name,
+                  kind != resource->kind ? "declares texels of another type" : "uses it atomically");
 }
 
 static void settle_format(struct facts *facts, uint32_t index)
@@ -79,6 +93,8 @@ static void settle_format(struct facts *facts, uint32_t index)
         return;
     bool stated = pass_slot_option(facts->work, &facts->program->interface, resource, facts->options, DXL_SLOT_FORMAT,
                                    &resource->format);
+    if (resource->format)
+        check_format(facts, resource);
     if (resource->access & IR_ACCESS_ATOMIC) { /* which Direct3D allows on nothing else */
         resource->format = plain_format(resource, 1);
         return;
@@ -118,33 +134,35 @@ static void settle_texture(const struct facts *facts, struct ir_resource *textur
 static void note_size(const struct facts *facts, const struct ir_resource *buffer)
 {
     uint32_t bytes;
-    if ((facts->target == DXL_TARGET_SPIRV && !buffer->sized) || buffer->role != IR_ROLE_DECLARED ||
+    if ((facts->target == DXL_TARGET_SPIRV && !buffer->sized) || buffer->role != IR_ROLE_DECLARED || buffer->size == IR_MOST_CONSTANTS ||
         pass_slot_option(facts->work, &facts->program->interface, buffer, facts->options, DXL_SLOT_SIZE, &bytes))
         return;
     const char *slot = pass_slot_name(facts->work, buffer);
     work_note(facts->work, DXL_NOTE_ASSUMPTION,
               "%s is indexed, and reads 0 past its declared %u bytes; if more is bound, state that with --bound-size "
-              "%s=BYTES",
+              "%s=BYTES or --long-constants",
               slot, buffer->size * 16, slot);
 }
 
 void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
 {
-    struct facts facts = {work, program, target, options, NULL};
+    struct facts facts = {work, program, target, options, false};
     for (uint32_t i = 0; i < program->interface.resources.count; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
         if (resource->access & IR_ACCESS_INDEXED)
             note_size(&facts, resource);
+        bool has_texels =
+            resource->access && resource->shape != DXL_SHAPE_NONE && resource->shape < DXL_SHAPE_RAW_BUFFER;
+        if (has_texels &&
+            (resource->reg_class == DXL_CLASS_UAV || (target == DXL_TARGET_WGSL && ir_shapes[resource->shape].buffer)))
+            settle_format(&facts, i);
+        else if (has_texels && target == DXL_TARGET_WGSL)
+            settle_texture(&facts, resource);
+
         uint32_t both = false;
         if (resource->access && resource->reg_class == DXL_CLASS_UAV)
             pass_slot_option(work, &program->interface, resource, options, DXL_SLOT_READ_WRITE, &both);
         if (both)
             resource->access |= IR_ACCESS_READ | IR_ACCESS_WRITE;
-        if (!resource->access || resource->shape == DXL_SHAPE_NONE || resource->shape >= DXL_SHAPE_RAW_BUFFER)
-            continue;
-        if (resource->reg_class == DXL_CLASS_UAV || (target == DXL_TARGET_WGSL && ir_shapes[resource->shape].buffer))
-            settle_format(&facts, i);
-        else if (target == DXL_TARGET_WGSL)
-            settle_texture(&facts, resource);
     }
 }

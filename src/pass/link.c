@@ -220,6 +220,33 @@ static void place_varyings(struct linker *k, const bool *stays)
     }
 }
 
+/* An input that nothing feeds goes, but the shader must still run for each sample if that input said so. */
+static void keep_sample_rate(const struct linker *k)
+{
+    bool lost = false;
+    for (uint32_t i = 0; k->consumer && i < k->consumer->varyings.count; i++) {
+        const struct ir_varying *input = &k->consumer->varyings.items[i];
+        bool goes = i < k->old_inputs && k->replaced[i];
+        if (input->forced && !goes)
+            return;
+        lost = lost || input->forced;
+    }
+    for (uint32_t i = 0; lost && i < k->old_inputs; i++) {
+        if (k->consumer->varyings.items[i].system == IR_SYSTEM_SAMPLE_INDEX) {
+            k->consumer->varyings.items[i].forced = true;
+            return;
+        }
+    }
+    if (lost)
+        *ARRAY_PUSH(k->work, k->consumer->varyings) = (struct ir_varying){.semantic = "SV_SampleIndex",
+                                                                          .reg = IR_NO_REGISTER,
+                                                                          .lanes = 1,
+                                                                          .kind = IR_U32,
+                                                                          .system = IR_SYSTEM_SAMPLE_INDEX,
+                                                                          .interpolation = IR_FLAT,
+                                                                          .forced = true};
+}
+
 /* ---- The code ---- */
 
 static ir_ref replace_output(struct rewriter *r, const struct ir_insn *insn)
@@ -298,8 +325,11 @@ void pass_link(struct work *work, struct ir_program **producer, struct ir_progra
     k.replaced = WORK_NEW(work, bool, k.old_inputs);
     k.producer->followed = !k.rasterizes;
 
+    for (uint32_t i = 0; !k.rasterizes && i < k.old_outputs; i++)
+        k.producer->varyings.items[i].invariant = k.producer->varyings.items[i].system == IR_SYSTEM_POSITION;
     match_inputs(&k);
     place_varyings(&k, outputs_that_stay(&k, *producer));
+    keep_sample_rate(&k);
     for (uint32_t i = 0; i < k.old_inputs; i++) {
         if (k.replaced[i])
             k.consumer->varyings.items[i].lanes = 0;

@@ -1,15 +1,18 @@
 #include "pass/specialize.h"
 
 #include "base/map.h"
+#include "pass/bind.h"
 #include "pass/rewrite.h"
 
 #define FIRST_OVERRIDE_ID 1U /* 0 is the rasterizer's sample count */
 #define MOST_OVERRIDES 1024U
+#define MOST_ROUNDS 8U
 
 struct word {
     const struct ir_known_word *known;
     unsigned read_as; /* a bit for each enum ir_kind */
     uint32_t value;   /* or the index of the override */
+    bool settled;
 };
 
 struct specializer {
@@ -26,6 +29,12 @@ static struct word *find(const struct specializer *s, struct ir_word first, uint
 {
     uint32_t index = map_get(&s->indices, (uint64_t)buffer_number(s, first) << 32 | (first.word + offset));
     return index == MAP_ABSENT ? NULL : &s->words[index];
+}
+
+static const struct word *find_settled(const struct rewriter *r, struct ir_word first, uint32_t offset)
+{
+    const struct word *word = find(r->rules->state, first, offset);
+    return word && word->settled ? word : NULL;
 }
 
 /* ---- What a number becomes ---- */
@@ -59,8 +68,7 @@ static void note_reads(const struct specializer *s, const struct ir_program *pro
         note_read(s, program, program->blocks.items[i].condition, IR_U32);
 }
 
-static uint32_t override_of(struct work *work, struct ir_interface *interface, const struct ir_known_word *known,
-                            enum ir_kind kind)
+static uint32_t override_of(struct work *work, struct ir_interface *interface, const struct ir_known_word *known)
 {
     struct ir_word where = known->where;
     for (uint32_t i = 0; i < interface->overrides.count; i++) { /* the shader may have been specialized before */
@@ -72,21 +80,29 @@ static uint32_t override_of(struct work *work, struct ir_interface *interface, c
     if (index == MOST_OVERRIDES)
         work_fail(work, DXL_ERROR_LIMIT, "more than %u words are overridden", MOST_OVERRIDES);
     *ARRAY_PUSH(work, interface->overrides) = (struct ir_override){
-        known->override, FIRST_OVERRIDE_ID + index, where.space, where.reg, where.word, kind, false};
+        known->override, FIRST_OVERRIDE_ID + index, where.space, where.reg, where.word, IR_U32, false};
     return index;
 }
 
-static void settle_value(struct work *work, struct ir_interface *interface, struct word *word)
+/* Tells whether the word is newly settled. Where its kind matters and only the code can tell, it waits for a read. */
+static bool settle_value(struct ir_interface *interface, struct word *word, bool waits)
 {
     const struct ir_known_word *known = word->known;
+    if (!known || word->settled)
+        return false;
     enum ir_kind kind = known->kind;
+    bool kind_matters = known->override || (known->value.form == LITERAL_WHOLE && known->value.as_integer);
+    if (kind == IR_BITS && kind_matters && !word->read_as && waits)
+        return false;
     if (kind == IR_BITS)
         kind = word->read_as == 1U << IR_F32 ? IR_F32 : word->read_as == 1U << IR_I32 ? IR_I32 : IR_U32;
-    if (known->override)
-        word->value = override_of(work, interface, known, kind);
-    else
+    if (!known->override)
         word->value =
             kind == IR_F32 || known->value.form == LITERAL_REAL ? known->value.as_float : known->value.as_integer;
+    else if (!interface->overrides.items[word->value].used)
+        interface->overrides.items[word->value].kind = kind;
+    word->settled = true;
+    return true;
 }
 
 /* ---- Loads ---- */
@@ -96,7 +112,7 @@ static ir_ref patch(struct rewriter *r, struct ir_word first, ir_ref load)
 {
     ir_ref lanes[4];
     for (unsigned i = 0; i < 4; i++) {
-        const struct word *word = find(r->rules->state, first, i);
+        const struct word *word = find_settled(r, first, i);
         if (!word)
             lanes[i] = ir_slice(load, i, 1);
         else if (word->known->override)
@@ -139,7 +155,7 @@ static ir_ref patch_instances(struct rewriter *r, const struct ir_insn *insn, st
         ir_ref chosen = ir_with(&r->b, IR_IEQ, insn->arg[1], index);
         where.word = index * 4;
         for (unsigned lane = 0; lane < 4; lane++) {
-            const struct word *word = find(r->rules->state, where, lane);
+            const struct word *word = find_settled(r, where, lane);
             ir_ref value = word ? ir_constant(&r->b, word->value, 1) : ir_slice(load, lane, 1);
             lanes[lane] = i ? ir_select(&r->b, chosen, value, lanes[lane]) : value;
         }
@@ -177,6 +193,8 @@ struct ir_program *pass_specialize(struct work *work, struct ir_program *program
                                    bool keep_layout)
 {
     uint32_t count = known->words.count;
+    if (keep_layout)
+        pass_note_channels(program);
     struct specializer s = {.words = WORK_ZEROED(work, struct word, count)};
     for (uint32_t i = count; i--;) {
         struct ir_word where = known->words.items[i].where;
@@ -184,14 +202,22 @@ struct ir_program *pass_specialize(struct work *work, struct ir_program *program
         if (map_add(work, &s.indices, (uint64_t)buffer_number(&s, where) << 32 | where.word, i))
             s.words[i].known = &known->words.items[i];
     }
-    note_reads(&s, program);
     for (uint32_t i = 0; i < count; i++) {
-        if (s.words[i].known)
-            settle_value(work, &program->interface, &s.words[i]);
+        if (s.words[i].known && s.words[i].known->override)
+            s.words[i].value = override_of(work, &program->interface, s.words[i].known);
     }
 
+    /* Folding some words can fix the index at which others are read, and so show their kinds. */
     struct rewrite_rules rules = {.replace = replace, .state = &s, .through_loops = true, .keep_layout = keep_layout};
-    program = pass_rewrite(work, program, &rules);
+    for (unsigned round = 1;; round++) {
+        bool progress = false;
+        note_reads(&s, program);
+        for (uint32_t i = 0; i < count; i++)
+            progress |= settle_value(&program->interface, &s.words[i], round < MOST_ROUNDS);
+        if (!progress)
+            break;
+        program = pass_rewrite(work, program, &rules);
+    }
     note_computed_reads(work, &s, program);
     return program;
 }

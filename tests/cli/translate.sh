@@ -98,10 +98,19 @@ done
 
 # link.
 stages=("$fixtures"/material.{ps,vs}_5_0.dxbc)
-expect 0 '' link "${stages[@]}" --wgsl -o pipeline
+expect 0 'note: b0 is indexed' link "${stages[@]}" --wgsl -o pipeline
+expect 0 '' link "${stages[@]}" --wgsl --long-constants -o pipeline
+grep -q ', 4096>' pipeline/pixel.wgsl || fail "the indexed buffer is not long"
 [[ $(echo pipeline/*) == 'pipeline/pipeline.json pipeline/pixel.wgsl pipeline/vertex.wgsl' ]] || fail "$(ls pipeline)"
 expect 1 'two ps shaders' link "${stages[@]}" shader.dxbc --spirv -o refused
 [[ ! -e refused ]] || fail "a refused pipeline left files"
+expect 1 'differ in type' link "${stages[@]}" --wgsl --bind ps:t0=0,0 -o refused
+expect 0 'note: .*same data' link "${stages[@]}" --spirv --push b0 -o pipeline
+printf 'ps_5_0\ndcl_input_ps linear sample v9\ndcl_output o0\nmov o0, v9\nret\n' | "$dxbc_lift" assemble - -o unfed.dxbc
+expect 0 'gets 0' link "${stages[1]}" unfed.dxbc --wgsl -o pipeline
+grep -q sample_index pipeline/pixel.wgsl || fail "the shader no longer runs for each sample"
+expect 0 '' shader.dxbc --compact --bind t0=1,0
+[[ $(grep -o 'binding([0-9]*)' out | sort | tr -d '\n') == 'binding(0)binding(1)binding(2)' ]] || fail "not compact"
 expect 2 'choose one' link "${stages[@]}" -o pipeline
 expect 2 'with -o' link "${stages[@]}" --wgsl
 

@@ -17,6 +17,7 @@ const uber = fixture('uber.ps_5_0');
 const plain = each('--specialize', ['shape=0', 'fill=0', 'effects=0', 'light_count=0']);
 const slots = (flags) => reflect(uber, flags).spirv.bindings.map(({ slot }) => slot);
 assert.doesNotMatch(wgsl(uber, plain), /\b(if|switch|loop|while|texture_2d)\b/);
+assert(lift([uber, '--spirv', ...plain]).length <= 0.35 * lift([uber, '--spirv']).length);
 assert.deepEqual(slots(plain), ['b0']);
 assert.deepEqual(slots([...plain, '--keep-layout']), slots([]));
 assert.deepEqual(
@@ -53,6 +54,22 @@ for (const [title, [code, value, gone]] of Object.entries(folds)) {
   assert.match(wgsl(shader, []), gone, title);
   assert.doesNotMatch(wgsl(shader, ['--specialize', `cb0[0].x=${value}`]), gone, title);
 }
+
+// An index that folds to a register past the declaration still reads what is bound, and no further.
+const indexed = pixel('mov r0.x, cb0[0].x\n mov o0, cb0[r0.x + 1]');
+assert.match(wgsl(indexed, ['--specialize', 'cb0[0].x=7', '--bound-size', 'b0=256']), /cb0\[8\]/);
+assert.doesNotMatch(wgsl(indexed, ['--specialize', 'cb0[0].x=7', '--bound-size', 'b0=128']), /cb0/);
+
+const writer = assemble(`cs_5_0
+  dcl_constantbuffer cb0[2], immediateIndexed
+  dcl_uav_typed_texture2d (float,float,float,float) u0
+  dcl_thread_group 1, 1, 1
+  if_nz cb0[0].x
+    store_uav_typed u0.xyzw, l(0, 0, 0, 0), cb0[1].xyzw
+  endif
+  ret`);
+assert.match(wgsl(writer, ['--specialize', 'cb0[0].x=0', '--keep-layout']), /rgba32float/);
+assert.throws(() => wgsl(writer, ['--format', 'u0=R32_UINT']), /texels of another type/);
 
 // ---- Names ----
 
@@ -108,6 +125,12 @@ async function runGraph(driver, stated) {
 const switches = (stated) => wgsl(nodes, each('--class', stated)).match(/\bswitch\b/g)?.length ?? 0;
 assert.deepEqual([switches([]), switches(classes.slice(0, 2)), switches(classes)], [5, 3, 0]);
 assert.throws(() => wgsl(nodes, ['--class', 'left=Add']), /no class that left can take/);
+
+// The index of an instance's constant is known only once its class is, and then shows that 1 and 2 are floats.
+assert.match(wgsl(nodes, [...each('--class', classes), ...each('--specialize', ['cb0[0].x=1', 'cb0[1].x=2'])]), /\b3\.0\b/);
+assert.match(wgsl(nodes, [...each('--class', classes), '--override', 'cb0[0].x']), /override \w+: f32/);
+// A class that replaces an instance takes its data from the host again.
+assert.match(wgsl(nodes, each('--class', [...classes, 'first=Constant'])), /class_instances/);
 
 for (const flag of ['--class', '--specialize-class']) {
   const [before, after] = ['x.bin', 'y.bin'].map((name) => join(scratch, name));

@@ -2,7 +2,8 @@ TESTS = $(script_tests)
 TEST_EXTENSIONS = .test .sh .mjs
 SH_LOG_COMPILER = bash
 MJS_LOG_COMPILER = bash -c 'hash node || exit 77; exec node "$$0"'
-AM_TESTS_ENVIRONMENT = export DXL_SOURCE='$(abs_top_srcdir)' DXL_BUILD='$(abs_top_builddir)';
+AM_TESTS_ENVIRONMENT = export DXL_SOURCE='$(abs_top_srcdir)' DXL_BUILD='$(abs_top_builddir)'; \
+	case " $$DXL_FULL_TESTS " in *" $$f "*) export DXL_FULL=1;; esac;
 
 if HAVE_CMOCKA
 TESTS += $(unit_tests)

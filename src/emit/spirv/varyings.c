@@ -130,6 +130,8 @@ static uint32_t declare_data(struct spirv *s, const struct ir_varying *varying)
 
     uint32_t id = declare_variable(s, varying, 0);
     SPIRV_DECORATE(s, id, SpvDecorationLocation, varying->location);
+    if (varying->invariant && varying->output)
+        SPIRV_DECORATE(s, id, SpvDecorationInvariant);
     if (varying->first_lane)
         SPIRV_DECORATE(s, id, SpvDecorationComponent, varying->first_lane);
     if (varying->patch)
