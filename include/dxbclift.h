@@ -169,8 +169,8 @@ typedef enum dxl_option {
     DXL_OPTION_UNBOUND_TARGETS = 14,   /* a mask: render targets whose outputs are left out */
     DXL_OPTION_LINK_BY_SEMANTIC = 15,  /* dxl_link() matches by semantic, and not by register as Direct3D does */
     DXL_OPTION_KEEP_LAYOUT = 16,       /* keep the bindings and inputs that specialising makes unused */
-    DXL_OPTION_TYPED_BUFFERS = 17,      /* declare buffers with the members that RDEF names */
-    DXL_OPTION_LONG_CONSTANTS = 18 /* an indexed constant buffer has all 4096 registers, unless its size is set */
+    DXL_OPTION_TYPED_BUFFERS = 17,     /* declare buffers with the members that RDEF names */
+    DXL_OPTION_LONG_CONSTANTS = 18     /* an indexed constant buffer has all 4096 registers, unless its size is set */
 } dxl_option;
 
 /* Direct3D's vertex and instance IDs leave out the draw's base vertex and first instance; the targets' do not. */

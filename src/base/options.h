@@ -32,7 +32,7 @@
     X(UNBOUND_TARGETS, unbound_targets, 0, 0xff, 0)                             \
     X(LINK_BY_SEMANTIC, link_by_semantic, 0, 1, 0)                              \
     X(KEEP_LAYOUT, keep_layout, 0, 1, 0)                                        \
-    X(TYPED_BUFFERS, typed_buffers, 0, 1, 0) \
+    X(TYPED_BUFFERS, typed_buffers, 0, 1, 0)                                    \
     X(LONG_CONSTANTS, long_constants, 0, 1, 0)
 
 /* What is not a single number is a setting in one list. */

@@ -134,8 +134,8 @@ static bool emit_stage(struct job *job, size_t i)
 
 static bool overlap(const dxl_binding *a, const dxl_binding *b)
 {
-    if (a->descriptor ==  || b->descriptor == )
-        return a->descriptor == b->descriptor && a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+    if (a->set == DXL_NONE && b->set == DXL_NONE) /* push constants */
+        return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
     return a->set == b->set && a->binding == b->binding;
 }
 
@@ -150,28 +150,36 @@ static bool may_share(const struct place *a, const struct place *b)
     return possible;
 }
 
+/* Compares it with the first `before` places, which are those of the other stages. */
+static bool add_place(struct job *job, size_t before, const struct place *place)
+{
+    for (size_t i = 0; i < before; i++) {
+        if (overlap(&job->places[i].binding, &place->binding) && !may_share(&job->places[i], place))
+            return false;
+    }
+    struct place *places = realloc(job->places, (job->place_count + 1) * sizeof *places);
+    if (!places) {
+        cli_message(NULL, "out of memory");
+        return false;
+    }
+    job->places = places;
+    places[job->place_count++] = *place;
+    return true;
+}
+
 static bool place_stage(struct job *job, size_t i)
 {
     const dxl_reflection *reflection;
-    if (!succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection)))
-        return false;
-    size_t before = job->place_count;
     const dxl_binding *binding;
-    for (size_t n = 0; (binding = dxl_reflection_binding(reflection, n)); n++) {
-        struct place place = {*binding, dxl_shader_stage(job->linked[i])};
-        for (size_t j = 0; j < before; j++) {
-            if (overlap(&job->places[j].binding, binding) && !may_share(&job->places[j], &place))
-                return false;
-        }
-        struct place *places = realloc(job->places, (job->place_count + 1) * sizeof *places);
-        if (!places) {
-            cli_message(NULL, "out of memory");
-            return false;
-        }
-        job->places = places;
-        places[job->place_count++] = place;
-    }
-    return true;
+    size_t before = job->place_count;
+    dxl_stage stage = dxl_shader_stage(job->linked[i]);
+    bool placed =
+        succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection));
+    for (size_t n = 0; placed && (binding = dxl_reflection_binding(reflection, n)); n++)
+        placed = add_place(job, before, &(struct place){*binding, stage});
+    for (size_t n = 0; placed && (binding = dxl_reflection_push_constants(reflection, n)); n++)
+        placed = add_place(job, before, &(struct place){*binding, stage});
+    return placed;
 }
 
 static bool write_in_folder(const struct job *job, const char *name, dxl_bytes bytes)

@@ -172,7 +172,8 @@ static bool state_sizes(struct work *work, const struct ir_interface *interface,
     if (resource->pushed && resource->count != 1)
         work_fail(work, DXL_ERROR_ARGUMENT, "%s is a range, which cannot be push constants",
                   pass_slot_name(work, resource));
-    if (options->long_constants && !stated && !resource->pushed && resource->access & IR_ACCESS_INDEXED && !resource->role)
+    if (options->long_constants && !stated && !resource->pushed && resource->access & IR_ACCESS_INDEXED &&
+        !resource->role)
         resource->size = IR_MOST_CONSTANTS;
     resource->sized = target == DXL_TARGET_SPIRV && (stated || resource->pushed);
     return changed || stated || (resource->sized && resource->access & IR_ACCESS_INDEXED);

@@ -60,7 +60,9 @@ static uint32_t guess_format(struct facts *facts, uint32_t index)
     bool narrow =
         resource->reg_class == DXL_CLASS_UAV && resource->access & IR_ACCESS_READ && !interface->wide_uav_loads;
     /* Drivers load more than that, though, and so can a Vulkan device that needs no format. */
-    bool formatless = facts->target == DXL_TARGET_SPIRV && (resource->normalized || options_device_has(facts->options, "shaderStorageImageReadWithoutFormat"));
+    bool formatless =
+        facts->target == DXL_TARGET_SPIRV &&
+        (resource->normalized || options_device_has(facts->options, "shaderStorageImageReadWithoutFormat"));
     if (narrow && !formatless)
         return plain_format(resource, 1);
     if (facts->target == DXL_TARGET_SPIRV)
@@ -134,7 +136,8 @@ static void settle_texture(const struct facts *facts, struct ir_resource *textur
 static void note_size(const struct facts *facts, const struct ir_resource *buffer)
 {
     uint32_t bytes;
-    if ((facts->target == DXL_TARGET_SPIRV && !buffer->sized) || buffer->role != IR_ROLE_DECLARED || buffer->size == IR_MOST_CONSTANTS ||
+    if ((facts->target == DXL_TARGET_SPIRV && !buffer->sized) || buffer->role != IR_ROLE_DECLARED ||
+        buffer->size == IR_MOST_CONSTANTS ||
         pass_slot_option(facts->work, &facts->program->interface, buffer, facts->options, DXL_SLOT_SIZE, &bytes))
         return;
     const char *slot = pass_slot_name(facts->work, buffer);
