@@ -140,12 +140,15 @@ static const struct dxbc_member *member_named(const struct dxbc_type *type, cons
 /* Follows what comes after the variable's name. */
 static void add_variable(struct lookup *lookup, const struct dxbc_variable *variable, const char *rest)
 {
-    const struct dxbc_type *type = &variable->type;
+    struct dxbc_type outermost = variable->type;
+    const struct dxbc_type *type = &outermost;
     uint64_t first = variable->offset / 4;
     uint32_t buffer = 0;
     if (lookup->range != 1 && !(scan_index(&rest, &buffer) && buffer <= lookup->range - 1))
         refuse(lookup, "it needs the index of a buffer within its range");
     lookup->buffer.reg += buffer;
+    if (lookup->range != 1) /* RDEF gives the range as the variable's array */
+        outermost.elements = 0;
     for (;;) {
         uint32_t index = 0;
         bool indexed = scan_index(&rest, &index);
