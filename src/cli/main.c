@@ -18,11 +18,7 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"assemble", cli_assemble},
-    {"link", cli_link},
-    {"batch", cli_batch},
-    {"verify", cli_verify},
-    {"run", cli_run},
+    {"assemble", cli_assemble}, {"link", cli_link}, {"batch", cli_batch}, {"verify", cli_verify}, {"run", cli_run},
 };
 
 int main(int argc, char **argv)

@@ -115,4 +115,4 @@ expect 2 'choose one' link "${stages[@]}" -o pipeline
 expect 2 'with -o' link "${stages[@]}" --wgsl
 
 # The README shows what the command writes.
-diff shader.wgsl <(sed -n '/^```wgsl/,/^```$/p' "$DXL_SOURCE/README.md" | sed '1d;$d') || fail "the README is out of date"
+diff shader.wgsl <(awk '/^`/ { shown = 0 } shown; /^`+wgsl/ { shown = 1 }' "$DXL_SOURCE/README.md") || fail "the README is out of date"

@@ -76,8 +76,10 @@ assert.throws(() => wgsl(writer, ['--format', 'u0=R32_UINT']), /texels of anothe
 const byRegister = each('--specialize', ['cb0[1]=0x3f800000,0x3f000000,0x0,0x3f800000', 'cb0[4].y=0x40000000']);
 assert.equal(wgsl(uber, each('--specialize', ['fill_color=1,0.5,0,1', 'Style.half_size.y=2'])), wgsl(uber, byRegister));
 assert.equal(wgsl(uber, ['--specialize', 'stops[0].color.a=1']), wgsl(uber, ['--specialize', 'cb1[0].w=1.0']));
-const inRange = (flag) => String(lift([fixture('bindless.ps_5_1'), '--ir', '--specialize', flag]));
-assert.equal(inRange('materials[1].tint.x=0.5'), inRange(`cb${reflect(fixture('bindless.ps_5_1')).spirv.bindings.find(({ name }) => name === 'materials').register + 1}[0].x=0.5`));
+const ranged = fixture('bindless.ps_5_1');
+const overridden = (name) => reflect(ranged, ['--override', name]).spirv;
+assert.doesNotThrow(() => overridden('materials[3].tint'));
+assert.throws(() => overridden('materials[4].tint'), /within its range/);
 for (const [flag, message] of [
   ['shape=0.5', /declared as an integer/],
   ['half_size=1,2,3', /more values/],
