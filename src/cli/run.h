@@ -84,6 +84,7 @@ struct run {
     const dxl_reflection *reflection;
     dxl_executor *executor;
     dxl_resource *picture;
+    const struct run_slot *shown; /* by a compute shader's --png */
     ARRAY_OF(struct run_slot *) slots;
     ARRAY_OF(struct run_port) ports;
     uint32_t *fates;

@@ -134,6 +134,8 @@ static void read_option(struct run *run, int code, const char *text)
         break;
     case DISPATCH:
         run->has_groups = run_parse_numbers(run, text, run->groups, 1, 3, UINT16_MAX);
+        if (!run->groups[0] || !run->groups[1] || !run->groups[2])
+            run_misuse(run, "each count is a decimal number, and at least 1");
         break;
     case COUNT:
         run->count = parse_positive(run, text, MOST_ITEMS);
@@ -202,6 +204,9 @@ bool run_read_options(struct run *run, int argc, char **argv)
         run_misuse(run, "run takes one shader, and '%s' is a second", argv[optind + 1]);
     if (run->trial && !only_case)
         run_misuse(run, "--case brings its own inputs and prints bits, so it takes no other option");
+    if (run->has_pixel && (run->pixel[0] >= run->size[0] || run->pixel[1] >= run->size[1]))
+        run_misuse(run, "--pixel %u,%u is outside the picture of %ux%u: give a larger --size", run->pixel[0],
+                   run->pixel[1], run->size[0], run->size[1]);
     if (run->trace && run->json)
         run_misuse(run, "a trace is text for people: leave out --json");
     if (run->output && !run->png)

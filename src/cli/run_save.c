@@ -17,9 +17,9 @@ static void choose_picture(struct run *run)
     if (run->output)
         run_misuse(run, "--output is for pixel shaders: choose a UAV with --save SLOT=FILE.png");
     for (uint32_t i = 0; i < run->slots.count; i++) {
-        struct run_slot *slot = run->slots.items[i];
-        if (slot->binding.register_class == DXL_CLASS_UAV && run_is_texture(slot) && !slot->saved_png) {
-            slot->saved_png = run->png;
+        const struct run_slot *slot = run->slots.items[i];
+        if (slot->binding.register_class == DXL_CLASS_UAV && run_is_texture(slot)) {
+            run->shown = slot;
             return;
         }
     }
@@ -31,8 +31,7 @@ void run_plan_saves(struct run *run)
     unsigned standard_outputs = run->json || run->trace;
     if (run->png && run->reflection->stage == DXL_STAGE_COMPUTE)
         choose_picture(run);
-    else
-        guard(run, run->png, &standard_outputs);
+    guard(run, run->png, &standard_outputs);
     for (uint32_t i = 0; i < run->slots.count; i++) {
         guard(run, run->slots.items[i]->saved_raw, &standard_outputs);
         guard(run, run->slots.items[i]->saved_png, &standard_outputs);
@@ -41,6 +40,8 @@ void run_plan_saves(struct run *run)
 
 void run_save_slots(struct run *run)
 {
+    if (run->shown)
+        run_write_png(run, run->png, &run->shown->contents, run->alpha);
     for (uint32_t i = 0; i < run->slots.count; i++) {
         const struct run_slot *slot = run->slots.items[i];
         if (slot->saved_png)

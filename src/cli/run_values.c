@@ -131,7 +131,7 @@ static uint64_t parse_value(struct run *run, const char *text, unsigned type, bo
     }
     bool is_real = type == DXL_SCALAR_F32 || type == RUN_DOUBLE;
     if (!strcasecmp(text, "true") || !strcasecmp(text, "false"))
-        return tolower((unsigned char)*text) == 't';
+        text = tolower((unsigned char)*text) == 't' ? "1" : "0";
 
     const char *digits = text + (*text == '-' || *text == '+');
     const char *suffix = digits + strspn(digits, "0123456789");

@@ -100,7 +100,7 @@ static void print_result(struct text *text, const char *path, const struct verif
         print_share(text, result->reached, result->actions);
     }
     if (result->unfinished)
-        text_format(text, "; %u trials ended on the step budget", result->unfinished);
+        text_format(text, "; %u runs ended on the step budget", result->unfinished);
     text_string(text, result->verdict == VERIFY_OUT_OF_STEPS ? ": try a larger --steps\n" : "\n");
 }
 

@@ -149,6 +149,7 @@ test('constants by name, and a matrix by its rows', () => {
 });
 
 test('inputs by semantic, a pixel of the picture, and discard', () => {
+  assert.equal(run(copy, ...set('TEXCOORD0=true,false,true,2')), 'SV_Target0 = 1.0 0.0 1.0 2.0\n');
   assert.equal(run(copy, '--size', '4x8', '--pixel', '1,6'), 'SV_Target0 = 0.375 0.8125 0.5 1.0\n');
   assert.equal(
     run(copy, '--hex', ...set('texcoord=0xffa00001,-0.0,0x1', 'TEXCOORD0.w=2')),
@@ -250,7 +251,8 @@ test("a compute shader's picture", () => {
     'store_uav_typed u0, vThreadID.xyyy, vThreadID.xyxy',
     'ret',
   );
-  run(paint, '--size', '3x3', '--png', 'paint.png');
+  run(paint, '--size', '3x3', '--png', 'paint.png', '--save', 'u0=saved.png');
+  assert.deepEqual(read('saved.png'), read('paint.png'));
   assert.deepEqual(readPng('paint.png')[2], [0, 2, 0, 255, 1, 2, 1, 255, 2, 2, 2, 255]);
 });
 
@@ -344,6 +346,8 @@ test('mistakes are named', () => {
   refused(2, /holds integers/, fixture('material.ps_5_0'), ...set('light_count=1.5'));
   refused(2, /only 4 elements/, fixture('material.ps_5_0'), ...set('lights[4].range=1'));
   refused(2, /no part '.size'/, fixture('material.ps_5_0'), ...set('lights[0].size=1'));
+  for (const groups of ['0', '0x10', '1,1,0']) refused(2, /at least 1/, doubling, '--dispatch', groups);
+  refused(2, /outside the picture of 4x8/, copy, '--pixel', '4,0', '--size', '4x8');
   refused(2, /--dispatch is for compute/, copy, '--dispatch', '1');
   refused(2, /'blurry' is no setting/, texture, '--sampler', 's0=blurry');
   refused(2, /unknown format.*R32_FLOAT/, texture, '--format', 't0=RGBA');

@@ -30,7 +30,7 @@ echo text >text.dxbc
 expect 0 '^double.dxbc: same in .* 2 of 2 instructions' verify double.dxbc --seed=7 --trials=3
 expect 0 'not reached: ineg at offset' verify dead.dxbc --unreached
 expect 0 'nothing to compare' verify silent.dxbc
-expect 1 'UNFINISHED; [0-9]+ trials ended on the step budget' verify endless.dxbc --steps=2000
+expect 1 'UNFINISHED; [0-9]+ runs ended on the step budget' verify endless.dxbc --steps=2000
 expect 1 '^1 same, 0 different, 0 unfinished, 0 with nothing to compare, 2 refused' verify text.dxbc absent double.dxbc
 expect 2 'give the shaders' verify
 expect 2 'whole number' verify double.dxbc --trials=0
