@@ -15,7 +15,10 @@ static uint64_t open_stream(struct search *search, uint64_t offset, enum packing
 
     /* Past the start a marker may be chance, or the stream may be cut into chunks, as a PNG's is. */
     bool is_broken = failure == unpack_damaged || failure == reader_truncated;
-    if (failure && (!is_broken || (!offset && (packing != PACKING_ZLIB || unpack.output.size))))
+    bool is_unproven = packing == PACKING_ZSTD && offset && !unpack.output.size; /* its header has no checksum */
+    if (failure == reader_past_block_limit && is_unproven)
+        search_report(search, offset, FINDER_SUSPECT, failure);
+    else if (failure && (!is_broken || (!offset && (packing != PACKING_ZLIB || unpack.output.size))))
         search_refuse(search, offset, failure);
     return is_broken ? 0 : unpack.position;
 }

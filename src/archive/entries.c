@@ -14,6 +14,9 @@
 
 #define ZIP_END_SIZE 22
 #define ZIP_LONGEST_COMMENT 65535
+#define ZIP_DIRECTORY_ENTRY_SIZE 46
+#define ZIP64_END_SIZE 56
+#define ZIP64_LONGEST_END 4096
 #define ZIP64_LOCATOR_SIZE 20
 #define TAR_HEADER_SIZE 512
 #define SEVEN_ZIP_HEADER_SIZE 32
@@ -254,6 +257,24 @@ static bool has_signature(struct reader *reader, uint64_t offset, const char *si
     return bytes && !memcmp(bytes, signature, 4);
 }
 
+/* The locator says how far into the archive the Zip64 record is, and that record ends where the locator starts. */
+static bool read_zip64_end(struct reader *reader, uint64_t locator, struct zip *zip)
+{
+    const uint8_t *bytes = reader_get(reader, locator, ZIP64_LOCATOR_SIZE);
+    if (!bytes || memcmp(bytes, "PK\6\7", 4) != 0)
+        return false;
+    uint64_t stated = load_u64(bytes + 8), reach = min_u64(locator, ZIP64_LONGEST_END);
+    bytes = reader_get(reader, locator - reach, reach);
+    for (uint64_t size = ZIP64_END_SIZE; bytes && size <= reach; size++) {
+        const uint8_t *record = bytes + (reach - size);
+        if (!memcmp(record, "PK\6\6", 4) && load_u64(record + 4) == size - 12 && stated <= locator - size) {
+            zip->start = locator - size - stated;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool read_zip_end(struct reader *reader, uint64_t offset, struct zip *zip)
 {
     const uint8_t *record = reader_get(reader, offset, ZIP_END_SIZE);
@@ -261,10 +282,15 @@ static bool read_zip_end(struct reader *reader, uint64_t offset, struct zip *zip
         return false;
     uint64_t directory_size = load_u32(record + 12), directory = load_u32(record + 16);
     *zip = (struct zip){0, offset + ZIP_END_SIZE + load_u16(record + 20), load_u16(record + 10)};
-    if (has_signature(reader, offset - ZIP64_LOCATOR_SIZE, "PK\6\7"))
+    bool is_one_disk = !load_u32(record + 4) && load_u16(record + 8) == zip->count;
+    if (read_zip64_end(reader, offset - ZIP64_LOCATOR_SIZE, zip))
         return true;
+    if (directory_size + directory > offset)
+        return false;
     zip->start = offset - directory_size - directory;
-    return directory_size + directory <= offset && has_signature(reader, offset - directory_size, "PK\1\2");
+    if (!reader->is_file && offset - directory_size < reader->start) /* the stream has left the directory behind */
+        return is_one_disk && zip->count && directory_size / ZIP_DIRECTORY_ENTRY_SIZE >= zip->count;
+    return has_signature(reader, offset - directory_size, "PK\1\2");
 }
 
 static uint64_t open_zip(struct search *search, const struct zip *zip)
@@ -277,6 +303,7 @@ static uint64_t open_zip(struct search *search, const struct zip *zip)
 uint64_t entries_open_zip(struct search *search, uint64_t offset)
 {
     struct reader *reader = search->reader;
+    search->starts_with_zip = true;
     if (reader_is_seekable(reader) && reader->size >= ZIP_END_SIZE) {
         uint64_t last = reader->size - ZIP_END_SIZE, first = last - min_u64(last, ZIP_LONGEST_COMMENT);
         reader_view(reader, first, ZIP_LONGEST_COMMENT + ZIP_END_SIZE);
@@ -293,9 +320,12 @@ uint64_t entries_open_zip(struct search *search, uint64_t offset)
 uint64_t entries_open_zip_end(struct search *search, uint64_t offset)
 {
     struct zip zip;
-    if (!reader_is_seekable(search->reader) || !read_zip_end(search->reader, offset, &zip) ||
-        (!zip.start && has_signature(search->reader, 0, "PK\3\4")))
+    if (!read_zip_end(search->reader, offset, &zip) ||
+        (!zip.start && (search->starts_with_zip || has_signature(search->reader, 0, "PK\3\4"))))
         return 0;
+    if (!reader_is_seekable(search->reader))
+        return search_refuse(search, zip.start,
+                             "a zip archive inside a stream of more than 4 MiB: save the stream as a file first");
     return open_zip(search, &zip);
 }
 

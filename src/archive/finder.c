@@ -37,6 +37,7 @@ static size_t produce_from_pipe(struct reader *reader, uint8_t *out, size_t room
     while (got < 0 && errno == EINTR);
     if (got < 0) {
         reader->failure = strerror(errno);
+        reader->origin->unreadable = true;
         return 0;
     }
     reader->origin->read += (size_t)got;
@@ -53,7 +54,7 @@ static void search_file(struct worker *worker, void *argument, size_t index)
     int descriptor = strcmp(path, "-") != 0 ? open(path, O_RDONLY) : dup(STDIN_FILENO);
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status)) {
-        host->problem(host->user, &(struct finder_place){.name = path}, 0, FINDER_UNOPENED, strerror(errno));
+        host->problem(host->user, &(struct finder_place){.name = path}, 0, FINDER_FAILED, strerror(errno));
     } else {
         struct origin origin = {.host = host, .size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0};
         struct reader reader = S_ISREG(status.st_mode)

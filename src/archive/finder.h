@@ -25,9 +25,16 @@ struct finder_shader {
     bool confirmed; /* by its checksum */
 };
 
+/* A file of its own is a shader whatever its checksum says. Amid other bytes, nothing else vouches for it. */
+static inline bool finder_counts(const struct finder_shader *shader)
+{
+    return shader->confirmed || !shader->offset;
+}
+
 enum finder_problem {
     FINDER_OTHER_SHADER, /* a shader, but not a whole one of Shader Model 4 or 5 */
-    FINDER_UNOPENED,     /* unsupported, damaged, unreadable or past a limit */
+    FINDER_UNOPENED,     /* unsupported, damaged or past a limit */
+    FINDER_FAILED,       /* an error of the system or a lack of memory, which another process may not meet */
     FINDER_SUSPECT       /* a trace of shaders, which may be chance */
 };
 

@@ -11,6 +11,14 @@ struct format {
 #define MARKER(text) text, sizeof(text) - 1
 #define UNPACK_FIRST(what) what ": unpack it first"
 
+/* The level's digit lies between the marker and that of the first block. */
+static uint64_t refuse_bzip2(struct search *search, uint64_t offset)
+{
+    const uint8_t *bytes = reader_get(search->reader, offset, 10);
+    bool is_bzip2 = bytes && bytes[3] >= '1' && bytes[3] <= '9' && !memcmp(bytes + 4, "1AY&SY", 6);
+    return is_bzip2 ? search_refuse(search, offset, UNPACK_FIRST("bzip2 compression")) : 0;
+}
+
 /* These count only at the start of a file or entry. Those without a marker test the bytes themselves. */
 static const struct format at_start[] = {
     {MARKER("PK\3\4"), entries_open_zip, NULL},
@@ -20,7 +28,7 @@ static const struct format at_start[] = {
     {MARKER("XNB"), xnb_open, NULL},
     {MARKER("-==--==--==--==-"), NULL, UNPACK_FIRST("an Unreal IoStore container")},
     {MARKER("Rar!\x1a\x07"), NULL, UNPACK_FIRST("a RAR archive")},
-    {MARKER("BZh91AY&SY"), NULL, UNPACK_FIRST("bzip2 compression")},
+    {MARKER("BZh"), refuse_bzip2, NULL},
     {MARKER("\x04\x22\x4d\x18"), NULL, UNPACK_FIRST("an LZ4 frame")},
     {MARKER(""), entries_open_tar, NULL},
     {MARKER(""), unity_open_serialized, NULL},

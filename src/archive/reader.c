@@ -118,6 +118,7 @@ static void fill_from_file(struct reader *reader, uint64_t offset, size_t least)
             reader->length += (size_t)got;
         } else if (!got || errno != EINTR) {
             reader->failure = got ? strerror(errno) : reader_truncated;
+            reader->origin->unreadable = true;
             break;
         }
     }

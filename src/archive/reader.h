@@ -20,7 +20,7 @@ struct origin {
     const struct finder_host *host;
     uint64_t size;                /* of the file; 0 for a pipe */
     _Atomic uint64_t read, spent; /* bytes from the file; bytes of work that they have caused */
-    atomic_bool abandoned;
+    atomic_bool abandoned, unreadable;
 };
 
 struct reader {

@@ -16,7 +16,8 @@ void search_report(const struct search *search, uint64_t offset, enum finder_pro
 
 uint64_t search_refuse(const struct search *search, uint64_t offset, const char *cause)
 {
-    search_report(search, offset, FINDER_UNOPENED, cause);
+    bool failed = cause == reader_no_memory || search->reader->origin->unreadable;
+    search_report(search, offset, failed ? FINDER_FAILED : FINDER_UNOPENED, cause);
     return 0;
 }
 

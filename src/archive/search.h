@@ -14,6 +14,7 @@ struct search {
     struct reader *reader;
     struct haul *haul; /* shaders that wait to be shared out */
     unsigned debris;   /* the SEARCH_DEBRIS_ bits */
+    bool starts_with_zip;
 };
 
 /* "DXBC" survives LZ4 and Oodle, so a tag that starts no container hints at them. */

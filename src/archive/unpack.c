@@ -14,9 +14,11 @@
 #endif
 #ifdef HAVE_ZSTD
 #include <zstd.h>
+#include <zstd_errors.h>
 #endif
 
 #define PROBED_BYTES 512
+#define LONGEST_XZ_PADDING 65536
 #define LARGEST_STEP ((size_t)1 << 30)
 
 const char unpack_damaged[] = "damaged: the compressed data does not decode";
@@ -37,6 +39,13 @@ struct codec {
     void (*stop)(void *state);
     const char *lacking;
 };
+
+/* The packed bytes that lie `skipped` after the input's position, or NULL. Streams in a row count as one. */
+static const uint8_t *peek(struct unpack *unpack, uint64_t skipped, size_t size)
+{
+    bool is_inside = skipped + size <= unpack->end - unpack->position;
+    return is_inside ? reader_get(unpack->input, unpack->position + skipped, size) : NULL;
+}
 
 /* ---- zlib and gzip ---- */
 
@@ -69,8 +78,8 @@ static const char *step_inflate(struct unpack *unpack, struct step *step)
     size_t given = step->left;
     int status = inflate_step(unpack->state, step);
     unpack->ended = status == Z_STREAM_END;
-    if (unpack->ended && unpack->packing == PACKING_GZIP) { /* members in a row are one stream */
-        const uint8_t *next = reader_get(unpack->input, unpack->position + given - step->left, 3);
+    if (unpack->ended && unpack->packing == PACKING_GZIP) {
+        const uint8_t *next = peek(unpack, given - step->left, 3);
         unpack->ended = !next || memcmp(next, "\x1f\x8b\x08", 3) != 0 || inflateReset(unpack->state) != Z_OK;
     }
     if (status == Z_MEM_ERROR)
@@ -194,6 +203,19 @@ static const char *start_lzma(struct unpack *unpack, const struct packed *packed
     return lzma_failure(status);
 }
 
+/* Starts on the next xz stream, if one follows. Words of zeros may lie between. */
+static lzma_ret continue_xz(struct unpack *unpack, size_t used)
+{
+    size_t padding = 0;
+    const uint8_t *next;
+    while ((next = peek(unpack, used + padding, 6)) && !load_u32(next) && padding < LONGEST_XZ_PADDING)
+        padding += 4;
+    if (!next || memcmp(next, "\xfd\x37\x7a\x58\x5a\0", 6) != 0)
+        return LZMA_STREAM_END;
+    unpack->position += padding;
+    return lzma_stream_decoder(unpack->state, unpack->input->origin->host->block_limit, 0);
+}
+
 static const char *step_lzma(struct unpack *unpack, struct step *step)
 {
     lzma_stream *stream = unpack->state;
@@ -202,8 +224,11 @@ static const char *step_lzma(struct unpack *unpack, struct step *step)
     stream->next_out = step->out;
     stream->avail_out = step->room;
     lzma_ret status = lzma_code(stream, LZMA_RUN);
+    size_t used = step->left - stream->avail_in;
     step->left = stream->avail_in;
     step->room = stream->avail_out;
+    if (status == LZMA_STREAM_END && unpack->packing == PACKING_XZ)
+        status = continue_xz(unpack, used);
     unpack->ended = status == LZMA_STREAM_END;
     return lzma_failure(status);
 }
@@ -222,7 +247,20 @@ static const char *start_zstd(struct unpack *unpack, const struct packed *packed
 {
     (void)packed;
     unpack->state = ZSTD_createDStream();
-    return unpack->state ? NULL : reader_no_memory;
+    if (!unpack->state)
+        return reader_no_memory;
+    ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
+    int bits = bounds.lowerBound;
+    while (bits < bounds.upperBound && (uint64_t)2 << bits <= unpack->input->origin->host->block_limit)
+        bits++;
+    ZSTD_DCtx_setParameter(unpack->state, ZSTD_d_windowLogMax, bits);
+    return NULL;
+}
+
+static bool starts_zstd_frame(const uint8_t *bytes)
+{
+    return bytes && (load_u32(bytes) == ZSTD_MAGICNUMBER ||
+                     (load_u32(bytes) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START);
 }
 
 static const char *step_zstd(struct unpack *unpack, struct step *step)
@@ -232,7 +270,11 @@ static const char *step_zstd(struct unpack *unpack, struct step *step)
     size_t status = ZSTD_decompressStream(unpack->state, &out, &in);
     step->left -= in.pos;
     step->room -= out.pos;
-    unpack->ended = !status;
+    unpack->ended = !status && !starts_zstd_frame(peek(unpack, in.pos, 4));
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return reader_past_block_limit;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        return reader_no_memory;
     return ZSTD_isError(status) ? unpack_damaged : NULL;
 }
 

@@ -215,6 +215,7 @@ static int run(struct batch *batch, char *const *paths, size_t count)
         batch_walk(batch, paths, count);
     struct finder_host host = {batch_take_shader,      batch_take_problem,        batch_advance, batch,
                                batch->options.threads, batch->options.block_limit};
+    batch->unread = 0; /* what the walk could not read is not among the paths */
     if (!batch->stopped)
         finder_search_files(&host, batch->paths.items, batch->paths.count);
     if (!batch->stopped)
@@ -224,6 +225,8 @@ static int run(struct batch *batch, char *const *paths, size_t count)
         dxl_context_free(batch->threads[i].context);
         work_release(&batch->threads[i].work);
     }
+    if (batch->journal.descriptor >= 0)
+        close(batch->journal.descriptor);
     work_release(&batch->work);
     return status;
 }
@@ -251,6 +254,7 @@ int cli_batch(int argc, char **argv)
     struct batch batch = {
         .options = {.shards = 1, .block_limit = FINDER_DEFAULT_BLOCK_LIMIT, .translation = dxl_options_new(NULL)},
         .folder = -1,
+        .journal = {.descriptor = -1},
         .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!batch.options.translation) {
         cli_message(NULL, "out of memory");

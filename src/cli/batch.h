@@ -59,6 +59,15 @@ struct batch_thread {
     struct work work; /* for one shader */
 };
 
+#define BATCH_LONGEST_NAME 80
+
+/* A file that is being written under a temporary name. */
+struct batch_draft {
+    const struct batch *batch;
+    char name[BATCH_LONGEST_NAME];
+    int descriptor, error;
+};
+
 struct batch {
     struct batch_options options;
     int folder;
@@ -74,8 +83,10 @@ struct batch {
     ARRAY_OF(struct batch_find) finds;
     ARRAY_OF(struct batch_cause) causes;
     struct map string_indices, cause_indices;
-    struct map shaders; /* from the hash in a shader's name to its first find */
-    uint32_t places;    /* the finds that are shaders */
+    struct map shaders;         /* from the hash in a shader's name to its first find */
+    uint32_t places;            /* the finds that are shaders */
+    uint32_t unread;            /* the paths that could not be read */
+    struct batch_draft journal; /* only its descriptor and error; opened for the first line */
     bool shows_bar, bar_is_up;
 
     _Atomic uint64_t read_bytes, next_progress;
@@ -107,17 +118,8 @@ const char *batch_verify(struct work *work, const dxl_shader *shader, const char
 
 /* ---- batch_folder.c: functions that return an int give 0 or an errno value ---- */
 
-#define BATCH_LONGEST_NAME 80
-
 /* Creates the folder, and clears away what a killed run left. Returns false after saying why not. */
 bool batch_open_folder(struct batch *batch);
-
-/* A file that is being written under a temporary name. */
-struct batch_draft {
-    const struct batch *batch;
-    char name[BATCH_LONGEST_NAME];
-    int descriptor, error;
-};
 
 struct batch_draft batch_begin(const struct batch *batch, unsigned thread);
 void batch_append(struct batch_draft *draft, dxl_bytes bytes);
@@ -140,6 +142,7 @@ void batch_print_place(struct text *text, const struct finder_place *place);
 /* These need the lock, or to be alone. */
 uint32_t batch_intern(struct batch *batch, dxl_bytes string);
 void batch_read_manifest(struct batch *batch);
+void batch_write_journal(struct batch *batch, const struct batch_shader *shader);
 void batch_write_manifest(struct batch *batch);
 
 /* ---- batch_report.c ---- */

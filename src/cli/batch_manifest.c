@@ -1,7 +1,9 @@
 /* The manifest, in JSON Lines: see docs/batch.md. Within a version, members are only added.
  *
  * It is also the record of what is up to date. A line's stamp is followed by all that only a translation can tell, so
- * the next run needs no parser: it copies the rest of the line that has the stamp which it computes. */
+ * the next run needs no parser: it copies the rest of the line that has the stamp which it computes.
+ * Until a run finishes, a journal holds the same ends of lines for what it has done. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,6 +117,16 @@ static void print_hashes(struct text *text, const struct batch_shader *shader)
     text_string(text, "\"}");
 }
 
+static void print_result(struct text *text, const struct batch_shader *shader)
+{
+    if (shader->stamp) {
+        text_string(text, STAMP_MEMBER);
+        print_hash(text, shader->stamp);
+        text_char(text, '"');
+    }
+    text_string(text, shader->result);
+}
+
 static void print_shader(struct text *text, const struct batch_shader *shader)
 {
     text_string(text, ",\"size\":");
@@ -130,12 +142,7 @@ static void print_shader(struct text *text, const struct batch_shader *shader)
         text_char(text, '"');
     }
     text_char(text, ']');
-    if (shader->stamp) {
-        text_string(text, STAMP_MEMBER);
-        print_hash(text, shader->stamp);
-        text_char(text, '"');
-    }
-    text_string(text, shader->result);
+    print_result(text, shader);
 }
 
 uint32_t batch_intern(struct batch *batch, dxl_bytes string)
@@ -163,10 +170,16 @@ static const char *manifest_name(struct batch *batch)
                : work_format(&batch->work, "manifest.%u-of-%u.jsonl", options->shard + 1, options->shards);
 }
 
+static const char *journal_name(struct batch *batch)
+{
+    return work_format(&batch->work, ".%s.journal", manifest_name(batch));
+}
+
 static void remember(struct batch *batch, const char *line, size_t size)
 {
     const char *stamp = strstr(line, STAMP_MEMBER);
-    if (!stamp || strncmp(line, LINE_START, strlen(LINE_START)) != 0 || strcmp(line + size - 2, "}\n") != 0)
+    if (!stamp || strlen(line) != size || strncmp(line, LINE_START, strlen(LINE_START)) != 0 ||
+        strcmp(line + size - 2, "}\n") != 0)
         return;
     stamp += strlen(STAMP_MEMBER);
     char *end;
@@ -177,9 +190,9 @@ static void remember(struct batch *batch, const char *line, size_t size)
     map_add(&batch->work, &batch->previous, key, result);
 }
 
-void batch_read_manifest(struct batch *batch)
+static void read_stamps(struct batch *batch, const char *name)
 {
-    int descriptor = openat(batch->folder, manifest_name(batch), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    int descriptor = openat(batch->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     FILE *file = descriptor >= 0 ? fdopen(descriptor, "r") : NULL;
     if (!file)
         return;
@@ -189,6 +202,30 @@ void batch_read_manifest(struct batch *batch)
         remember(batch, line, (size_t)size);
     free(line);
     fclose(file);
+}
+
+void batch_read_manifest(struct batch *batch)
+{
+    read_stamps(batch, manifest_name(batch));
+    read_stamps(batch, journal_name(batch));
+}
+
+/* The journal only saves time, so a failure ends it and not the run. */
+void batch_write_journal(struct batch *batch, const struct batch_shader *shader)
+{
+    struct batch_draft *journal = &batch->journal;
+    struct text *text = &batch->scratch;
+    text->chars.count = 0;
+    if (journal->descriptor < 0 && !journal->error) {
+        journal->descriptor =
+            openat(batch->folder, journal_name(batch), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0666);
+        journal->error = journal->descriptor < 0 ? errno : 0;
+        text_string(text, "#\n"); /* spoils a line that an earlier run left unfinished */
+    }
+    text_string(text, LINE_START "\"journal\":true");
+    print_result(text, shader);
+    text_string(text, "}\n");
+    batch_append(journal, text_finish(text));
 }
 
 static int compare_finds(const void *a, const void *b)
@@ -210,6 +247,11 @@ void batch_write_manifest(struct batch *batch)
     const char *name = lists ? "standard output" : manifest_name(batch);
     struct text text = text_new(&batch->work, 2 * FLUSHED_AT);
     batch_lower_bar(batch);
+    bool has_searched = batch->places || batch->paths.count > batch->unread;
+    if (!lists && !has_searched && !faccessat(batch->folder, name, F_OK, 0)) {
+        cli_message(NULL, "no file was searched, so %s stays as it was", name);
+        return;
+    }
     struct batch_draft draft = lists ? (struct batch_draft){.descriptor = STDOUT_FILENO} : batch_begin(batch, 0);
     for (uint32_t i = 0; i < batch->finds.count; i++) {
         const struct batch_find *find = &batch->finds.items[i];
@@ -229,4 +271,6 @@ void batch_write_manifest(struct batch *batch)
     int error = lists ? draft.error : batch_commit(&draft, name);
     if (error)
         batch_stop(batch, name, "cannot write it", strerror(error));
+    else if (!lists && has_searched)
+        unlinkat(batch->folder, journal_name(batch), 0);
 }

@@ -254,6 +254,8 @@ static void record(struct work *work, void *argument)
                    strerror(job->write_error));
         return;
     }
+    if (job->shader->stamp && job->previous == MAP_ABSENT)
+        batch_write_journal(batch, job->shader);
     if (!job->found->confirmed)
         batch_complain(batch, job->place, job->found->offset, BATCH_WARNED, wrong_checksum);
     bool refused = false;
@@ -308,8 +310,7 @@ static void give_up(struct work *work, void *argument)
 void batch_take_shader(void *user, unsigned thread, const struct finder_place *place, const struct finder_shader *found)
 {
     struct batch *batch = user;
-    /* A file of its own is a shader whatever its checksum says. Amid other bytes, nothing else vouches for it. */
-    if (!found->confirmed && found->offset) {
+    if (!finder_counts(found)) {
         batch_take_problem(batch, place, found->offset, FINDER_SUSPECT,
                            "passed over a container whose checksum is wrong");
         return;
@@ -330,7 +331,7 @@ struct problem {
     struct batch *batch;
     const struct finder_place *place;
     uint64_t offset;
-    enum batch_trouble trouble;
+    enum finder_problem kind;
     const char *cause;
 };
 
@@ -338,25 +339,26 @@ static void record_problem(struct work *work, void *argument)
 {
     const struct problem *problem = argument;
     struct batch *batch = problem->batch;
+    enum batch_trouble trouble = problem->kind == FINDER_SUSPECT ? BATCH_WARNED : BATCH_UNOPENED;
+    batch_complain(batch, problem->place, problem->offset, trouble, problem->cause);
+    batch->unread += problem->kind == FINDER_FAILED && !problem->place->outer && !problem->offset;
+    if (batch->options.shard && problem->kind != FINDER_FAILED) /* every shard meets it, and the manifests must join */
+        return;
     struct text *text = &batch->scratch;
     text->chars.count = 0;
     batch_print_place(text, problem->place);
     struct batch_find find = {work_format(work, "%s", (const char *)text_finish(text).data), .offset = problem->offset};
     text->chars.count = 0;
-    text_string(text, problem->trouble == BATCH_WARNED ? ",\"warning\":" : ",\"error\":");
+    text_string(text, trouble == BATCH_WARNED ? ",\"warning\":" : ",\"error\":");
     batch_print_json(text, problem->cause);
     uint32_t index = batch_intern(batch, text_finish(text));
     find.problem = batch->strings.items[index];
     *ARRAY_PUSH(work, batch->finds) = find;
-    batch_complain(batch, problem->place, problem->offset, problem->trouble, problem->cause);
 }
 
 void batch_take_problem(void *user, const struct finder_place *place, uint64_t offset, enum finder_problem problem,
                         const char *cause)
 {
     struct batch *batch = user;
-    if (batch->options.shard) /* every shard meets it, and the manifests must join */
-        return;
-    enum batch_trouble trouble = problem == FINDER_SUSPECT ? BATCH_WARNED : BATCH_UNOPENED;
-    batch_locked(batch, record_problem, &(struct problem){batch, place, offset, trouble, cause});
+    batch_locked(batch, record_problem, &(struct problem){batch, place, offset, problem, cause});
 }

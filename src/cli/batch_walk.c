@@ -69,7 +69,7 @@ static void visit(struct work *work, void *argument)
     struct stat status = {0}, output;
     walk->error = (!walk->is_named || strcmp(walk->path, "-") != 0) && stat(walk->path, &status) ? errno : 0;
     bool is_broken_link = !walk->is_named && (walk->error == ENOENT || walk->error == ELOOP);
-    walk->problem = is_broken_link ? FINDER_SUSPECT : FINDER_UNOPENED;
+    walk->problem = is_broken_link ? FINDER_SUSPECT : FINDER_FAILED;
     if (walk->error)
         return;
     if (S_ISDIR(status.st_mode)) {

@@ -8,22 +8,39 @@
 
 struct harvest {
     struct cli_file shader;
-    bool confirmed, several, out_of_memory;
-    char cause[256]; /* the first problem; a mere suspicion yields to any other */
+    uint64_t offset; /* in the file, of the shader or its wrapping */
+    bool confirmed, counts, several, out_of_memory;
+    bool has_doubtful; /* a container with a wrong checksum was passed over */
+    uint64_t doubtful;
+    char start[256]; /* why the container that starts the file is of no use */
+    char cause[256]; /* the first other problem; a mere suspicion yields to any other */
     enum finder_problem problem;
 };
 
-/* Copies count as one shader, and one with a wrong checksum counts only where none has a right one. */
+static uint64_t offset_in_file(const struct finder_place *place, uint64_t offset)
+{
+    for (; place->outer; place = place->outer)
+        offset = place->offset;
+    return offset;
+}
+
+/* Copies are one shader, and one that `batch` would pass over is taken only where there is no other kind. */
 static void keep_shader(void *user, unsigned thread, const struct finder_place *place,
                         const struct finder_shader *shader)
 {
-    (void)thread, (void)place;
+    (void)thread;
     struct harvest *harvest = user;
     struct cli_file *kept = &harvest->shader;
     size_t size = shader->container.size;
-    if (kept->data && shader->confirmed <= harvest->confirmed) {
-        harvest->several |= shader->confirmed == harvest->confirmed &&
-                            (size != kept->size || memcmp(kept->data, shader->container.data, size) != 0);
+    uint64_t offset = offset_in_file(place, shader->offset);
+    bool counts = finder_counts(shader);
+    bool differs = kept->data && (size != kept->size || memcmp(kept->data, shader->container.data, size) != 0);
+    if (differs && counts != harvest->counts && !harvest->has_doubtful) {
+        harvest->has_doubtful = true;
+        harvest->doubtful = counts ? harvest->offset : offset;
+    }
+    if (kept->data && counts <= harvest->counts) {
+        harvest->several |= differs && counts == harvest->counts;
         return;
     }
     free(kept->data);
@@ -31,7 +48,9 @@ static void keep_shader(void *user, unsigned thread, const struct finder_place *
     if (kept->data)
         memcpy(kept->data, shader->container.data, size);
     harvest->out_of_memory |= !kept->data;
+    harvest->offset = offset;
     harvest->confirmed = shader->confirmed;
+    harvest->counts = counts;
     harvest->several = false;
 }
 
@@ -39,13 +58,13 @@ static void keep_problem(void *user, const struct finder_place *place, uint64_t 
                          const char *cause)
 {
     struct harvest *harvest = user;
-    bool is_whole_file = !place->outer && !offset && problem == FINDER_OTHER_SHADER;
-    if (is_whole_file || (harvest->cause[0] && harvest->problem != FINDER_SUSPECT))
-        return;
-    for (; place->outer; place = place->outer)
-        offset = place->offset;
-    snprintf(harvest->cause, sizeof harvest->cause, "offset 0x%llx: %s", (unsigned long long)offset, cause);
-    harvest->problem = problem;
+    if (!place->outer && !offset && problem == FINDER_OTHER_SHADER) {
+        snprintf(harvest->start, sizeof harvest->start, "%s", cause);
+    } else if (!harvest->cause[0] || harvest->problem == FINDER_SUSPECT) {
+        snprintf(harvest->cause, sizeof harvest->cause, "offset 0x%llx: %s",
+                 (unsigned long long)offset_in_file(place, offset), cause);
+        harvest->problem = problem;
+    }
 }
 
 static bool judge(const char *path, const struct cli_file *file, const struct harvest *harvest)
@@ -61,6 +80,11 @@ static bool judge(const char *path, const struct cli_file *file, const struct ha
             cli_message(path, "%s", harvest->cause);
         return !harvest->cause[0] || is_container;
     }
+    if (harvest->start[0])
+        cli_message(path, "warning: passed over at offset 0x0: %s", harvest->start);
+    if (harvest->has_doubtful)
+        cli_message(path, "warning: passed over at offset 0x%llx: a container whose checksum is wrong",
+                    (unsigned long long)harvest->doubtful);
     if (harvest->cause[0] && harvest->problem != FINDER_SUSPECT)
         cli_message(path, "warning: passed over at %s", harvest->cause);
     if (!harvest->confirmed)

@@ -45,7 +45,7 @@ static const char *describe_other_file(const uint8_t *data, size_t size)
     if (looks_like_text(data, size))
         return "this is text, not a compiled shader: compile HLSL with fxc or vkd3d-compiler first, or give a listing "
                "to `dxbc-lift assemble`";
-    return "this is not a compiled shader, which starts with \"DXBC\": `dxbc-lift batch` finds shaders in archives";
+    return "this is not a compiled shader, which starts with \"DXBC\"";
 }
 
 static uint32_t read_total_size(struct work *work, const uint8_t *data, size_t size)

@@ -53,6 +53,35 @@ test('zlib with each header, and gzip, at any offset', () => {
 
 test('xz and Zstandard', needs('LZMA', 'ZSTD'), () => assertFinds(cat('?', pack.xz(a), pack.zstd(b)), [a, b]));
 
+test('xz streams and Zstandard frames in a row are one', needs('LZMA', 'ZSTD'), () => {
+  const parts = pack.pieces(a, 1000);
+  for (const gap of ['', zeros(8)]) assertFinds(cat(parts.map((part) => [pack.xz(part), gap]), b), [a, b]);
+  for (const gap of ['', cat(le(4, 0x184d2a53, 3), 'abc')]) {
+    assertFinds(cat(gap, parts.map((part) => [pack.zstd(part), gap]), b), [a, b]);
+  }
+});
+
+test('the window of Zstandard is limited by --max-block', needs('ZSTD'), () => {
+  const long = pack.tool('zstd', ['-qc', '--long=28'], { input: a });
+  assertFinds(long, [a]);
+  assertNames(long, /--max-block/, [], '--max-block=255M');
+});
+
+test('Zip64 at any offset', needs('LIBARCHIVE'), () => {
+  assertFinds(cat('MZ', noise(999), pack.zip(files, '-fz'), noise(99)), [a, b]);
+  assertFinds(cat(pack.zip(files, '-fz'), pack.zip({ c }, '-fz')), [a, b, c]);
+});
+
+test('a zip in the middle of a long stream is named', needs('LIBARCHIVE'), () => {
+  for (const flags of [[], ['-fz']]) {
+    assertNames(gzipSync(cat(zeros(9 * MiB), pack.zip(files, ...flags), c)), /zip archive inside a stream/, [c]);
+  }
+});
+
+test('bzip2 is named at every level', () => {
+  for (const level of [1, 5, 9]) assertNames(cat(`BZh${level}1AY&SY`, noise(99)), /bzip2/);
+});
+
 test('zip, tar and 7z', needs('LIBARCHIVE'), () => {
   for (const flags of [[], ['-0'], ['-fz'], ['-fd']]) assertFinds(pack.zip(files, ...flags), [a, b]);
   for (const flags of [[], ['-z'], ['--format=v7'], ['--format=pax']]) assertFinds(pack.tar(files, ...flags), [a, b]);

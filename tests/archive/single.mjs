@@ -50,9 +50,30 @@ test('a wrong checksum is a warning, wherever the shader is', () => {
   }
 });
 
+test('what is passed over gets a warning', () => {
+  const edited = patch(b, 4, zeros(16));
+  for (const [bytes, message] of [
+    [cat(a, edited), `0x${a.length.toString(16)}: .*checksum`],
+    [cat('x', edited, a), '0x1: .*checksum'],
+    [cat(pack.container(['LIBF', noise(64)]), a), '0x0: a shader library'],
+  ]) {
+    const { status, stdout, stderr } = translate(bytes);
+    assert.deepEqual([status, stdout], [0, clean.stdout]);
+    assert.match(stderr, new RegExp(`warning: passed over at offset ${message}`));
+  }
+});
+
+test('an archive with no shader is not sent to batch', () => {
+  const { status, stderr } = translate(pack.gzip(noise(999)));
+  assert.equal(status, 1);
+  assert.doesNotMatch(stderr, /batch/);
+});
+
 test('what cannot be used is named', () => {
   for (const [bytes, message] of [
     [cat(a, b), /several shaders: use `dxbc-lift batch`/],
+    [cat(patch(a, 4, zeros(16)), b), /several shaders/],
+    [cat(b, 'x', pack.gzip(patch(a, 4, zeros(16)))), /several shaders/],
     [pack.dcx('KRAK', noise(99), 999), /offset .*Oodle/],
     [pack.gzip(pack.container(['DXIL', noise(64)])), /DXIL/],
     [cat('prefix', a.subarray(0, 500)), /offset .*cut off/],

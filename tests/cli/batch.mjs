@@ -113,6 +113,35 @@ test('shards split the work, and their manifests join', async () => {
   assert.deepEqual(code(output), code(cleanRun));
 });
 
+test('every shard reports what cannot be opened, and the first lists it', () => {
+  const [rar, output] = [pack.fileOf(cat('Rar!\x1a\x07', pack.noise(99))), folderOf()];
+  const count = (k) => manifest(output, `manifest.${k}-of-2.jsonl`).length;
+  assert.match(batch(join(few, 'missing'), output, ['--shard=2/2'], 1), /No such file/);
+  assert.equal(count(2), 1);
+  for (const k of [1, 2]) assert.match(batch(rar, output, [`--shard=${k}/2`], 1), /RAR/);
+  assert.deepEqual([count(1), count(2)], [1, 0]);
+});
+
+test('a run that searches no file keeps the manifest', () => {
+  const output = folderOf();
+  batch(few, output, []);
+  const before = contents(output);
+  assert.match(batch(join(few, 'missing'), output, [], 1), /stays as it was/);
+  assert.deepEqual(contents(output), before);
+});
+
+test('an unfinished run is taken up, even after a torn line in its journal', () => {
+  const output = folderOf();
+  const [blocked, journal] = ['manifest.jsonl', '.manifest.jsonl.journal'].map((name) => join(output, name));
+  fs.mkdirSync(blocked);
+  batch(many, output, ['--spirv'], 1);
+  fs.truncateSync(journal, fs.statSync(journal).size - 3);
+  batch(many, output, ['--spirv'], 1);
+  fs.rmdirSync(blocked);
+  assert.match(batch(many, output, ['--spirv']), / 0 done, 1000 up to date/);
+  assert.deepEqual(contents(output), contents(cleanRun));
+});
+
 test('names from an archive stay text', { skip: !pack.built('HAVE_LIBARCHIVE') }, () => {
   const root = folderOf();
   const name = '../../"\x1b[2J\n';

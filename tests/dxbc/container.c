@@ -47,7 +47,7 @@ static void other_files_are_named(void **state)
         {BYTES("\x01\x20\xff\xfe"), "compiled effect"},
         {BYTES("BC\xc0\xde"), "DXIL"},
         {BYTES("\x03\x02\x23\x07"), "SPIR-V"},
-        {BYTES("PK\x03\x04"), "dxbc-lift batch"},
+        {BYTES("PK\x03\x04"), "not a compiled shader"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_refused(*state, read_step, files[i].bytes, DXL_ERROR_NOT_DXBC, files[i].name);
