@@ -64,9 +64,40 @@ static bool is_per_sample(const struct wgsl_writer *w, const struct ir_insn *eva
     return w->program->interface.varyings.items[evaluation->imm].interpolation & IR_PER_SAMPLE;
 }
 
+/* WGSL's built-ins take no interpolation mode, so it is `sample_index` that makes a shader run per sample for one. */
+static void survey_sample_rate(struct wgsl_writer *w)
+{
+    const struct ir_interface *interface = &w->program->interface;
+    bool per_sample = false, needs_index = false, reads_coverage = false;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *input = &interface->varyings.items[i];
+        if (input->output || !(input->used || input->forced))
+            continue;
+        bool at_sample = input->interpolation & IR_PER_SAMPLE;
+        per_sample |= at_sample || input->system == IR_SYSTEM_SAMPLE_INDEX;
+        needs_index |= at_sample && wgsl_location_of(input) >= WGSL_MOST_LOCATIONS;
+        reads_coverage |= input->system == IR_SYSTEM_COVERAGE;
+        if (input->system != IR_SYSTEM_POSITION || !input->used)
+            continue;
+        if (at_sample)
+            work_note(w->work, DXL_NOTE_APPROXIMATION,
+                      "the shader runs per sample, but SV_Position may be read at the pixel's centre");
+        else if (input->interpolation & IR_CENTROID)
+            work_note(w->work, DXL_NOTE_APPROXIMATION, "SV_Position is read at the pixel's centre, not its centroid");
+    }
+    if (needs_index)
+        need_input(w, IR_SYSTEM_SAMPLE_INDEX);
+    if (per_sample && reads_coverage)
+        work_note(w->work, DXL_NOTE_APPROXIMATION,
+                  "SV_Coverage may hold only the sample that is being shaded, and not the whole pixel's");
+}
+
 void wgsl_survey_interpolation(struct wgsl_writer *w)
 {
-    for (uint32_t i = 1; w->program->interface.stage == DXL_STAGE_PIXEL && i < w->program->insns.count; i++) {
+    if (w->program->interface.stage != DXL_STAGE_PIXEL)
+        return;
+    survey_sample_rate(w);
+    for (uint32_t i = 1; i < w->program->insns.count; i++) {
         const struct ir_insn *insn = &w->program->insns.items[i];
         if (insn->op != IR_AT_SAMPLE && insn->op != IR_AT_OFFSET)
             continue;
@@ -126,8 +157,13 @@ static void put_interpolation(struct wgsl_writer *w, const struct wgsl_location 
         return;
     if (location->kind == IR_F32 && w->program->interface.stage == DXL_STAGE_PIXEL)
         work_note(w->work, DXL_NOTE_ASSUMPTION,
-                  "an input has its own interpolation mode, which WebGPU wants on the vertex shader's output too");
+                  "an input has its own interpolation mode, which WebGPU wants on the vertex shader's output too: "
+                  "`dxbc-lift link` sees to that");
     if (mode & IR_FLAT) {
+        if (location->kind == IR_F32 && w->program->interface.stage == DXL_STAGE_PIXEL)
+            work_note(w->work, DXL_NOTE_ASSUMPTION,
+                      "a flat input is a vec4f, which does not fit a vertex shader that packs an integer into the "
+                      "same register: `dxbc-lift link` sees to that");
         wgsl_put(w, "@interpolate(flat) ");
         return;
     }
