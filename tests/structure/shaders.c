@@ -52,6 +52,30 @@ static const char *nesting_of_tokens(struct work *work, const struct dxbc_progra
     return text_finish(&text).data;
 }
 
+/* Whether a case's code plainly runs on into the next case, which no construct of the tree does. */
+static bool falls_through(const struct dxbc_program *program)
+{
+    for (uint32_t i = 1; i < program->count; i++) {
+        if (program->instructions[i].opcode != DXBC_OP_CASE && program->instructions[i].opcode != DXBC_OP_DEFAULT)
+            continue;
+        switch (program->instructions[i - 1].opcode) {
+        case DXBC_OP_SWITCH:
+        case DXBC_OP_CASE:
+        case DXBC_OP_DEFAULT:
+        case DXBC_OP_BREAK:
+        case DXBC_OP_CONTINUE:
+        case DXBC_OP_RET:
+        case DXBC_OP_ENDIF:
+        case DXBC_OP_ENDLOOP:
+        case DXBC_OP_ENDSWITCH:
+            break;
+        default:
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *nesting_of_tree(struct work *work, const struct tree *tree)
 {
     struct text text = text_new(work, 256);
@@ -84,6 +108,8 @@ static void check_nesting(struct work *work, struct visit *visit, const struct d
         visit->with_jump += tree->uses_jump;
         return;
     }
+    if (falls_through(&tokens))
+        return;
     if (tree->uses_jump || !tree->direct)
         work_fail(work, DXL_ERROR_INTERNAL, "the tree is not direct");
 
