@@ -176,7 +176,8 @@ typedef enum dxl_role {
     DXL_ROLE_COUNTER = 1,         /* one word: the counter of the UAV at the register */
     DXL_ROLE_CLASS_INSTANCES = 2, /* a dxl_class_record for each interface slot */
     DXL_ROLE_COMPARISON = 3,      /* WGSL: the comparing twin of a sampler that is also used without comparison */
-    DXL_ROLE_DRAW_BASES = 4       /* two words: the draw's base vertex and first instance */
+    DXL_ROLE_DRAW_BASES = 4,      /* two words: the draw's base vertex and first instance */
+    DXL_ROLE_UNFILTERED = 5       /* WGSL: the non-filtering twin of a sampler that also filters */
 } dxl_role;
 
 /* These have the numbers of VkDescriptorType. WGSL has no texel buffers. */

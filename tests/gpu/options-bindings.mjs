@@ -160,6 +160,27 @@ async function textureKinds(driver) {
   }
 }
 
+/** At 5/8 of the way across two texels, a linear filter takes 3/4 of the second, and a point filter all of it. */
+async function sharedSampler(driver) {
+  const shader = kernel(
+    `dcl_sampler s0, mode_default
+     dcl_resource_texture2d (float,float,float,float) t0
+     dcl_resource_texture2d (float,float,float,float) t1`,
+    `sample_l r0.xyzw, l(0.625, 0.5, 0, 0), t0.xxxx, s0, l(0)
+     sample_l r0.y, l(0.625, 0.5, 0, 0), t1.xxxx, s0, l(0)`,
+  );
+  const bind = {
+    s0: { filter: 'MIN_MAG_MIP_LINEAR' },
+    t0: { format: 'R8G8B8A8_UNORM', width: 2, ...words(0, 0xff) },
+    t1: { format: 'R32_FLOAT', width: 2, ...floats(0.25, 0.5) },
+  };
+  for (const options of ['--depth t1', '--unfilterable t1 --compact']) {
+    const [colour, depth] = (await compute(driver, shader, options, bind)).floats;
+    assert(Math.abs(colour - 0.75) < 0.01, `the colour is ${colour}`);
+    assert.equal(depth, 0.5);
+  }
+}
+
 async function readWrite(driver) {
   const shader = kernel('dcl_uav_raw u0', 'ld_raw r0.xyzw, l(0), u0.xyzw');
   for (const [options, type] of [['', 'read-only-storage'], ['--read-write u0', 'storage']]) {
@@ -241,5 +262,5 @@ async function versions({ name }) {
 await runOnDrivers({
   everywhere: { specialize, override, boundSize, places, optionsFile, sharedCounters, formats, exact, discard },
   spirv: { pushConstants, descriptors, bufferKinds, boundsChecks, floatControls, withoutDemote, versions },
-  wgsl: { textureKinds, readWrite },
+  wgsl: { textureKinds, sharedSampler, readWrite },
 });

@@ -136,8 +136,8 @@ function classRecords(values, { slots, record, choices }) {
 function sampler(values, reflection, binding) {
   const { bindings = [], bindGroupLayouts = [] } = reflection.wgsl;
   const entries = bindGroupLayouts.flatMap((layout) => layout.entries);
-  const place = bindings.find(({ slot }) => slot === binding.slot)?.binding;
-  const mayFilter = entries.find((entry) => entry.binding === place)?.sampler.type !== 'non-filtering';
+  const places = bindings.filter(({ slot }) => slot === binding.slot).map((item) => item.binding);
+  const mayFilter = !entries.some((entry) => places.includes(entry.binding) && entry.sampler.type === 'non-filtering');
   const { filter, address } = values.trial;
   return { filter: mayFilter ? filter : undefined, address, comparison: binding.comparison ? 'LESS' : undefined };
 }

@@ -82,7 +82,7 @@ static void add_resource(struct work *work, const struct ir_interface *interface
         second = counter_of(resource);
         second.webgpu_min_binding_size = entry.second_type ? second.size : 0;
     } else if (entry.second_type) {
-        second.role = DXL_ROLE_COMPARISON;
+        second.role = wgsl_has_unfiltered_twin(resource) ? DXL_ROLE_UNFILTERED : DXL_ROLE_COMPARISON;
         binding.comparison = false;
     }
     second.set = resource->counter_set;
@@ -156,15 +156,11 @@ static void add_sampler_pairs(struct work *work, const struct ir_program *progra
             continue;
         dxl_sampler_pair pair = {bindings[ir_insn_of(program, insn->arg[0])->imm],
                                  bindings[ir_insn_of(program, insn->arg[1])->imm]};
-        if (compares(insn) && !reflection->bindings.items[pair.sampler].comparison)
+        bool unfiltered = wgsl_has_unfiltered_twin(ir_resource_of(program, insn->arg[1])) &&
+                          !wgsl_is_filterable(ir_resource_of(program, insn->arg[0]));
+        if (unfiltered || (compares(insn) && !reflection->bindings.items[pair.sampler].comparison))
             pair.sampler++; /* to its twin */
         add_pair(work, reflection, set, pair);
-
-        /* WebGPU refuses a pipeline in which a sampler that may filter meets a texture that may not be filtered. */
-        dxl_binding *sampler = &reflection->bindings.items[pair.sampler];
-        const char *sample_type = reflection->bindings.items[pair.texture].webgpu_type;
-        if (sample_type && strcmp(sample_type, "float") != 0 && !sampler->comparison)
-            sampler->webgpu_type = "non-filtering";
     }
 }
 

@@ -116,7 +116,8 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
 
 static void write_register(struct writer *writer, const dxl_binding *binding)
 {
-    static const char *const roles[] = {"declared", "counter", "class-instances", "comparison", "draw-bases"};
+    static const char *const roles[] = {"declared",   "counter",    "class-instances",
+                                        "comparison", "draw-bases", "unfiltered"};
     static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
     writer_string(writer, "slot", slot_name(writer->text.work, binding));
     writer_string(writer, "name", binding->name);

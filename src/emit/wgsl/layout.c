@@ -23,6 +23,8 @@ static const char *sample_type(const struct ir_resource *texture)
 
 static struct wgsl_binding sampler_binding(const struct ir_resource *sampler)
 {
+    if (wgsl_has_unfiltered_twin(sampler))
+        return (struct wgsl_binding){.entry = WGSL_SAMPLER, .type = "filtering", .second_type = "non-filtering"};
     struct wgsl_binding binding = {.entry = WGSL_SAMPLER, .type = "comparison"};
     if (sampler->access & IR_ACCESS_SAMPLE) {
         binding.second_type = wgsl_is_used_both_ways(sampler) ? binding.type : NULL;

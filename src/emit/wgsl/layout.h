@@ -20,7 +20,7 @@ struct wgsl_binding {
 
     /* The type of a second binding with the same `entry`, at `counter_set` and `counter_binding`, or NULL.
      * For a buffer it is the counter, of 4 bytes. For a sampler that is used both with and without comparison it is
-     * the one that compares. A storage texture has none. */
+     * the one that compares, and for any other sampler the one that does not filter. A storage texture has none. */
     const char *second_type;
 };
 
@@ -35,6 +35,19 @@ static inline bool wgsl_is_writable(const struct ir_interface *interface, const 
 static inline bool wgsl_is_used_both_ways(const struct ir_resource *sampler)
 {
     return (sampler->access & IR_ACCESS_SAMPLE) && (sampler->access & IR_ACCESS_COMPARE);
+}
+
+/* WebGPU lets no sampler filter a texture of depths, integers or unfilterable floats, except to compare. */
+static inline bool wgsl_is_filterable(const struct ir_resource *texture)
+{
+    return !texture->depth && !texture->unfilterable && texture->kind == IR_F32;
+}
+
+/* A sampler is `unfilterable` if it reads such a texture. Unless it also compares, `counter_binding` is then where it
+ * does so: at its own binding, or at a twin's if it has other textures to filter. */
+static inline bool wgsl_has_unfiltered_twin(const struct ir_resource *sampler)
+{
+    return sampler->unfilterable && !wgsl_is_used_both_ways(sampler) && sampler->counter_binding != sampler->binding;
 }
 
 /* ---- Varyings ---- */

@@ -54,7 +54,7 @@ static const word taken[] = {
 /* What we append to a resource's name. */
 static const word endings[] = {
     "add", "and", "compare", "counter", "exchange", "imax", "imin", "level", "load", "lod", "or", "store", "type",
-    "umax", "umin", "xor"
+    "umax", "umin", "unfiltered", "xor"
 };
 
 /* The members that stand for system values, but for the position. */

@@ -91,6 +91,20 @@ static void lists_the_bindings_that_we_add(void **state)
     assert_string_equal(dxl_reflection_class_type(reflection, instance->type)->name, "Ambient");
 }
 
+static void pairs_a_depth_read_with_the_unfiltered_twin(void **state)
+{
+    const dxl_reflection *reflection = reflect(*state, "shared-sampler.ps_5_0.dxbc", DXL_TARGET_WGSL);
+    const dxl_binding *twin = binding_named(reflection, NULL, DXL_ROLE_UNFILTERED);
+    assert_true(twin->register_index == 0 && twin->set == 1 && twin->binding == 288);
+    assert_string_equal(twin->webgpu_type, "non-filtering");
+
+    static const char *const types[] = {"comparison", "non-filtering", "filtering"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const dxl_sampler_pair *pair = dxl_reflection_sampler_pair(reflection, i);
+        assert_string_equal(dxl_reflection_binding(reflection, pair->sampler)->webgpu_type, types[i]);
+    }
+}
+
 static void walks_nested_members(void **state)
 {
     const dxl_layout *layout = dxl_reflection_layout(reflect(*state, "linkage.ps_5_0.dxbc", DXL_TARGET_IR), 1);
@@ -161,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {WORK_TEST(gives_the_code_and_its_bindings),
                                        WORK_TEST(packs_locations_as_each_target_does),
                                        WORK_TEST(lists_the_bindings_that_we_add),
+                                       WORK_TEST(pairs_a_depth_read_with_the_unfiltered_twin),
                                        WORK_TEST(walks_nested_members),
                                        WORK_TEST(names_the_limits_that_are_exceeded),
                                        WORK_TEST(fails_only_if_every_target_refuses),

@@ -139,6 +139,69 @@ static void a_vertex_shader_always_has_a_position(void **state)
     assert_contains(ARRAY_LAST(work->notes).text, "no position");
 }
 
+static const char *notes(struct work *work)
+{
+    const char *all = "";
+    for (uint32_t i = 0; i < work->notes.count; i++)
+        all = work_format(work, "%s%s\n", all, work->notes.items[i].text);
+    return all;
+}
+
+#define POSITION(mode) "ps_5_0\ndcl_input_ps_siv linear noperspective " mode " v0, position\ndcl_output o0\n"
+
+static void a_position_at_the_sample_shades_per_sample(void **state)
+{
+    assert_contains(wgsl(*state, POSITION("sample") "mov o0, l(0, 0, 0, 0)\nret"), "@builtin(sample_index)");
+    assert_lacks(notes(*state), "SV_Position");
+    assert_contains(wgsl(*state, POSITION("sample") "mov o0, v0\nret"), "@builtin(sample_index)");
+    assert_contains(notes(*state), "SV_Position may be read at the pixel's centre");
+}
+
+static void a_position_at_the_centroid_is_noted(void **state)
+{
+    const char *text = wgsl(*state, POSITION("centroid") "mov o0, v0\nret");
+    assert_lacks(text, "sample_index");
+    assert_contains(notes(*state), "not its centroid");
+}
+
+static void coverage_is_noted_only_per_sample(void **state)
+{
+    wgsl(*state, POSITION("") "dcl_input vCoverage\nutof o0, vCoverage.xxxx\nret");
+    assert_lacks(notes(*state), "SV_Coverage");
+    wgsl(*state, POSITION("sample") "dcl_input vCoverage\nutof o0, vCoverage.xxxx\nret");
+    assert_contains(notes(*state), "SV_Coverage");
+}
+
+static void a_flat_float_points_to_linking(void **state)
+{
+    wgsl(*state, "ps_5_0\ndcl_input_ps constant v1.x\ndcl_output o0\nmov o0, v1.xxxx\nret");
+    assert_contains(notes(*state), "an integer into the same register: `dxbc-lift link`");
+}
+
+#define SHARED_SAMPLER(comparing)                                           \
+    PIXEL "dcl_sampler s0, mode_default\ndcl_sampler s1, mode_comparison\n" \
+          "dcl_resource_texture2d (float,float,float,float) t0\n"           \
+          "dcl_resource_texture2d (float,float,float,float) t1\n"           \
+          "sample_c_lz r0.x, v0, t1.xxxx, " comparing ", v0.z\nsample r1, v0, t1, s0\nadd r0, r0.xxxx, r1\n"
+
+static void a_depth_read_leaves_other_textures_filtered(void **state)
+{
+    const char *text = wgsl(*state, SHARED_SAMPLER("s1") "sample r1, v0, t0, s0\nadd o0, r0, r1\nret");
+    assert_contains(text, "@binding(288) var s0_unfiltered: sampler;");
+    assert_contains(text, "textureSample(t0, s0, ");
+    assert_contains(text, "textureSample(t1, s0_unfiltered, ");
+
+    text = wgsl(*state, SHARED_SAMPLER("s1") "mov o0, r0\nret");
+    assert_lacks(text, "unfiltered");
+}
+
+static void a_sampler_used_three_ways_names_what_loses_filtering(void **state)
+{
+    const char *text = wgsl(*state, SHARED_SAMPLER("s0") "sample r1, v0, t0, s0\nadd o0, r0, r1\nret");
+    assert_lacks(text, "unfiltered");
+    assert_contains(notes(*state), "t0 is not filtered either, since it shares s0");
+}
+
 static void what_wgsl_lacks_is_refused_by_name(void **state)
 {
     static const char *const cases[][2] = {
@@ -160,11 +223,22 @@ static void what_wgsl_lacks_is_refused_by_name(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WORK_TEST(mad_is_one_line_without_casts),         WORK_TEST(splats_are_scalars_and_parentheses_are_few),
-        WORK_TEST(a_loop_is_a_while_that_accumulates),    WORK_TEST(nested_elses_are_a_chain),
-        WORK_TEST(mixed_constants_are_a_struct),          WORK_TEST(helpers_appear_only_when_called),
-        WORK_TEST(a_load_stays_before_a_store),           WORK_TEST(names_from_the_file_are_made_safe),
-        WORK_TEST(a_vertex_shader_always_has_a_position), WORK_TEST(what_wgsl_lacks_is_refused_by_name),
+        WORK_TEST(mad_is_one_line_without_casts),
+        WORK_TEST(splats_are_scalars_and_parentheses_are_few),
+        WORK_TEST(a_loop_is_a_while_that_accumulates),
+        WORK_TEST(nested_elses_are_a_chain),
+        WORK_TEST(mixed_constants_are_a_struct),
+        WORK_TEST(helpers_appear_only_when_called),
+        WORK_TEST(a_load_stays_before_a_store),
+        WORK_TEST(names_from_the_file_are_made_safe),
+        WORK_TEST(a_vertex_shader_always_has_a_position),
+        WORK_TEST(what_wgsl_lacks_is_refused_by_name),
+        WORK_TEST(a_position_at_the_sample_shades_per_sample),
+        WORK_TEST(a_position_at_the_centroid_is_noted),
+        WORK_TEST(coverage_is_noted_only_per_sample),
+        WORK_TEST(a_flat_float_points_to_linking),
+        WORK_TEST(a_depth_read_leaves_other_textures_filtered),
+        WORK_TEST(a_sampler_used_three_ways_names_what_loses_filtering),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

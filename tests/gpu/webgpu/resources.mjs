@@ -232,7 +232,10 @@ export class Resources {
 
   #bindingResource(stage, binding, entry) {
     const key = [`${stage}.${binding.slot}`, binding.slot].find((name) => name in this.bind);
-    if (entry.sampler) return this.device.createSampler(samplerDescriptor(this.bind[key] ?? {}, entry.sampler));
+    if (entry.sampler) {
+      const point = binding.role === 'unfiltered' && { filter: 'MIN_MAG_MIP_POINT' };
+      return this.device.createSampler(samplerDescriptor({ ...this.bind[key], ...point }, entry.sampler));
+    }
     const resource = this.bind[key] ?? blank(binding, entry);
     const readKey = binding.class === 'uav' ? key : undefined;
     const name = `${readKey} ${binding.role}`;
