@@ -247,7 +247,7 @@ static void add_members(struct layout *l, struct fields *fields, const char *pre
     ARRAY_OF(const struct dxbc_member *) sorted = {0};
     for (uint32_t i = 0; i < type->member_count && spend(l); i++) {
         if (size_of(l, &type->members[i].type))
-            *ARRAY_PUSH(l->work, sorted) = &type->members[i];
+            *ARRAY_PUSH(l->work, sorted) = &type->members[i]; // NOLINT(bugprone-sizeof-expression): pointers
     }
     if (sorted.count)
         qsort((void *)sorted.items, sorted.count, sizeof(const struct dxbc_member *), compare_offsets);

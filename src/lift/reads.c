@@ -54,9 +54,9 @@ static struct outcome read_chosen(struct lifter *l, const struct reading *readin
     struct outcome outcome = {.resident = lift_word(l, ~0U)};
     for (uint32_t t = 0; t < textures.resources.count; t++) {
         read.resource = lift_binding_of(l, textures.resources.items[t]);
-        for (uint32_t s = 0; s < max_u32(samplers.resources.count, !reading->has_sampler); s++) {
+        for (uint32_t s = 0; s < max_u32(samplers.resources.count, 1); s++) {
             ir_ref chosen = is_register_of(l, &textures, &read.resource);
-            if (reading->has_sampler) {
+            if (samplers.resources.count) {
                 struct lift_binding sampler = lift_binding_of(l, samplers.resources.items[s]);
                 read.sampler = sampler.handle;
                 chosen = ir_binary(&l->b, IR_LAND, chosen, is_register_of(l, &samplers, &sampler));

@@ -128,14 +128,14 @@ static ir_ref guard_handle(struct rewriter *r, struct ir_insn handle)
 static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 {
     const struct bounds *bounds = r->rules->state;
+    if (bounds->checks && insn->op == IR_RESOURCE)
+        return guard_handle(r, *insn);
     const struct ir_resource *resource =
         ir_ops[insn->op].operands[0] == 'h' ? ir_resource_of(r->to, insn->arg[0]) : NULL;
     if (resource && insn->op == IR_LOAD_CONSTANT && is_unbound(r, insn))
         return ir_constant(&r->b, 0, 4);
     if (resource && insn->op == IR_LOAD_CONSTANT && resource->sized && !ir_is_constant(r->to, insn->arg[1]))
         return guard_constant(r, *insn);
-    if (bounds->checks && insn->op == IR_RESOURCE)
-        return guard_handle(r, *insn);
     if (!bounds->checks || !resource)
         return rewrite_copy(r, insn);
 

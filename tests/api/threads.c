@@ -55,8 +55,8 @@ static void keep(struct work *work, dxl_bytes bytes, void *argument)
     struct shared *shared = argument;
     *ARRAY_PUSH(&shared->kept, shared->containers) =
         (dxl_bytes){work_copy(&shared->kept, bytes.data, bytes.size, 1), bytes.size};
-    assert_int_equal(dxl_lift(shared->ctx, bytes.data, bytes.size, NULL, ARRAY_PUSH(&shared->kept, shared->shaders)),
-                     DXL_OK);
+    dxl_shader **shader = ARRAY_PUSH(&shared->kept, shared->shaders); // NOLINT(bugprone-sizeof-expression): pointers
+    assert_int_equal(dxl_lift(shared->ctx, bytes.data, bytes.size, NULL, shader), DXL_OK);
 }
 
 static void eight_threads_give_what_one_gives(void **state)
