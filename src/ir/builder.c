@@ -15,6 +15,8 @@ void ir_builder_init(struct ir_builder *b, struct work *work, uint32_t expected)
     };
     ARRAY_RESERVE(work, b->reusable, table_size / 2);
     ARRAY_RESERVE(work, b->program->insns, expected + 16);
+    ARRAY_RESERVE(work, b->program->edges, 1); /* so that an empty range of these two still has an address */
+    ARRAY_RESERVE(work, b->program->phi_sources, 1);
     ir_append(b, &(struct ir_insn){.op = IR_NOP});
     ir_begin_block(b);
 }
