@@ -189,7 +189,8 @@ static void list_table(struct text *text, const struct reference_shader *shader,
 
 static void list_bindings(struct text *text, const struct job *job, dxl_class kind)
 {
-    for (const struct job_binding *binding = job->bindings; binding != job->bindings + job->binding_count; binding++) {
+    for (uint32_t i = 0; i < job->binding_count; i++) {
+        const struct job_binding *binding = &job->bindings[i];
         if (binding->kind != kind || !binding->resource)
             continue;
         for (uint32_t at = 0; at < binding->resource->size; at += 16) {
