@@ -70,11 +70,14 @@ function checkOffsets() {
   return count;
 }
 
+// lavapipe crashes on a residency query of an ordinary image.
+const plain = ['--lacks', 'shaderResourceResidency'];
+
 async function compare(driver, shader) {
   for (const trial of trials.slice(0, 2)) {
     const request = seededRequest(shader, trial);
-    const raw = observe(request, await driver.run(request));
-    const typed = observe(request, await driver.run({ ...request, flags }));
+    const raw = observe(request, await driver.run({ ...request, flags: plain }));
+    const typed = observe(request, await driver.run({ ...request, flags: [...plain, ...flags] }));
     assert.deepEqual(differences(raw, typed, tolerance.plain).slice(0, 1), []);
   }
 }
