@@ -45,11 +45,11 @@ console.log(`Specialized over general, on ${driver.device}`);
 const plain = ['shape=0', 'fill=0', 'effects=0', 'light_count=0'];
 report('  the uber-shader as a solid box', [await measure(`${fixtures}/uber.ps_5_0.dxbc`, plain, 10)]);
 
-for (const word of process.env.DXL_SHARED ? ['0x0', '0x1'] : []) {
+if (process.env.DXL_SHARED) {
   const pairs = [];
   for (const shader of corpusFiles()) {
     const { stage, spirv } = reflect(shader);
-    const constants = spirv.steeringWords.map((/** @type {{name: string}} */ { name }) => `${name}=${word}`);
+    const constants = spirv.steeringWords.map((/** @type {{name: string}} */ { name }) => `${name}=0`);
     if (constants.length && ['vertex', 'pixel', 'compute'].includes(stage)) pairs.push({ shader, constants });
   }
   const costs = [];
@@ -60,6 +60,6 @@ for (const word of process.env.DXL_SHARED ? ['0x0', '0x1'] : []) {
       console.error(`left out: ${shader}: ${error}`);
     }
   }
-  report(`  ${costs.length} of the ${pairs.length} corpus shaders that branch on constants, each such word ${word}`, costs);
+  report(`  ${costs.length} of the ${pairs.length} corpus shaders that branch on constants, each such word 0`, costs);
 }
 await driver.close();

@@ -73,6 +73,9 @@ function checkOffsets() {
 // lavapipe crashes on a residency query of an ordinary image.
 const plain = ['--lacks', 'shaderResourceResidency'];
 
+// What may differ from one run to the next, whatever the options.
+const unsteady = { 'dxdecompiler/compute': 'reads shared memory that it never wrote, and its atomics race' };
+
 async function compare(driver, shader) {
   for (const trial of trials.slice(0, 2)) {
     const request = seededRequest(shader, trial);
@@ -114,7 +117,7 @@ for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
   for (const path of runnable) {
     await compare(driver, path).then(
       () => tally.add('the same'),
-      (error) => tally.explain(driver, nameOf(path), error),
+      (error) => tally.explain(driver, nameOf(path), error, unsteady[nameOf(path)]),
     );
   }
   tally.report();
