@@ -72,6 +72,16 @@ async function pushConstants(driver) {
   assert.deepEqual(result.stage.pushConstants.map(({ slot, offset, size }) => [slot, offset, size]), [['b0', 32, 32], ['b1', 0, 16]]);
 }
 
+async function longConstants(driver) {
+  const shader = kernel('dcl_constantbuffer cb0[2], dynamicIndexed', 'mov r1.x, cb0[0].x\n mov r0, cb0[r1.x]');
+  const contents = new Uint32Array(4 * 4096);
+  contents.set([4095]);
+  contents.set([5, 6, 7, 8], 4 * 4095);
+  const bind = { b0: { data: [contents] } };
+  assert.deepEqual((await compute(driver, shader, '--bounds-checks', bind)).words, [0, 0, 0, 0]);
+  assert.deepEqual((await compute(driver, shader, '--bounds-checks --long-constants', bind)).words, [5, 6, 7, 8]);
+}
+
 async function boundSize(driver) {
   const shader = kernel(
     'dcl_constantbuffer cb0[3], dynamicIndexed',
@@ -260,7 +270,7 @@ async function versions({ name }) {
 }
 
 await runOnDrivers({
-  everywhere: { specialize, override, boundSize, places, optionsFile, sharedCounters, formats, exact, discard },
+  everywhere: { specialize, override, boundSize, longConstants, places, optionsFile, sharedCounters, formats, exact, discard },
   spirv: { pushConstants, descriptors, bufferKinds, boundsChecks, floatControls, withoutDemote, versions },
   wgsl: { textureKinds, sharedSampler, readWrite },
 });
