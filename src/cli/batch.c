@@ -96,14 +96,14 @@ static bool parse_size(const char *text, struct batch_options *options)
 
 static bool parse_stages(const char *text, struct batch_options *options)
 {
-    static const char *const words[] = {"pixel", "vertex", "geometry", "hull", "domain", "compute"};
     do {
         size_t length = strcspn(text, ",");
         unsigned stage = 0;
-        while (stage < COUNT_OF(words) && (length != 2 || strncasecmp(text, batch_stage_names[stage], 2) != 0) &&
-               (length != strlen(words[stage]) || strncasecmp(text, words[stage], length) != 0))
+        while (stage < COUNT_OF(cli_stage_names) &&
+               (length != 2 || strncasecmp(text, batch_stage_names[stage], 2) != 0) &&
+               (length != strlen(cli_stage_names[stage]) || strncasecmp(text, cli_stage_names[stage], length) != 0))
             stage++;
-        if (stage == COUNT_OF(words))
+        if (stage == COUNT_OF(cli_stage_names))
             return false;
         options->stages |= 1U << stage;
         text += length;

@@ -31,6 +31,9 @@ int cli_option_error(const char *command, int code, char **argv);
 /* How many bytes make the printable UTF-8 character that starts `text`, or 0. */
 size_t cli_printable_length(const char *text);
 
+/* "pixel", "vertex" and so on, by dxl_stage. */
+extern const char *const cli_stage_names[DXL_STAGE_COMPUTE + 1];
+
 /* Prints the notes of the context's last call. */
 void cli_print_notes(const char *path, const dxl_context *ctx);
 

@@ -13,8 +13,6 @@
 
 enum { SPIRV = 256, WGSL };
 
-static const char *const stage_names[] = {"pixel", "vertex", "geometry", "hull", "domain"};
-
 struct place {
     dxl_binding binding; /* without its strings */
     dxl_stage stage;
@@ -104,32 +102,8 @@ static bool lift_stage(struct job *job, size_t i)
 
 static void name_module(const struct job *job, size_t i, char name[32])
 {
-    snprintf(name, 32, "%s.%s", stage_names[dxl_shader_stage(job->linked[i])],
+    snprintf(name, 32, "%s.%s", cli_stage_names[dxl_shader_stage(job->linked[i])],
              job->target == DXL_TARGET_SPIRV ? "spv" : "wgsl");
-}
-
-static bool emit_stage(struct job *job, size_t i)
-{
-    dxl_bytes bytes;
-    if (!succeeded(job, job->paths[i], dxl_emit(job->ctx, job->linked[i], job->target, job->options, &bytes)))
-        return false;
-    cli_print_notes(job->paths[i], job->ctx);
-    job->modules[i] = (struct cli_file){malloc(bytes.size), bytes.size};
-    if (job->modules[i].data)
-        memcpy(job->modules[i].data, bytes.data, bytes.size);
-    if (!succeeded(job, job->paths[i],
-                   dxl_reflect_json(job->ctx, job->linked[i], 1U << job->target, job->options, &bytes)))
-        return false;
-
-    char name[32];
-    name_module(job, i, name);
-    json_t *stage = json_pack("{ss so}", "module", name, "reflection", json_loadb(bytes.data, bytes.size, 0, NULL));
-    if (json_object_set_new(job->stages, stage_names[dxl_shader_stage(job->linked[i])], stage) ||
-        !job->modules[i].data) {
-        cli_message(NULL, "out of memory");
-        return false;
-    }
-    return true;
 }
 
 static bool overlap(const dxl_binding *a, const dxl_binding *b)
@@ -145,8 +119,8 @@ static bool may_share(const struct place *a, const struct place *b)
     bool possible = a->binding.descriptor == b->binding.descriptor;
     cli_message(NULL, "%sthe options put %c%u of the %s shader and %c%u of the %s shader in one place, %s",
                 possible ? "note: " : "", "bstu"[a->binding.register_class], a -> binding.register_index,
-                stage_names[a->stage], "bstu"[b->binding.register_class], b -> binding.register_index,
-                stage_names[b->stage], possible ? "so both get the same data" : "but they differ in type");
+                cli_stage_names[a->stage], "bstu"[b->binding.register_class], b -> binding.register_index,
+                cli_stage_names[b->stage], possible ? "so both get the same data" : "but they differ in type");
     return possible;
 }
 
@@ -167,19 +141,42 @@ static bool add_place(struct job *job, size_t before, const struct place *place)
     return true;
 }
 
-static bool place_stage(struct job *job, size_t i)
+static bool place_stage(struct job *job, dxl_stage stage, const dxl_reflection *reflection)
 {
-    const dxl_reflection *reflection;
     const dxl_binding *binding;
     size_t before = job->place_count;
-    dxl_stage stage = dxl_shader_stage(job->linked[i]);
-    bool placed =
-        succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection));
+    bool placed = true;
     for (size_t n = 0; placed && (binding = dxl_reflection_binding(reflection, n)); n++)
         placed = add_place(job, before, &(struct place){*binding, stage});
     for (size_t n = 0; placed && (binding = dxl_reflection_push_constants(reflection, n)); n++)
         placed = add_place(job, before, &(struct place){*binding, stage});
     return placed;
+}
+
+static bool emit_stage(struct job *job, size_t i)
+{
+    const dxl_reflection *reflection;
+    dxl_stage kind = dxl_shader_stage(job->linked[i]);
+    if (!succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection)))
+        return false;
+    cli_print_notes(job->paths[i], job->ctx);
+    job->modules[i] = (struct cli_file){malloc(reflection->code.size), reflection->code.size};
+    if (job->modules[i].data)
+        memcpy(job->modules[i].data, reflection->code.data, reflection->code.size);
+
+    dxl_bytes json;
+    if (!place_stage(job, kind, reflection) ||
+        !succeeded(job, job->paths[i],
+                   dxl_reflect_json(job->ctx, job->linked[i], 1U << job->target, job->options, &json)))
+        return false;
+    char name[32];
+    name_module(job, i, name);
+    json_t *stage = json_pack("{ss so}", "module", name, "reflection", json_loadb(json.data, json.size, 0, NULL));
+    if (json_object_set_new(job->stages, cli_stage_names[kind], stage) || !job->modules[i].data) {
+        cli_message(NULL, "out of memory");
+        return false;
+    }
+    return true;
 }
 
 static bool write_in_folder(const struct job *job, const char *name, dxl_bytes bytes)
@@ -237,7 +234,7 @@ static bool link_all(struct job *job)
         return false;
     cli_print_notes(NULL, job->ctx);
     for (size_t i = 0; i < job->count; i++) {
-        if (!emit_stage(job, i) || !place_stage(job, i))
+        if (!emit_stage(job, i))
             return false;
     }
     return write_all(job);

@@ -5,6 +5,8 @@
 
 #include "cli/cli.h"
 
+const char *const cli_stage_names[DXL_STAGE_COMPUTE + 1] = {"pixel", "vertex", "geometry", "hull", "domain", "compute"};
+
 /* The C1 controls, U+0080 to U+009F, are not printable; nor are overlong forms, surrogates and what lies past U+10FFFF.
  */
 size_t cli_printable_length(const char *text)

@@ -180,14 +180,14 @@ static json_t *json_result(const struct run *run, const struct result *result)
 
 static void print_json(struct run *run, const results *list)
 {
-    static const char *const stages[] = {"pixel", "vertex", "geometry", "hull", "domain", "compute"};
     json_t *outputs = json_array();
     json_t *resources = json_array();
     int failed = 0;
     for (uint32_t i = 0; i < list->count; i++)
         failed |= json_array_append_new(list->items[i].port ? outputs : resources, json_result(run, &list->items[i]));
-    json_t *document = json_pack("{si ss sb so so}", "version", JSON_VERSION, "stage", stages[run->reflection->stage],
-                                 "discarded", is_discarded(run), "outputs", outputs, "resources", resources);
+    json_t *document =
+        json_pack("{si ss sb so so}", "version", JSON_VERSION, "stage", cli_stage_names[run->reflection->stage],
+                  "discarded", is_discarded(run), "outputs", outputs, "resources", resources);
     char *text = failed ? NULL : json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     json_decref(document);
     if (!text)

@@ -1,14 +1,7 @@
 /* An element is a core of 24 bytes. OSG5 puts a stream before it, and the *SG1 chunks also a precision after it. */
 #include "dxbc/signature.h"
 
-static bool equals_ignoring_case(const char *name, const char *lower)
-{
-    for (; *lower; name++, lower++) {
-        if (*name != *lower && !(*name >= 'A' && *name <= 'Z' && *name - 'A' + 'a' == *lower))
-            return false;
-    }
-    return !*name;
-}
+#include "base/scan.h"
 
 static uint32_t pixel_output_value(const struct dxbc_element *element)
 {
@@ -25,7 +18,7 @@ static uint32_t pixel_output_value(const struct dxbc_element *element)
         {"depth", D3D_NAME_DEPTH},
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        if (equals_ignoring_case(element->name, outputs[i].name))
+        if (scan_equal_ignoring_case(element->name, outputs[i].name))
             return outputs[i].value;
     }
     /* Whatever it is called, a pixel shader's o# goes to a render target. */

@@ -3,7 +3,7 @@
 #include "dxbc/rdef.h"
 #include "lift/known.h"
 
-#define MOST_WORDS (4096U * 4)
+#define MOST_WORDS (IR_MOST_CONSTANTS * 4)
 
 struct lookup {
     struct work *work;

@@ -9,7 +9,6 @@
 #include "emit/spirv/emitter.h"
 
 /* A dynamic index may go past the declared size, and then the size of the bound buffer decides. */
-#define MOST_CONSTANT_REGISTERS 4096U
 
 #define MOST_PUSHED 64U /* constant buffers: Direct3D 12 has room for no more */
 
@@ -41,7 +40,7 @@ static uint32_t image_type(struct spirv *s, struct ir_resource *resource)
 static uint32_t registers_type(struct spirv *s, const struct ir_resource *resource)
 {
     bool open_ended = resource->access & IR_ACCESS_INDEXED && !resource->sized && !resource->pushed;
-    uint32_t size = max_u32(resource->size, open_ended ? MOST_CONSTANT_REGISTERS : 1);
+    uint32_t size = max_u32(resource->size, open_ended ? IR_MOST_CONSTANTS : 1);
     return spirv_array_type(s, spirv_type(s, spirv_kind(resource->kind), 4), size, 16);
 }
 
