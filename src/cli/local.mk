@@ -1,12 +1,12 @@
 dxbc_lift_SOURCES += \
 	src/cli/assemble.c \
-	src/cli/batch.c src/cli/batch.h \
-	src/cli/batch_folder.c \
-	src/cli/batch_hash.c src/cli/batch_hash.h \
-	src/cli/batch_manifest.c \
-	src/cli/batch_report.c \
-	src/cli/batch_shader.c \
-	src/cli/batch_walk.c \
+	src/cli/batch/batch.c src/cli/batch/batch.h \
+	src/cli/batch/folder.c \
+	src/cli/batch/hash.c src/cli/batch/hash.h \
+	src/cli/batch/manifest.c \
+	src/cli/batch/report.c \
+	src/cli/batch/shader.c \
+	src/cli/batch/walk.c \
 	src/cli/cli.h \
 	src/cli/file.c \
 	src/cli/flags.c src/cli/flags.h \
@@ -19,23 +19,23 @@ dxbc_lift_SOURCES += \
 	src/cli/translate.c
 
 if ENABLE_EXEC
-dxbc_lift_SOURCES += src/cli/batch_verify.c src/cli/verify.c
+dxbc_lift_SOURCES += src/cli/batch/verify.c src/cli/verify.c
 dxbc_lift_SOURCES += \
-	src/cli/run.c src/cli/run.h \
-	src/cli/run_buffer.c \
-	src/cli/run_class.c \
-	src/cli/run_constants.c \
-	src/cli/run_draw.c \
-	src/cli/run_options.c \
-	src/cli/run_png.c \
-	src/cli/run_ports.c \
-	src/cli/run_print.c \
-	src/cli/run_sampler.c \
-	src/cli/run_save.c \
-	src/cli/run_slots.c \
-	src/cli/run_texture.c \
-	src/cli/run_trace.c \
-	src/cli/run_values.c
+	src/cli/run/run.c src/cli/run/run.h \
+	src/cli/run/buffer.c \
+	src/cli/run/class.c \
+	src/cli/run/constants.c \
+	src/cli/run/draw.c \
+	src/cli/run/options.c \
+	src/cli/run/png.c \
+	src/cli/run/ports.c \
+	src/cli/run/print.c \
+	src/cli/run/sampler.c \
+	src/cli/run/save.c \
+	src/cli/run/slots.c \
+	src/cli/run/texture.c \
+	src/cli/run/trace.c \
+	src/cli/run/values.c
 script_tests += tests/cli/run.mjs
 endif
 

@@ -1,5 +1,5 @@
 /* batch --verify: `verify` with its defaults, for one shader. */
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 
 #include "api/api.h"
 #include "exec/machine/machine.h"

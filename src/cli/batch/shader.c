@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 #include "dxbclift-reflect.h"
 
 /* Products that are a target's code have its number. */

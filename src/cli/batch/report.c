@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 
 #define BAR_WIDTH 24
 #define BAR_INTERVAL_MS 100

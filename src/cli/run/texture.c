@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/directx.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define VOLUME_SIDE 32U
 #define DEFAULT_LAYERS 4U

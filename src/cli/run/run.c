@@ -1,5 +1,5 @@
 /* dxbc-lift run: the steps of the command, and its ways out. */
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/directx.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define TILE 64U
 

@@ -1,5 +1,5 @@
 /* Writing a run's UAVs to files. */
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 static void guard(struct run *run, const char *path, unsigned *standard_outputs)
 {

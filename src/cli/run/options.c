@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define MOST_ITEMS 65536U
 #define MOST_THREADS 256U

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "api/exec.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 #include "emit/reflect/reflect.h"
 #include "ir/text.h"
 

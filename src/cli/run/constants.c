@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 #include "base/directx.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 #include "dxbc/program.h"
 
 #define CONSTANT_WORDS (RUN_CONSTANT_BYTES / 4)

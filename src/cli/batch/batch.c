@@ -2,7 +2,7 @@
 #define _GNU_SOURCE /* sched_getaffinity */
 #include "config.h"
 
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 
 #include <sched.h>
 #include <signal.h>

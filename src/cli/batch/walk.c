@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 
 struct walk {
     struct batch *batch;

@@ -108,11 +108,11 @@ _Noreturn void run_refuse_name(struct run *run);
 /* The bytes stay in the work. */
 struct cli_file run_read_file(struct run *run, const char *path);
 
-/* ---- run_options.c: returns false if there is nothing more to do ---- */
+/* ---- options.c: returns false if there is nothing more to do ---- */
 
 bool run_read_options(struct run *run, int argc, char **argv);
 
-/* ---- run_values.c: numbers and names on the command line ---- */
+/* ---- values.c: numbers and names on the command line ---- */
 
 /* Reads from `least` to `most` whole numbers, each up to `limit`, between commas or x's. Returns how many. */
 unsigned run_parse_numbers(struct run *run, const char *text, uint32_t *numbers, unsigned least, unsigned most,
@@ -144,7 +144,7 @@ void run_pick_components(struct run *run, const char *rest, run_cells *cells);
 /* The same text with whatever is not printable ASCII replaced. */
 const char *run_printable(struct run *run, const char *text);
 
-/* ---- run_slots.c ---- */
+/* ---- slots.c ---- */
 
 void run_make_slots(struct run *run);
 
@@ -160,7 +160,7 @@ void run_describe_slot(struct run *run, const struct run_setting *setting);
 /* Gives each slot its contents, and binds it. */
 void run_bind_slots(struct run *run);
 
-/* ---- run_buffer.c ---- */
+/* ---- buffer.c ---- */
 
 void run_make_buffer(struct run *run, struct run_slot *slot);
 
@@ -174,13 +174,13 @@ uint32_t run_number(const struct resource *contents, uint32_t index);
 /* Stores those of --set in the slot's contents. */
 void run_store_numbers(struct run *run, const struct run_slot *slot);
 
-/* ---- run_save.c ---- */
+/* ---- save.c ---- */
 
 /* Settles which UAV a compute shader's --png shows, and refuses to write over the shader. */
 void run_plan_saves(struct run *run);
 void run_save_slots(struct run *run);
 
-/* ---- run_constants.c ---- */
+/* ---- constants.c ---- */
 
 void run_default_constants(struct run *run, struct run_slot *slot);
 void run_load_constants(struct run *run, struct run_slot *slot, const char *path);
@@ -194,7 +194,7 @@ bool run_set_variable(struct run *run, const char *key, const char *values);
 /* A float from 0.25 to 1 that differs from those of the neighbouring indices. */
 float run_varied(uint32_t index);
 
-/* ---- run_texture.c, run_png.c, run_sampler.c, run_class.c ---- */
+/* ---- texture.c, png.c, sampler.c, class.c ---- */
 
 void run_make_texture(struct run *run, struct run_slot *slot);
 
@@ -210,7 +210,7 @@ void run_default_sampler(dxl_sampler *sampler);
 void run_default_classes(struct run *run);
 void run_set_class(struct run *run, const char *key, const char *value);
 
-/* ---- run_ports.c ---- */
+/* ---- ports.c ---- */
 
 void run_make_ports(struct run *run);
 bool run_take_port(const char **key, const struct run_port *port);
@@ -219,7 +219,7 @@ bool run_take_port(const char **key, const struct run_port *port);
 bool run_set_input(struct run *run, const char *key, const char *values);
 void run_attach_ports(struct run *run);
 
-/* ---- run_draw.c, run_print.c, run_trace.c ---- */
+/* ---- draw.c, print.c, trace.c ---- */
 
 void run_draw_picture(struct run *run);
 void run_print(struct run *run);

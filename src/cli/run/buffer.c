@@ -1,6 +1,6 @@
 /* The contents of a run's buffers, and the numbers of any resource. */
 #include "base/directx.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define LEAST_UAV_ELEMENTS 16U
 #define LEAST_SRV_ELEMENTS 1024U

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/directx.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 struct reading {
     struct run *run;

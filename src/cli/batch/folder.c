@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 
 #define DRAFT_PREFIX ".dxbc-lift-draft."
 #define LARGEST_OUTPUT ((off_t)1 << 30)

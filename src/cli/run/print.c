@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define JSON_VERSION 1
 #define MOST_NUMBERS 16384U /* of a UAV that is printed */

@@ -9,7 +9,7 @@
 #include "archive/finder.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "cli/batch_hash.h"
+#include "cli/batch/hash.h"
 #include "cli/cli.h"
 
 enum batch_product { BATCH_SPIRV, BATCH_WGSL, BATCH_REFLECTION, BATCH_CONTAINER, BATCH_PRODUCTS };
@@ -99,24 +99,24 @@ struct batch {
 /* Runs a step in the batch's work, under its lock. Running out of memory stops the batch and returns false. */
 bool batch_locked(struct batch *batch, void (*step)(struct work *work, void *argument), void *argument);
 
-/* ---- batch_walk.c ---- */
+/* ---- walk.c ---- */
 
 /* Adds a file, or all files under a folder, to the paths. */
 void batch_walk(struct batch *batch, char *const *paths, size_t count);
 
-/* ---- batch_shader.c: the finder's callbacks, whose `user` is the batch ---- */
+/* ---- shader.c: the finder's callbacks, whose `user` is the batch ---- */
 
 void batch_take_shader(void *user, unsigned thread, const struct finder_place *place,
                        const struct finder_shader *found);
 void batch_take_problem(void *user, const struct finder_place *place, uint64_t offset, enum finder_problem problem,
                         const char *cause);
 
-/* ---- batch_verify.c ---- */
+/* ---- verify.c ---- */
 
 /* Returns the verdict, or NULL if there is none. Sets `*failure` unless it is a pass. */
 const char *batch_verify(struct work *work, const dxl_shader *shader, const char **failure);
 
-/* ---- batch_folder.c: functions that return an int give 0 or an errno value ---- */
+/* ---- folder.c: functions that return an int give 0 or an errno value ---- */
 
 /* Creates the folder, and clears away what a killed run left. Returns false after saying why not. */
 bool batch_open_folder(struct batch *batch);
@@ -130,7 +130,7 @@ int batch_commit(struct batch_draft *draft, const char *name);
 /* A regular file of the folder, or NULL data. */
 dxl_bytes batch_read(const struct batch *batch, struct work *work, const char *name);
 
-/* ---- batch_manifest.c ---- */
+/* ---- manifest.c ---- */
 
 /* "ps", "vs" and so on. */
 extern const char batch_stage_names[][3];
@@ -145,7 +145,7 @@ void batch_read_manifest(struct batch *batch);
 void batch_write_journal(struct batch *batch, const struct batch_shader *shader);
 void batch_write_manifest(struct batch *batch);
 
-/* ---- batch_report.c ---- */
+/* ---- report.c ---- */
 
 /* The finder's `advance`. */
 bool batch_advance(void *user, uint64_t bytes);

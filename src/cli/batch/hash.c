@@ -1,4 +1,4 @@
-#include "cli/batch_hash.h"
+#include "cli/batch/hash.h"
 
 #define BLOCK_SIZE 64
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/batch.h"
+#include "cli/batch/batch.h"
 
 #define LINE_START "{\"version\":1,"
 #define STAMP_MEMBER ",\"stamp\":\""

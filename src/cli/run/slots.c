@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 static const char class_prefixes[][3] = {"cb", "s", "t", "u"};
 

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/number.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define BLANKS " \t\r\n"
 

@@ -2,7 +2,7 @@
  * from one vertex to the next. */
 #include <strings.h>
 
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 /* The value at (u, v) is origin + u * across + v * down. */
 struct gradient {

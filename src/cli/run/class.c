@@ -1,6 +1,6 @@
 /* Class linkage: which class instance each interface slot of a run has. */
 #include "base/directx.h"
-#include "cli/run.h"
+#include "cli/run/run.h"
 
 #define ANY_TYPE UINT32_MAX
 
