@@ -23,7 +23,7 @@ static uint32_t unless_wrapped(uint64_t bound)
     return bound > UINT32_MAX ? UINT32_MAX : (uint32_t)bound;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most DEPTH deep
+/* The recursion is at most DEPTH deep. */
 static uint32_t lane_bound(const struct ir_program *program, ir_ref ref, unsigned position, unsigned depth)
 {
     const struct ir_insn *insn = ir_insn_of(program, ref);

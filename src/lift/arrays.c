@@ -106,7 +106,7 @@ static struct lift_address element_address(struct lifter *l, uint32_t array, ir_
     return (struct lift_address){handle, index, lift_word(l, 0)};
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+/* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 ir_ref lift_array_source(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
 {
     bool local = operand->type == DXBC_OPERAND_INDEXABLE_TEMP;

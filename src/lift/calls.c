@@ -41,7 +41,7 @@ uint32_t lift_methods(struct lifter *l, const struct dxbc_instruction *fcall, st
     return count;
 }
 
-// NOLINTBEGIN(misc-no-recursion): at most LIMIT_CALL_DEPTH deep
+/* The recursion is at most LIMIT_CALL_DEPTH deep. */
 void lift_inline(struct lifter *l, uint32_t label)
 {
     uint32_t next = l->next;
@@ -107,7 +107,6 @@ void lift_fcall(struct lifter *l, const struct dxbc_instruction *insn, unsigned 
     }
     lift_close(l);
 }
-// NOLINTEND(misc-no-recursion)
 
 static void leave_routine(struct lifter *l)
 {

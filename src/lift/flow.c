@@ -14,7 +14,7 @@ struct lift_flow *lift_flow(struct lifter *l)
 
 /* ---- Divergence, which only matters to lift_kept_derivative() ---- */
 
-// NOLINTNEXTLINE(misc-no-recursion): at most UNIFORM_DEPTH deep
+/* The recursion is at most UNIFORM_DEPTH deep. */
 static bool is_uniform(const struct ir_program *program, ir_ref ref, unsigned depth)
 {
     const struct ir_insn *insn = ir_insn_of(program, ref);

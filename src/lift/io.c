@@ -114,7 +114,7 @@ static struct lift_range reach(struct lifter *l, const struct dxbc_operand *oper
     return (struct lift_range){.end = LIFT_IO_REGISTERS};
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+/* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 ir_ref lift_input(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks, struct lift_sampling how)
 {
     struct source source = {.file = lift_file_of(l, operand), .picks = picks, .how = how};

@@ -99,8 +99,7 @@ static uint64_t whole_registers(uint64_t words)
     return (words < MOST_WORDS ? words + 3 : MOST_WORDS) & ~(uint64_t)3;
 }
 
-// NOLINTBEGIN(misc-no-recursion): types nest at most DXBC_DEEPEST_TYPE deep
-/* From one element of the type to the next, in words. */
+/* From one element of the type to the next, in words. Types nest at most DXBC_DEEPEST_TYPE deep. */
 static uint64_t stride_of(const struct dxbc_type *type)
 {
     if (!type->member_count)
@@ -123,7 +122,6 @@ static void add_value(struct lookup *lookup, const struct dxbc_type *type, uint3
             break;
     }
 }
-// NOLINTEND(misc-no-recursion)
 
 static const struct dxbc_member *member_named(const struct dxbc_type *type, const char **rest)
 {

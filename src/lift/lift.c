@@ -191,7 +191,7 @@ static bool at_end_of_routine(const struct lifter *l)
     return l->next == l->code.count || lift_ends_routine(&l->code.instructions[l->next]);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most LIMIT_CALL_DEPTH deep
+/* The recursion is at most LIMIT_CALL_DEPTH deep. */
 void lift_routine(struct lifter *l, uint32_t first)
 {
     for (l->next = first; !at_end_of_routine(l);) {

@@ -61,7 +61,7 @@ static void add_stand_ins(struct lifter *l, struct lift_choice *choice, struct i
                   ir_class_letter(wanted.reg_class), reg - 1);
 }
 
-// NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+/* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 struct lift_choice lift_choice(struct lifter *l, const struct dxbc_instruction *insn,
                                const struct dxbc_operand *operand)
 {
@@ -103,4 +103,3 @@ ir_ref lift_chosen_constant(struct lifter *l, const struct dxbc_operand *operand
     }
     return result;
 }
-// NOLINTEND(misc-no-recursion)

@@ -84,7 +84,7 @@ static ir_ref pick(ir_ref value, ir_ref picks)
     return ir_swizzle(ir_ref_of(ir_value(value), swizzle, 4), picks);
 }
 
-// NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+/* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 static ir_ref rare_source(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
 {
     enum ir_system system = lift_operand_system(l, operand->type);
@@ -145,7 +145,6 @@ ir_ref lift_integer(struct lifter *l, const struct dxbc_operand *operand, unsign
         LIFT_MALFORMED(l, "an integer operand cannot take an absolute value");
     return operand->modifier ? ir_unary(&l->b, IR_INEG, value) : value;
 }
-// NOLINTEND(misc-no-recursion)
 
 ir_ref lift_float_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
 {

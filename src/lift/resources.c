@@ -147,7 +147,7 @@ struct lift_binding lift_binding_of(struct lifter *l, uint32_t resource)
     return (struct lift_binding){handle, l->interface->resources.items[resource]};
 }
 
-// NOLINTBEGIN(misc-no-recursion): indices nest at most DXBC_DEEPEST_INDEX deep
+/* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, uint32_t index)
 {
     if (l->handles.items[index])
@@ -211,7 +211,6 @@ ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *opera
     uint32_t resource = lift_resource_index(l, NULL, operand);
     return lift_load_constant(l, resource, handle_of(l, operand, resource), index);
 }
-// NOLINTEND(misc-no-recursion)
 
 /* Before 5.1 an array is declared register by register, and each gets its index in brackets. */
 void lift_name_resources(struct lifter *l)

@@ -102,7 +102,7 @@ static void close_extent(struct lifter *l, struct lift_scan *scan, uint32_t end)
 
 static void scan_from(struct lifter *l, struct lift_scan *scan, uint32_t first);
 
-// NOLINTBEGIN(misc-no-recursion): at most LIMIT_CALL_DEPTH deep
+/* The recursion is at most LIMIT_CALL_DEPTH deep. */
 static void add_routine(struct lifter *l, struct lift_scan *scan, uint32_t label)
 {
     if (scan->extents[label] == &unfinished)
@@ -199,7 +199,6 @@ static void scan_from(struct lifter *l, struct lift_scan *scan, uint32_t first)
     if (routine)
         close_extent(l, scan, index - 1);
 }
-// NOLINTEND(misc-no-recursion)
 
 const struct lift_extent *lift_extent(struct lifter *l, uint32_t instruction)
 {
