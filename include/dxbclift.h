@@ -170,7 +170,13 @@ typedef enum dxl_option {
     DXL_OPTION_LINK_BY_SEMANTIC = 15,  /* dxl_link() matches by semantic, and not by register as Direct3D does */
     DXL_OPTION_KEEP_LAYOUT = 16,       /* keep the bindings and inputs that specialising makes unused */
     DXL_OPTION_TYPED_BUFFERS = 17,     /* declare buffers with the members that RDEF names */
-    DXL_OPTION_LONG_CONSTANTS = 18     /* an indexed constant buffer has all 4096 registers, unless its size is set */
+    DXL_OPTION_LONG_CONSTANTS = 18,    /* an indexed constant buffer has all 4096 registers, unless its size is set */
+
+    /* Past these, input is refused with DXL_ERROR_LIMIT. A shader keeps those under which it was lifted. */
+    DXL_OPTION_MAX_SIZE = 19,         /* 1 to 1 GiB, at first 64 MiB: the bytes of a container */
+    DXL_OPTION_MAX_INSTRUCTIONS = 20, /* 1 to 16,000,000, at first 1,000,000; also after calls are inlined */
+    DXL_OPTION_MAX_NESTING = 21,      /* 1 to 4096, at first 256: of if, loop and switch */
+    DXL_OPTION_MAX_CALL_DEPTH = 22    /* 1 to 64, at first 32 */
 } dxl_option;
 
 /* Direct3D's vertex and instance IDs leave out the draw's base vertex and first instance; the targets' do not. */

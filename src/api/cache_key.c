@@ -27,6 +27,7 @@ static void hash(struct work *work, void *argument)
     const dxl_options *options = request->options;
     api_require(work, request->key, "the place for the key");
     struct dxbc_container container;
+    work->limits = options_limits(options);
     dxbc_container_read(work, request->input.data, request->input.data ? request->input.size : 0, &container);
 
     uint8_t source[DXBC_CHECKSUM_SIZE];

@@ -93,10 +93,9 @@ static void add_class_linkage(struct work *work, const struct dxbc_container *co
 const struct reflect_source *api_reflect_source(struct work *work, const dxl_shader *shader)
 {
     struct reflect_source *source = WORK_ZEROED(work, struct reflect_source, 1);
-    if (!shader->container.size) /* a program that was parsed from the IR's text */
-        return source;
     struct dxbc_container container;
-    dxbc_container_read(work, shader->container.data, shader->container.size, &container);
+    if (!api_container_of(work, shader, &container)) /* a program that was parsed from the IR's text */
+        return source;
     add_signatures(work, &container, source);
     add_layouts(work, &container, source);
     add_class_linkage(work, &container, source);

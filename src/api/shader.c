@@ -55,6 +55,7 @@ const struct dxbc_container *api_container_of(struct work *work, const dxl_shade
 {
     if (!shader->container.size)
         return NULL;
+    work->limits = shader->work.limits;
     dxbc_container_read(work, shader->container.data, shader->container.size, storage);
     work_leave_place(work);
     return storage;

@@ -35,12 +35,12 @@ static void translate(struct work *work, void *argument)
 
 static void emit(struct work *work, void *argument)
 {
-    struct request *request = argument;
+    const struct request *request = argument;
     api_require(work, request->shader, "the shader");
     api_require(work, request->out, "the place for the result");
-    request->input = request->shader->container;
-    if (request->target == DXL_TARGET_ASM && request->input.size)
-        translate(work, request);
+    struct dxbc_container container;
+    if (request->target == DXL_TARGET_ASM && api_container_of(work, request->shader, &container))
+        *request->out = dxbc_disassemble(work, &container);
     else
         api_emit(work, request->shader, request->target, request->options, request->out);
 }

@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
+/* The test of running out of memory sets both to 0, so that every request is a call to the allocator. */
+#ifndef FIRST_CHUNK_SIZE
 #define FIRST_CHUNK_SIZE ((size_t)32 << 10)
 #define LARGEST_STEP ((size_t)16 << 20)
+#endif
 
 struct arena_chunk {
     struct arena_chunk *next;
@@ -42,6 +45,9 @@ static void enter(struct arena *arena, struct arena_chunk *chunk)
 
 void arena_reset(struct arena *arena)
 {
+    struct arena_chunk *unused = arena->current ? arena->current->next : NULL;
+    for (struct arena_chunk *chunk = arena->first; ARENA_RED_ZONE > 0 && chunk != unused; chunk = chunk->next)
+        ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
     if (arena->first)
         enter(arena, arena->first);
 }
@@ -50,6 +56,7 @@ void arena_release(struct arena *arena)
 {
     for (struct arena_chunk *chunk = arena->first, *next; chunk; chunk = next) {
         next = chunk->next;
+        ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->size + ARENA_RED_ZONE);
         arena->allocator.release(arena->allocator.user, chunk);
     }
     *arena = (struct arena){.allocator = arena->allocator};
@@ -67,11 +74,13 @@ bool arena_advance(struct arena *arena, size_t size)
     if (size > SIZE_MAX / 2)
         return false;
 
-    size_t step = !last ? FIRST_CHUNK_SIZE : last->size < LARGEST_STEP ? last->size * 2 : LARGEST_STEP;
-    size_t capacity = size > step ? (size | (ARENA_ALIGNMENT - 1)) + 1 : step;
-    struct arena_chunk *chunk = arena->allocator.allocate(arena->allocator.user, sizeof *chunk + capacity);
+    size_t step = !last ? FIRST_CHUNK_SIZE : last->size > LARGEST_STEP / 2 ? LARGEST_STEP : last->size * 2;
+    size_t capacity = size > step ? (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1) : step;
+    struct arena_chunk *chunk =
+        arena->allocator.allocate(arena->allocator.user, sizeof *chunk + capacity + ARENA_RED_ZONE);
     if (!chunk)
         return false;
+    ASAN_POISON_MEMORY_REGION(chunk->data, capacity + ARENA_RED_ZONE);
     chunk->next = NULL;
     chunk->size = capacity;
     *(last ? &last->next : &arena->first) = chunk;

@@ -1,7 +1,9 @@
 /* A bump allocator whose memory is given back all at once.
  *
  * Chunks are kept across resets, searched in order and only ever added at the end. So any sequence of requests that
- * the arena has served before is served again without a call to the allocator. */
+ * the arena has served before is served again without a call to the allocator.
+ *
+ * Under AddressSanitizer only the bytes that were asked for are open, and a red zone follows each request. */
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
@@ -9,9 +11,25 @@
 
 #define ARENA_ALIGNMENT 8
 
+#if defined(__SANITIZE_ADDRESS__)
+#define ARENA_RED_ZONE 32
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ARENA_RED_ZONE 32
+#endif
+#endif
+
+#ifdef ARENA_RED_ZONE
+#include <sanitizer/asan_interface.h>
+#else
+#define ARENA_RED_ZONE 0
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
+#endif
+
 struct arena {
     uint8_t *next;
-    size_t left; /* a multiple of ARENA_ALIGNMENT */
+    size_t left; /* a multiple of ARENA_ALIGNMENT. A chunk has one more red zone than it counts */
     struct arena_chunk *first, *current;
     dxl_allocator allocator;
 };
@@ -30,9 +48,10 @@ bool arena_advance(struct arena *arena, size_t size);
 static inline void *arena_take(struct arena *arena, size_t size)
 {
     void *memory = arena->next;
-    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    size = (size + ARENA_RED_ZONE + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     arena->next += size;
-    arena->left -= size;
+    arena->left = ARENA_RED_ZONE > 0 && size > arena->left ? 0 : arena->left - size;
     return memory;
 }
 

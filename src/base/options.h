@@ -3,36 +3,35 @@
 #define BASE_OPTIONS_H
 
 #include "base/common.h"
-
-/* The limits of the input contract. */
-#define LIMIT_CONTAINER_SIZE ((uint32_t)64 << 20)
-#define LIMIT_INSTRUCTIONS 1000000U /* also after inlining */
-#define LIMIT_NESTING 256U
-#define LIMIT_CALL_DEPTH 32U
+#include "base/limits.h"
 
 #define OPTIONS_TARGETS 8U
 #define OPTIONS_STREAM_BUFFERS 4U
 
 /* Name, member, least, most, default. */
-#define OPTIONS_NUMBERS(X)                                                      \
-    X(EXACT, exact, 0, 1, 0)                                                    \
-    X(STRICT, strict, 0, 1, 0)                                                  \
-    X(CHECK_CHECKSUM, check_checksum, 0, 1, 0)                                  \
-    X(DEBUG_NAMES, debug_names, 0, 1, 0)                                        \
-    X(SAMPLE_COUNT, sample_count, 1, 32, 1)                                     \
-    X(SPIRV_VERSION, spirv_version, 13, 16, 13)                                 \
-    X(BOUNDS_CHECKS, bounds_checks, 0, 1, 0)                                    \
-    X(COMPACT_LAYOUT, compact_layout, 0, 1, 0)                                  \
-    X(DRAW_BASES, draw_bases, 0, DXL_DRAW_BASES_BUFFER, DXL_DRAW_BASES_DEFAULT) \
-    X(FLIP_Y, flip_y, 0, 1, 0)                                                  \
-    X(POINT_SIZE, point_size, 0, 1, 0)                                          \
-    X(CLIP_DISTANCES, clip_distances, 0, 0xff, 0xff)                            \
-    X(RASTERIZED_STREAM, rasterized_stream, 0, 3, 0)                            \
-    X(DUAL_SOURCE, dual_source, 0, 1, 0)                                        \
-    X(UNBOUND_TARGETS, unbound_targets, 0, 0xff, 0)                             \
-    X(LINK_BY_SEMANTIC, link_by_semantic, 0, 1, 0)                              \
-    X(KEEP_LAYOUT, keep_layout, 0, 1, 0)                                        \
-    X(TYPED_BUFFERS, typed_buffers, 0, 1, 0)                                    \
+#define OPTIONS_NUMBERS(X)                                                             \
+    X(EXACT, exact, 0, 1, 0)                                                           \
+    X(STRICT, strict, 0, 1, 0)                                                         \
+    X(CHECK_CHECKSUM, check_checksum, 0, 1, 0)                                         \
+    X(DEBUG_NAMES, debug_names, 0, 1, 0)                                               \
+    X(SAMPLE_COUNT, sample_count, 1, 32, 1)                                            \
+    X(SPIRV_VERSION, spirv_version, 13, 16, 13)                                        \
+    X(BOUNDS_CHECKS, bounds_checks, 0, 1, 0)                                           \
+    X(COMPACT_LAYOUT, compact_layout, 0, 1, 0)                                         \
+    X(DRAW_BASES, draw_bases, 0, DXL_DRAW_BASES_BUFFER, DXL_DRAW_BASES_DEFAULT)        \
+    X(FLIP_Y, flip_y, 0, 1, 0)                                                         \
+    X(POINT_SIZE, point_size, 0, 1, 0)                                                 \
+    X(CLIP_DISTANCES, clip_distances, 0, 0xff, 0xff)                                   \
+    X(RASTERIZED_STREAM, rasterized_stream, 0, 3, 0)                                   \
+    X(DUAL_SOURCE, dual_source, 0, 1, 0)                                               \
+    X(UNBOUND_TARGETS, unbound_targets, 0, 0xff, 0)                                    \
+    X(LINK_BY_SEMANTIC, link_by_semantic, 0, 1, 0)                                     \
+    X(KEEP_LAYOUT, keep_layout, 0, 1, 0)                                               \
+    X(TYPED_BUFFERS, typed_buffers, 0, 1, 0)                                           \
+    X(MAX_SIZE, max_size, 1, CEILING_CONTAINER_SIZE, LIMIT_CONTAINER_SIZE)             \
+    X(MAX_INSTRUCTIONS, max_instructions, 1, CEILING_INSTRUCTIONS, LIMIT_INSTRUCTIONS) \
+    X(MAX_NESTING, max_nesting, 1, CEILING_NESTING, LIMIT_NESTING)                     \
+    X(MAX_CALL_DEPTH, max_call_depth, 1, CEILING_CALL_DEPTH, LIMIT_CALL_DEPTH)         \
     X(LONG_CONSTANTS, long_constants, 0, 1, 0)
 
 /* What is not a single number is a setting in one list. */
@@ -65,6 +64,12 @@ struct dxl_options {
     void *slot_user;
     dxl_allocator allocator;
 };
+
+static inline struct input_limits options_limits(const dxl_options *options)
+{
+    return (struct input_limits){options->max_size, options->max_instructions, options->max_nesting,
+                                 options->max_call_depth};
+}
 
 static inline bool options_have(const dxl_options *options, enum setting_kind kind)
 {

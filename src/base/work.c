@@ -30,6 +30,7 @@ void work_reset(struct work *work)
     work_leave_place(work);
     memset(&work->notes, 0, sizeof work->notes);
     work->strict = false;
+    work->limits = LIMITS_DEFAULT;
     work->error[0] = '\0';
 }
 

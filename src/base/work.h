@@ -6,6 +6,7 @@
 #define BASE_WORK_H
 
 #include "base/arena.h"
+#include "base/limits.h"
 
 #define WORK_NO_OFFSET UINT32_MAX
 
@@ -33,6 +34,7 @@ struct work {
     struct work_place place;
     ARRAY_OF(struct work_note) notes;
     bool strict; /* a repair fails instead of leaving a note */
+    struct input_limits limits;
     struct work_exit *exit;
     char error[400];
 };
@@ -40,7 +42,7 @@ struct work {
 void work_init(struct work *work, const dxl_allocator *allocator);
 void work_release(struct work *work);
 
-/* Takes back all memory, and forgets the notes and the error. */
+/* Takes back all memory, forgets the notes and the error, and returns to the default limits. */
 void work_reset(struct work *work);
 
 /* Runs `step` and returns DXL_OK, or the status with which it failed. Calls may nest. */

@@ -65,9 +65,9 @@ static uint32_t read_total_size(struct work *work, const uint8_t *data, size_t s
     if (total > size)
         work_fail(work, DXL_ERROR_MALFORMED, "the container is truncated to %u of its %u bytes: get a whole copy",
                   (uint32_t)size, total);
-    if (total > LIMIT_CONTAINER_SIZE)
-        work_fail(work, DXL_ERROR_LIMIT, "the container has %u bytes, past the limit of %u MiB", total,
-                  LIMIT_CONTAINER_SIZE >> 20);
+    if (total > work->limits.container_size)
+        work_fail(work, DXL_ERROR_LIMIT, "the container has %u bytes, past the limit of %u (--max-size)", total,
+                  work->limits.container_size);
     if (total < DXBC_HEADER_SIZE)
         work_fail(work, DXL_ERROR_MALFORMED, "the container's size, %u, is less than its header's", total);
     return total;

@@ -334,11 +334,12 @@ void dxbc_program_read(struct work *work, const struct dxbc_container *container
     *program = (struct dxbc_program){.stage = container->stage, .model = container->model};
     const uint8_t *end = find_program_end(work, container);
     const bool has_ranges = container->model >= DXBC_MODEL_5_1;
+    const uint32_t most = work->limits.instructions;
     struct decoder decoder = {.work = work};
 
     /* Real instructions average seven words. */
     ARRAY_OF(struct dxbc_instruction) list = {0};
-    ARRAY_RESERVE(work, list, min_u32(container->code.size / 16 + 8, LIMIT_INSTRUCTIONS));
+    ARRAY_RESERVE(work, list, min_u32(container->code.size / 16 + 8, most));
     for (const uint8_t *at = container->code.data + 8; at < end; at = decoder.end) {
         uint32_t offset = (uint32_t)(at - container->data);
         uint32_t token = load_u32(at);
@@ -347,9 +348,10 @@ void dxbc_program_read(struct work *work, const struct dxbc_container *container
             work->place.offset = offset;
             work_fail(work, DXL_ERROR_MALFORMED, "unknown opcode %u: the file is damaged", opcode);
         }
-        if (UNLIKELY(list.count == LIMIT_INSTRUCTIONS)) {
+        if (UNLIKELY(list.count == most)) {
             work->place.offset = offset;
-            work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions", LIMIT_INSTRUCTIONS);
+            work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions (--max-instructions)",
+                      most);
         }
         const struct dxbc_opcode_info *info = &dxbc_opcodes[opcode];
         decoder.instruction = ARRAY_PUSH(work, list);

@@ -8,7 +8,7 @@
  *  - An immediate has components, and is never a destination.
  *  - Relative indices nest at most DXBC_DEEPEST_INDEX deep, and a declaration has none.
  *  - A declaration of a binding, shared memory or a stream has an operand in that register file.
- *  - There are at most LIMIT_INSTRUCTIONS instructions, and at most one immediate constant buffer.
+ *  - There are at most as many instructions as the work's limit, and at most one immediate constant buffer.
  *
  * Meaning is not checked: not the values of indices, counts and control fields, not whether a register is declared
  * or of a type that suits its place, not the pairing of control flow, and not whether the stage has the opcode. */

@@ -35,6 +35,20 @@ static void a_repeated_sequence_allocates_nothing(void **state)
     work_release(&work);
 }
 
+#if ARENA_RED_ZONE
+static void the_sanitizer_sees_the_end_of_each_request(void **state)
+{
+    for (size_t size = 1; size < 100000; size = size * 3 + 1) {
+        char *memory = WORK_NEW(*state, char, size);
+        work_alloc(*state, 1, 1);
+        assert_ptr_equal(__asan_region_is_poisoned(memory, size + 1), memory + size);
+    }
+    char *stale = WORK_NEW(*state, char, 1);
+    work_reset(*state);
+    assert_true(__asan_address_is_poisoned(stale));
+}
+#endif
+
 static void fail_at_an_instruction(struct work *work, void *name)
 {
     work->place = (struct work_place){.offset = 420, .instruction = "mad"};
@@ -91,6 +105,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_sequence_allocates_nothing),
+#if ARENA_RED_ZONE
+        WORK_TEST(the_sanitizer_sees_the_end_of_each_request),
+#endif
         WORK_TEST(an_error_names_its_place_and_holds_no_escapes),
         WORK_TEST(an_overflowing_size_is_out_of_memory),
         WORK_TEST(a_repair_is_noted_once_or_refused_when_strict),

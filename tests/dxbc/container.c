@@ -93,7 +93,7 @@ static void damage_is_located(void **state)
 
     dxl_bytes huge = patched(*state, shader.bytes, DXBC_HEADER_TOTAL_SIZE, LIMIT_CONTAINER_SIZE + 1);
     huge.size = LIMIT_CONTAINER_SIZE + 1; /* it is refused from its header alone */
-    assert_refused(*state, read_step, huge, DXL_ERROR_LIMIT, "64 MiB");
+    assert_refused(*state, read_step, huge, DXL_ERROR_LIMIT, "limit of 67108864");
 }
 
 static void alignment_and_trailing_bytes_do_not_matter(void **state)
