@@ -1,16 +1,38 @@
 #include "base/work.h"
 
-#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 /* Hostile input could otherwise leave a note for every instruction. */
 #define MOST_NOTES 256
 
+#ifdef __wasm__
+/* WebAssembly has no longjmp, so the host throws and catches: see web/module/instance.js. */
+struct work_exit {
+    volatile dxl_status status;
+};
+
+void host_try(struct work_exit *exit, void (*step)(struct work *work, void *argument), struct work *work,
+              void *argument);
+_Noreturn void host_throw(struct work_exit *exit);
+
+#define EXIT_TRY(exit, step, work, argument) host_try(exit, step, work, argument)
+#define EXIT_TAKE(exit) host_throw(exit)
+#else
+#include <setjmp.h>
+
 struct work_exit {
     jmp_buf target;
     volatile dxl_status status;
 };
+
+#define EXIT_TRY(exit, step, work, argument) \
+    do {                                     \
+        if (!setjmp((exit)->target))         \
+            step(work, argument);            \
+    } while (0)
+#define EXIT_TAKE(exit) longjmp((exit)->target, 1)
+#endif
 
 void work_init(struct work *work, const dxl_allocator *allocator)
 {
@@ -40,8 +62,7 @@ dxl_status work_try(struct work *work, void (*step)(struct work *work, void *arg
     struct work_exit inner;
     inner.status = DXL_OK;
     work->exit = &inner;
-    if (!setjmp(inner.target))
-        step(work, argument);
+    EXIT_TRY(&inner, step, work, argument);
     work->exit = outer;
     return inner.status;
 }
@@ -76,7 +97,7 @@ _Noreturn void work_fail(struct work *work, dxl_status status, const char *forma
 
     assert(work->exit && "the work failed outside work_try()");
     work->exit->status = status;
-    longjmp(work->exit->target, 1);
+    EXIT_TAKE(work->exit);
 }
 
 void work_note(struct work *work, dxl_note_kind kind, const char *format, ...)
