@@ -51,6 +51,7 @@ DXL_OPTIONAL([ZSTD], [libzstd])
 DXL_OPTIONAL([CMOCKA], [cmocka])
 DXL_OPTIONAL([VULKAN], [vulkan])
 DXL_OPTIONAL([VKD3D], [libvkd3d-shader])
+DXL_WEB
 
 AC_CONFIG_FILES([Makefile dxbclift.pc])
 AC_OUTPUT
