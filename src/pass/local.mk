@@ -3,8 +3,11 @@ libcore_la_SOURCES += \
 	src/pass/bind.h \
 	src/pass/bounds.c \
 	src/pass/buffer_kinds.c \
+	src/pass/code.c \
+	src/pass/code.h \
 	src/pass/copy.c \
 	src/pass/facts.c \
+	src/pass/formula.c \
 	src/pass/link.c \
 	src/pass/lower.h \
 	src/pass/rewrite.c \
@@ -16,6 +19,8 @@ libcore_la_SOURCES += \
 	src/pass/stream_output.c
 
 if ENABLE_EXEC
+unit_tests += tests/pass/code.test
+tests_pass_code_test_SOURCES = tests/pass/code.c
 unit_tests += tests/pass/rewrite.test
 tests_pass_rewrite_test_SOURCES = tests/pass/rewrite.c tests/structure/graph.c tests/structure/graph.h
 script_tests += tests/pass/specialize.mjs

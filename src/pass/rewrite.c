@@ -25,6 +25,7 @@ struct slot {
 struct place {
     uint32_t first_slot; /* in `slots` */
     uint32_t block;      /* in the new program, or IR_NO_BLOCK */
+    uint32_t last;       /* the new block that has its exit, since a rule may add blocks */
     uint32_t live_slots;
     bool entered_backward; /* in some round */
     bool repeats;          /* in this one */
@@ -44,6 +45,8 @@ struct walk {
     struct slot *slots;
     uint32_t slot_count;
     ARRAY_OF(struct new_phi) phis;
+    ARRAY_OF(uint32_t) returns; /* the edges that lead to the rules' `finish` */
+    uint32_t call;              /* the block that ends the rules' `start` */
     bool assumes_nothing, wrong;
 };
 
@@ -123,7 +126,10 @@ static void rewrite_insn(struct walk *w, uint32_t value)
             insn.arg[i] = old->op == IR_RESIDENT ? w->r.accesses[ir_value(old->arg[i])] : mapped(w, old->arg[i]);
     }
     w->r.source = old;
+    struct code_variable *variables = w->r.code.variables;
     ir_ref replacement = w->r.rules->replace(&w->r, &insn);
+    w->r.code.variables = variables;
+    w->r.code.dead = false; /* the old block's edges stay, even after a rule's return */
     for (unsigned lane = 0; lane < old->lanes; lane++)
         result->at[lane] = lane_of(w->r.to, replacement, lane);
     if (old->lanes > 1 && ir_ops[old->op].traits & IR_LANEWISE && ir_ops[old->op].traits & IR_FOLDS)
@@ -220,8 +226,12 @@ static uint32_t decided_edge(const struct ir_block *block, const struct ir_edge 
 static void rewrite_exit(struct walk *w, uint32_t number)
 {
     const struct ir_block *block = &w->r.from->blocks.items[number];
+    w->places[number].last = w->r.b.block;
     if (block->exit == IR_EXIT_RETURN) {
-        ir_end_block(&w->r.b, IR_EXIT_RETURN, IR_NONE, 0);
+        if (w->r.rules->finish)
+            *ARRAY_PUSH(w->r.b.work, w->returns) = ir_end_block(&w->r.b, IR_EXIT_GOTO, IR_NONE, 1);
+        else
+            ir_end_block(&w->r.b, IR_EXIT_RETURN, IR_NONE, 0);
         return;
     }
     const struct ir_edge *edges = ir_edges_of(w->r.from, block);
@@ -246,9 +256,8 @@ static void rewrite_block(struct walk *w, uint32_t number)
 {
     const struct ir_block *block = &w->r.from->blocks.items[number];
     uint32_t scope = ir_open_scope(&w->r.b);
-    w->places[number].block = number ? ir_begin_block(&w->r.b) : 0;
-    if (!number && w->r.rules->start)
-        w->r.rules->start(&w->r);
+    w->places[number].block = number ? ir_begin_block(&w->r.b) : w->r.b.block;
+    w->r.to->blocks.items[w->r.b.block].loop = block->loop;
     for (uint32_t i = block->first; i < block->end; i++) {
         const struct ir_insn *insn = &w->r.from->insns.items[i];
         if (insn->op == IR_PHI)
@@ -265,19 +274,23 @@ static void connect_blocks(struct walk *w)
 {
     const struct ir_program *from = w->r.from;
     struct ir_program *to = w->r.to;
-    for (uint32_t i = 0; i < to->edges.count; i++) {
-        struct ir_edge *edge = &to->edges.items[i];
-        edge->slot = w->slots[w->places[edge->target].first_slot + edge->slot].renumbered;
-        edge->target = w->places[edge->target].block;
-    }
     for (uint32_t i = 0; i < from->blocks.count; i++) {
         const struct ir_block *old = &from->blocks.items[i];
         const struct place *place = &w->places[i];
         if (place->block == IR_NO_BLOCK)
             continue;
         struct ir_block *block = &to->blocks.items[place->block];
-        block->slots = place->live_slots;
+        struct ir_block *last = &to->blocks.items[place->last];
+        for (uint32_t k = 0; old->exit != IR_EXIT_RETURN && k < last->edge_count; k++) {
+            struct ir_edge *edge = &ir_edges_of(to, last)[k];
+            edge->slot = w->slots[w->places[edge->target].first_slot + edge->slot].renumbered;
+            edge->target = w->places[edge->target].block;
+        }
+        if (i)
+            block->slots = place->live_slots;
         block->loop = old->loop && (place->repeats || !w->r.rules->through_loops);
+        if (!old->loop)
+            block = last;
         block->merge = old->merge == IR_NO_BLOCK ? IR_NO_BLOCK : w->places[old->merge].block;
         if (block->exit == IR_EXIT_GOTO && !block->loop && ir_edges_of(to, block)->target == block->merge)
             block->merge = IR_NO_BLOCK;
@@ -314,11 +327,35 @@ static void begin_round(struct work *work, struct walk *w)
         to->arrays.items[i].access = 0;
 
     for (uint32_t i = 0; i < from->blocks.count; i++)
-        w->places[i] = (struct place){w->places[i].first_slot, IR_NO_BLOCK, 0, w->places[i].entered_backward, false};
+        w->places[i] = (struct place){.first_slot = w->places[i].first_slot,
+                                      .block = IR_NO_BLOCK,
+                                      .entered_backward = w->places[i].entered_backward};
     memset(w->slots, 0, w->slot_count * sizeof *w->slots);
     memset(w->r.accesses, 0, from->insns.count * sizeof *w->r.accesses);
-    w->phis.count = 0;
+    w->phis.count = w->returns.count = 0;
     w->wrong = false;
+    w->r.code = (struct code){.b = &w->r.b};
+    if (w->r.rules->start)
+        w->r.rules->start(&w->r);
+    if (w->r.rules->finish) {
+        w->call = w->r.b.block;
+        uint32_t edge = ir_end_block(&w->r.b, IR_EXIT_GOTO, IR_NONE, 1);
+        ir_connect(&w->r.b, edge, ir_begin_block(&w->r.b));
+    }
+    w->r.code.dead = false;
+}
+
+/* The old program stands as an inlined subroutine, after which all its paths come together. */
+static struct ir_program *finish(struct walk *w)
+{
+    uint32_t block = ir_begin_block(&w->r.b);
+    for (uint32_t i = 0; i < w->returns.count; i++)
+        ir_connect(&w->r.b, w->returns.items[i], block);
+    if (w->returns.count > 1)
+        w->r.to->blocks.items[w->call].merge = block;
+    w->r.source = NULL;
+    w->r.rules->finish(&w->r);
+    return code_finish(&w->r.code);
 }
 
 /* Marks every block that any path reaches. */
@@ -370,6 +407,8 @@ struct ir_program *pass_rewrite(struct work *work, const struct ir_program *from
         }
     } while (w.wrong);
     connect_blocks(&w);
+    if (rules->finish)
+        return finish(&w);
     ir_finish(work, w.r.to);
     return w.r.to;
 }

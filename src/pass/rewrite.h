@@ -5,7 +5,7 @@
 #ifndef PASS_REWRITE_H
 #define PASS_REWRITE_H
 
-#include "ir/builder.h"
+#include "pass/code.h"
 
 struct rewriter;
 
@@ -14,16 +14,22 @@ struct rewrite_rules {
     void (*start)(struct rewriter *r);
 
     /* Gets each instruction but phis, constants and constructs, with its operands already in the new program. Gives
-     * what stands for its result, most often by rewrite_copy(). The rules may be run several times over. */
+     * what stands for its result, most often by rewrite_copy(). It may write whole constructs of
+     * pass/code.h, but not assign the variables of `start`. The rules may be run several times over. */
     ir_ref (*replace)(struct rewriter *r, const struct ir_insn *insn);
 
     const void *state;
     bool through_loops; /* also finds the values that stay constant around a loop, which takes a few rounds */
     bool keep_layout;   /* what the old program used still counts as used */
+
+    /* Optional: adds code where the old program returns, once for all its returns. It may close constructs that
+     * `start` left open, which thus puts the whole program under an if or in a loop. */
+    void (*finish)(struct rewriter *r);
 };
 
 struct rewriter {
     struct ir_builder b;
+    struct code code; /* over `b` */
     const struct rewrite_rules *rules;
     const struct ir_program *from;
     struct ir_program *to;        /* starts with a copy of the interface and the arrays */
@@ -40,7 +46,7 @@ ir_ref rewrite_copy(struct rewriter *r, const struct ir_insn *insn);
 /* Stores a value in an output varying. */
 static inline void rewrite_output(struct rewriter *r, uint32_t varying, ir_ref value)
 {
-    ir_append(&r->b, &(struct ir_insn){.op = IR_OUTPUT, .imm = varying, .arg = {value}});
+    code_output(&r->code, varying, value);
 }
 
 #endif

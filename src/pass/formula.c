@@ -1,0 +1,232 @@
+/* The formulas of pass/code.h, by precedence climbing. They are our own text, so a fault in one is an assertion. */
+#include "pass/code.h"
+
+struct parser {
+    struct ir_builder *b;
+    const char *at;
+    const char *names;
+    const uint32_t *values;
+};
+
+/* Longer spellings come before those that they start with. */
+static const struct infix {
+    char text[3];
+    uint8_t precedence;
+    uint8_t ops[3]; /* for IR_U32, IR_I32 and IR_F32 */
+    bool swapped;
+} infixes[] = {
+    {"||", 1, {IR_LOR, IR_LOR, IR_LOR}, false},   {"&&", 2, {IR_LAND, IR_LAND, IR_LAND}, false},
+    {"|", 3, {IR_OR, IR_OR, IR_OR}, false},       {"^", 4, {IR_XOR, IR_XOR, IR_XOR}, false},
+    {"&", 5, {IR_AND, IR_AND, IR_AND}, false},    {"==", 6, {IR_IEQ, IR_IEQ, IR_FEQ}, false},
+    {"!=", 6, {IR_INE, IR_INE, IR_FNE}, false},   {"<<", 8, {IR_SHL, IR_SHL}, false},
+    {">>", 8, {IR_USHR, IR_ISHR}, false},         {"<=", 7, {IR_UGE, IR_IGE, IR_FGE}, true},
+    {">=", 7, {IR_UGE, IR_IGE, IR_FGE}, false},   {"<", 7, {IR_ULT, IR_ILT, IR_FLT}, false},
+    {">", 7, {IR_ULT, IR_ILT, IR_FLT}, true},     {"+", 9, {IR_IADD, IR_IADD, IR_FADD}, false},
+    {"-", 9, {IR_ISUB, IR_ISUB, IR_FSUB}, false}, {"*", 10, {IR_IMUL, IR_IMUL, IR_FMUL}, false},
+    {"/", 10, {IR_UDIV, IR_NOP, IR_FDIV}, false}, {"%", 10, {IR_UREM}, false},
+};
+
+static ir_ref parse_formula(struct parser *p, enum ir_kind kind);
+
+/* ---- Tokens ---- */
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static size_t word_length(const char *text)
+{
+    size_t length = 0;
+    while (is_digit(text[length]) || text[length] == '_' || (unsigned)((text[length] | 32) - 'a') < 26)
+        length++;
+    return length;
+}
+
+static char peek(struct parser *p)
+{
+    while (*p->at == ' ')
+        p->at++;
+    return *p->at;
+}
+
+static bool take(struct parser *p, char c)
+{
+    bool found = peek(p) == c;
+    p->at += found;
+    return found;
+}
+
+static void expect(struct parser *p, char c)
+{
+    peek(p);
+    assert(*p->at == c);
+    p->at += c != 0;
+}
+
+/* The value of the longest name that the text goes on with. */
+static uint32_t take_name(struct parser *p)
+{
+    size_t longest = 0;
+    uint32_t value = 0;
+    const char *name = p->names;
+    for (unsigned i = 0; *name; i++) {
+        name += strspn(name, ", *");
+        size_t length = strcspn(name, ",");
+        if (length > longest && !strncmp(name, p->at, length) && !word_length(p->at + length)) {
+            longest = length;
+            value = p->values[i];
+        }
+        name += length;
+    }
+    assert(longest);
+    p->at += longest;
+    return value;
+}
+
+static uint32_t take_number(struct parser *p, enum ir_kind kind)
+{
+    uint32_t base = p->at[1] == 'x' ? 16 : 10;
+    uint64_t digits = 0, scale = 0;
+    for (p->at += base == 16 ? 2 : 0; word_length(p->at) || *p->at == '.'; p->at++) {
+        if (*p->at == '.') {
+            scale = 1;
+        } else {
+            digits = digits * base + (uint32_t)(is_digit(*p->at) ? *p->at - '0' : *p->at - 'a' + 10);
+            scale *= 10;
+        }
+    }
+    if (base == 16 || (kind != IR_F32 && !scale))
+        return (uint32_t)digits;
+    return float_to_bits((float)((double)digits / (double)(scale ? scale : 1)));
+}
+
+/* ---- Operations ---- */
+
+static void widen(ir_ref *operands, unsigned count)
+{
+    unsigned width = 1;
+    for (unsigned i = 0; i < count; i++)
+        width = max_u32(width, ir_width(operands[i]));
+    for (unsigned i = 0; i < count; i++) {
+        assert(ir_width(operands[i]) == 1 || ir_width(operands[i]) == width);
+        if (ir_width(operands[i]) != width)
+            operands[i] = ir_splat(operands[i], width);
+    }
+}
+
+static ir_ref parse_vector(struct parser *p, enum ir_kind kind)
+{
+    ir_ref lanes[4] = {0};
+    unsigned count = 0;
+    do {
+        ir_ref part = parse_formula(p, kind);
+        assert(count + ir_width(part) <= 4);
+        for (unsigned i = 0; i < ir_width(part); i++)
+            lanes[count++] = ir_slice(part, i, 1);
+    } while (take(p, ','));
+    expect(p, ')');
+    return ir_join(p->b, lanes, count);
+}
+
+static ir_ref parse_call(struct parser *p, enum ir_kind kind, size_t length)
+{
+    const char *name = p->at;
+    p->at += length + 1;
+    if (!strncmp(name, "vec(", 4))
+        return parse_vector(p, kind);
+    enum ir_op op = IR_OP_COUNT - 1;
+    while (op && (ir_ops[op].name[0] != *name || strncmp(ir_ops[op].name, name, length) || ir_ops[op].name[length]))
+        op--;
+    const struct ir_op_info *info = &ir_ops[op];
+    assert(op && info->operand_count <= 4);
+
+    ir_ref args[4] = {0};
+    for (unsigned i = 0; i < info->operand_count; i++) {
+        char letter = info->operands[i];
+        args[i] = parse_formula(p, letter == 'f' ? IR_F32 : letter == 'i' ? IR_I32 : letter == 'b' ? kind : IR_U32);
+        expect(p, i + 1 < info->operand_count ? ',' : ')');
+    }
+    if (info->traits & IR_LANEWISE)
+        widen(args, info->operand_count);
+    return ir_compute(p->b, op, args[0], args[1], args[2], args[3]);
+}
+
+static ir_ref parse_primary(struct parser *p, enum ir_kind kind)
+{
+    if (take(p, '(')) {
+        ir_ref inner = parse_formula(p, kind);
+        expect(p, ')');
+        return inner;
+    }
+    if (take(p, '#'))
+        return ir_constant(p->b, take_name(p), 1);
+    if (is_digit(*p->at))
+        return ir_constant(p->b, take_number(p, kind), 1);
+    size_t length = word_length(p->at);
+    return p->at[length] == '(' ? parse_call(p, kind, length) : take_name(p);
+}
+
+static ir_ref parse_unary(struct parser *p, enum ir_kind kind)
+{
+    if (take(p, '-'))
+        return ir_unary(p->b, kind == IR_F32 ? IR_FNEG : IR_INEG, parse_unary(p, kind));
+    if (take(p, '~'))
+        return ir_unary(p->b, IR_NOT, parse_unary(p, kind));
+    if (take(p, '!'))
+        return ir_unary(p->b, IR_LNOT, parse_unary(p, kind));
+    ir_ref value = parse_primary(p, kind);
+    if (!take(p, '.'))
+        return value;
+    unsigned swizzle = 0, width = 0;
+    for (; *p->at >= 'w' && *p->at <= 'z'; p->at++) {
+        unsigned lane = (unsigned)(*p->at - 'x') & 3;
+        assert(lane < ir_width(value) && width < 4);
+        swizzle |= lane << 2 * width++;
+    }
+    return ir_swizzle(value, ir_ref_of(0, swizzle, width));
+}
+
+static const struct infix *peek_infix(struct parser *p)
+{
+    char first = peek(p);
+    for (const struct infix *infix = infixes; first && infix < infixes + COUNT_OF(infixes); infix++) {
+        if (infix->text[0] == first && (!infix->text[1] || infix->text[1] == p->at[1]))
+            return infix;
+    }
+    return NULL;
+}
+
+/* Takes the operators that bind more tightly than `least`. */
+static ir_ref parse_infixes(struct parser *p, enum ir_kind kind, unsigned least)
+{
+    ir_ref left = parse_unary(p, kind);
+    for (const struct infix *infix = peek_infix(p); infix && infix->precedence > least; infix = peek_infix(p)) {
+        p->at += strlen(infix->text);
+        ir_ref sides[2] = {left, parse_infixes(p, kind, infix->precedence)};
+        widen(sides, 2);
+        assert(infix->ops[kind - IR_U32]);
+        left = ir_binary(p->b, infix->ops[kind - IR_U32], sides[infix->swapped], sides[!infix->swapped]);
+    }
+    return left;
+}
+
+static ir_ref parse_formula(struct parser *p, enum ir_kind kind)
+{
+    ir_ref parts[3] = {parse_infixes(p, kind, 0)};
+    if (!take(p, '?'))
+        return parts[0];
+    parts[1] = parse_formula(p, kind);
+    expect(p, ':');
+    parts[2] = parse_formula(p, kind);
+    widen(parts, 3);
+    return ir_select(p->b, parts[0], parts[1], parts[2]);
+}
+
+ir_ref code_formula(struct code *c, enum ir_kind kind, const char *formula, const char *names, const uint32_t *values)
+{
+    struct parser p = {c->b, formula, names, values};
+    ir_ref result = parse_formula(&p, kind);
+    expect(&p, 0);
+    return result;
+}
