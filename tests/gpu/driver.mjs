@@ -49,9 +49,13 @@ const translations = new Map();
 export const reflect = (path, flags = []) =>
   remembered(reflections, String([path, flags]), () => JSON.parse(lift([path, '--reflect', ...flags])));
 
-const stageOf = (stage, section, target, code) => ({
-  ...section,
-  stage,
+/** The executor binds by SPIR-V's section. */
+const sectionOf = (reflection, target) => reflection[target === 'dxbc' ? 'spirv' : target];
+
+/** A stage of a job, from a shader's reflection and the bytes of its code. */
+export const stageOf = (reflection, target, code) => ({
+  ...sectionOf(reflection, target),
+  stage: reflection.stage,
   code: target === 'wgsl' ? code.toString() : wordsOf(code),
 });
 
@@ -59,10 +63,10 @@ const stageOf = (stage, section, target, code) => ({
 export function translate(path, target, flags = []) {
   return remembered(translations, String([path, target, flags]), () => {
     const reflection = reflect(path, flags);
-    const section = reflection[target === 'dxbc' ? 'spirv' : target];
+    const section = sectionOf(reflection, target);
     if (section.error) throw Object.assign(new Error(section.error), { refused: true });
     const code = target === 'dxbc' ? readFileSync(path) : lift([path, `--${target}`, ...flags]);
-    return stageOf(reflection.stage, section, target, code);
+    return stageOf(reflection, target, code);
   });
 }
 
@@ -72,7 +76,7 @@ export function link(paths, target, flags = []) {
   lift(['link', ...paths, `--${target}`, '-o', folder, ...flags]);
   const { stages } = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
   const linked = Object.values(stages).map(({ module, reflection }) =>
-    stageOf(reflection.stage, reflection[target], target, readFileSync(join(folder, module))),
+    stageOf(reflection, target, readFileSync(join(folder, module))),
   );
   rmSync(folder, { recursive: true });
   return linked;
