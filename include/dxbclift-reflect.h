@@ -58,6 +58,10 @@ typedef struct dxl_reflection {
     /* The last stage before the rasterizer. */
     uint32_t rasterized_stream;
     uint32_t capture_strides[4]; /* the bytes per vertex of each buffer of the stream output */
+
+    /* WGSL: the module is a compute shader that stands in for `stage`, and has a `group_size`. Its varyings lie in
+     * buffers: a vertex has four words for each register. */
+    bool as_compute;
 } dxl_reflection;
 
 /* Translates the shader for SPIR-V or WGSL, and describes the result. The reflection and all that it leads to belong
@@ -177,7 +181,8 @@ typedef enum dxl_role {
     DXL_ROLE_CLASS_INSTANCES = 2, /* a dxl_class_record for each interface slot */
     DXL_ROLE_COMPARISON = 3,      /* WGSL: the comparing twin of a sampler that is also used without comparison */
     DXL_ROLE_DRAW_BASES = 4,      /* two words: the draw's base vertex and first instance */
-    DXL_ROLE_UNFILTERED = 5       /* WGSL: the non-filtering twin of a sampler that also filters */
+    DXL_ROLE_UNFILTERED = 5,      /* WGSL: the non-filtering twin of a sampler that also filters */
+    DXL_ROLE_PLAN = 6             /* WGSL: the buffer of that `name`, among those of stages that run as compute */
 } dxl_role;
 
 /* These have the numbers of VkDescriptorType. WGSL has no texel buffers. */
@@ -195,7 +200,7 @@ typedef struct dxl_binding {
     const char *name; /* from RDEF, or NULL */
     dxl_role role;
     dxl_class register_class;
-    uint32_t space, register_index; /* a constant buffer that we add is in DXL_SPACE_ADDED */
+    uint32_t space, register_index; /* a buffer that we add is in DXL_SPACE_ADDED */
     uint32_t count;                 /* of registers and descriptors; 0 is unbounded */
     uint32_t set, binding;
     dxl_descriptor descriptor;

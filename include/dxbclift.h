@@ -176,7 +176,11 @@ typedef enum dxl_option {
     DXL_OPTION_MAX_SIZE = 19,         /* 1 to 1 GiB, at first 64 MiB: the bytes of a container */
     DXL_OPTION_MAX_INSTRUCTIONS = 20, /* 1 to 16,000,000, at first 1,000,000; also after calls are inlined */
     DXL_OPTION_MAX_NESTING = 21,      /* 1 to 4096, at first 256: of if, loop and switch */
-    DXL_OPTION_MAX_CALL_DEPTH = 22    /* 1 to 64, at first 32 */
+    DXL_OPTION_MAX_CALL_DEPTH = 22,   /* 1 to 64, at first 32 */
+
+    /* The D3D_PRIMITIVE_TOPOLOGY of a draw whose stages run as compute. At first 0: a list of the primitives that the
+     * stage after the vertex shader takes, or of triangles. */
+    DXL_OPTION_TOPOLOGY = 23
 } dxl_option;
 
 /* Direct3D's vertex and instance IDs leave out the draw's base vertex and first instance; the targets' do not. */
@@ -246,6 +250,14 @@ DXL_API dxl_status dxl_options_add_stream_output(dxl_options *options, uint32_t 
 
 /* The bytes from one vertex to the next in a buffer of the stream output. At first 0: what its entries add up to. */
 DXL_API dxl_status dxl_options_set_stream_stride(dxl_options *options, uint32_t buffer, uint32_t stride);
+
+#define DXL_PER_VERTEX UINT32_MAX
+
+/* Says where a vertex shader that runs as compute finds an input, as a D3D11_INPUT_ELEMENT_DESC does: in the
+ * DXGI_FORMAT `format`, `offset` bytes into an element of `buffer`, which is below 32. `step` is DXL_PER_VERTEX; or
+ * how many instances share an element, where 0 means all. The last setting for an input counts. */
+DXL_API dxl_status dxl_options_set_attribute(dxl_options *options, const char *semantic, uint32_t semantic_index,
+                                             uint32_t format, uint32_t buffer, uint32_t offset, uint32_t step);
 
 /* The next three name constants by register, as "cb0[3].x", "cb0[3]" or "cb2:space1[0].zw", or as RDEF does, as
  * "light_count" or "lights[2].color.x". A name that the shader lacks leaves a note. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "api/api.h"
+#include "base/dxgi.h"
 #include "base/literal.h"
 
 #define MOST_SETTINGS ((uint32_t)1 << 20)
@@ -166,6 +167,15 @@ dxl_status dxl_options_set_stream_stride(dxl_options *options, uint32_t buffer, 
 {
     bool valid = buffer < OPTIONS_STREAM_BUFFERS && stride <= LARGEST_STRIDE && stride % 4 == 0;
     return add(options, valid, (struct setting){SETTING_STREAM_STRIDE, {buffer}, .value = stride});
+}
+
+dxl_status dxl_options_set_attribute(dxl_options *options, const char *semantic, uint32_t semantic_index,
+                                     uint32_t format, uint32_t buffer, uint32_t offset, uint32_t step)
+{
+    bool valid =
+        is_given(semantic) && format && dxgi_name(format) && buffer < OPTIONS_VERTEX_BUFFERS && offset < LARGEST_STRIDE;
+    return add(options, valid,
+               (struct setting){SETTING_ATTRIBUTE, {semantic_index, format, buffer, offset}, step, .name = semantic});
 }
 
 dxl_status dxl_options_specialize_text(dxl_options *options, const char *name, const char *values)

@@ -7,6 +7,7 @@
 
 #define OPTIONS_TARGETS 8U
 #define OPTIONS_STREAM_BUFFERS 4U
+#define OPTIONS_VERTEX_BUFFERS 32U
 
 /* Name, member, least, most, default. */
 #define OPTIONS_NUMBERS(X)                                                             \
@@ -32,6 +33,7 @@
     X(MAX_INSTRUCTIONS, max_instructions, 1, CEILING_INSTRUCTIONS, LIMIT_INSTRUCTIONS) \
     X(MAX_NESTING, max_nesting, 1, CEILING_NESTING, LIMIT_NESTING)                     \
     X(MAX_CALL_DEPTH, max_call_depth, 1, CEILING_CALL_DEPTH, LIMIT_CALL_DEPTH)         \
+    X(TOPOLOGY, topology, 0, 64, 0)                                                    \
     X(LONG_CONSTANTS, long_constants, 0, 1, 0)
 
 /* What is not a single number is a setting in one list. */
@@ -41,6 +43,7 @@ enum setting_kind {
     SETTING_SWIZZLE,       /* key: target; text */
     SETTING_STREAM_OUTPUT, /* key: stream, semantic index, first lane, lanes, buffer; name, which is "" for a gap */
     SETTING_STREAM_STRIDE, /* key: buffer */
+    SETTING_ATTRIBUTE,     /* key: semantic index, format, buffer, offset; name; the value is the step */
     SETTING_SPECIALIZE,    /* name; text */
     SETTING_OVERRIDE,      /* name */
     SETTING_CLASS          /* name: the slot; text: the class */

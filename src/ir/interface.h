@@ -105,7 +105,8 @@ enum ir_role {
     /* A constant buffer with two registers for each interface slot. The first is Direct3D's `this`: constant buffer
      * slot, register offset in it, first texture, first sampler. The second has the function table's ID in x. */
     IR_ROLE_CLASS_INSTANCES,
-    IR_ROLE_DRAW_BASES /* a constant buffer of one register: the base vertex and the first instance */
+    IR_ROLE_DRAW_BASES, /* a constant buffer of one register: the base vertex and the first instance */
+    IR_ROLE_PLAN        /* a buffer of the stages that run as compute, whose `reg` is an enum stage_buffer */
 };
 
 #define IR_UNBOUNDED 0
@@ -207,12 +208,21 @@ struct ir_interface {
     uint8_t rasterized_stream;
     uint16_t capture_strides[4];
 
+    /* From stage_rewrite(): what a compute shader was before it became one, or NULL. */
+    const struct ir_interface *source;
+
     /* From pass_specialize(). */
     ARRAY_OF(struct ir_override) overrides;
 
     /* What the emitted code needs of the device, by the target's own names: see ir_require(). */
     ARRAY_OF(const char *) features;
 };
+
+/* The interface whose stage the host knows the program by. */
+static inline const struct ir_interface *ir_source_of(const struct ir_interface *interface)
+{
+    return interface->source ? interface->source : interface;
+}
 
 /* Records a feature once. `name` is static: a member of a Vulkan features struct, a Vulkan extension, a WebGPU
  * feature or a WGSL language extension. */

@@ -24,7 +24,7 @@ struct ir_known_words {
 /* The space and first register under which the options know a resource. */
 static inline struct ir_word ir_register_of(const struct ir_resource *resource)
 {
-    if (resource->role == IR_ROLE_DECLARED)
+    if (resource->role == IR_ROLE_DECLARED || resource->role == IR_ROLE_PLAN)
         return (struct ir_word){resource->space, resource->reg, 0};
     return (struct ir_word){
         DXL_SPACE_ADDED, resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES,

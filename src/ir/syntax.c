@@ -91,7 +91,7 @@ const struct ir_field ir_resource_fields[] = {
                    "structured_buffer ")},
     {NUMBER(size)},
     {CHOICE(kind, ir_kind_names)},
-    {CHOICE(role, "declared class_instances draw_bases ")},
+    {CHOICE(role, "declared class_instances draw_bases plan ")},
     {FLAG(normalized)},
     {FLAG(is_signed)},
     {FLAG(comparison)},

@@ -173,7 +173,7 @@ static void take_place(const struct ir_validator *v, const struct ir_varying *va
 
 static void check_resource(const struct ir_validator *v, const struct ir_resource *resource)
 {
-    ir_demand(v, resource->reg_class <= DXL_CLASS_UAV && resource->role <= IR_ROLE_DRAW_BASES,
+    ir_demand(v, resource->reg_class <= DXL_CLASS_UAV && resource->role <= IR_ROLE_PLAN,
               "its class or role is unknown");
     ir_demand(v,
               resource->reg_class < DXL_CLASS_SRV ? resource->shape == DXL_SHAPE_NONE
@@ -185,8 +185,11 @@ static void check_resource(const struct ir_validator *v, const struct ir_resourc
     ir_demand(v, ir_is_plain_kind(resource->kind), "it is of the wrong kind");
     if (resource->reg_class == DXL_CLASS_CBV || resource->shape == DXL_SHAPE_STRUCTURED_BUFFER)
         ir_demand(v, within(resource->size, 1, 4096), "its size is out of range");
-    ir_demand(v, resource->role == IR_ROLE_DECLARED || resource->reg_class == DXL_CLASS_CBV,
-              "only a constant buffer has a role");
+    ir_demand(v,
+              resource->role == IR_ROLE_DECLARED || resource->reg_class == DXL_CLASS_CBV ||
+                  (resource->role == IR_ROLE_PLAN && resource->shape == DXL_SHAPE_RAW_BUFFER),
+              "only a constant buffer has a role, and a raw buffer of the plan");
+    ir_demand(v, resource->role != IR_ROLE_PLAN || resource->name, "a buffer of the plan needs a name");
     ir_demand(v, !resource->ordered || v->program->interface.stage == DXL_STAGE_PIXEL,
               "only a pixel shader has ordered views");
 }

@@ -25,6 +25,7 @@ struct binder {
     struct work *work;
     struct ir_interface *interface;
     const dxl_options *options;
+    dxl_stage stage;
     uint32_t taken[FIRST_ADDED / 32];
     struct map stated; /* the bindings that the options place in the stage's own set, which the compact layout skips */
     uint32_t next;     /* of the added ones, or of the compact layout */
@@ -32,6 +33,8 @@ struct binder {
 
 const char *pass_slot_name(struct work *work, const struct ir_resource *resource)
 {
+    if (resource->role == IR_ROLE_PLAN)
+        return resource->name;
     if (resource->role != IR_ROLE_DECLARED)
         return resource->role == IR_ROLE_DRAW_BASES ? "draw-bases" : "class-instances";
     char letter = ir_class_letter(resource->reg_class);
@@ -43,19 +46,20 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
 {
     if (!pass_has_slot_options(options))
         return false;
+    dxl_stage stage = ir_source_of(interface)->stage;
     struct ir_word where = ir_register_of(resource);
     const uint32_t key[] = {resource->reg_class, where.space, where.reg, option};
     for (uint32_t i = options->setting_count; i--;) {
         const struct setting *setting = &options->settings[i];
-        if (setting->kind == SETTING_SLOT && setting->key[0] >> interface->stage & 1 &&
+        if (setting->kind == SETTING_SLOT && setting->key[0] >> stage & 1 &&
             !memcmp(setting->key + 1, key, sizeof key)) {
             *value = setting->value;
             return true;
         }
     }
     uint32_t answer = 0;
-    if (!options->slot_callback || !options->slot_callback(options->slot_user, interface->stage, resource->reg_class,
-                                                           where.space, where.reg, option, &answer))
+    if (!options->slot_callback || !options->slot_callback(options->slot_user, stage, resource->reg_class, where.space,
+                                                           where.reg, option, &answer))
         return false;
     if (!options_slot_takes(resource->reg_class, option, answer))
         work_fail(work, DXL_ERROR_ARGUMENT, "the slot callback's answer %u does not suit option %d of %s", answer,
@@ -67,7 +71,7 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
 /* `id` is UINT32_MAX for one that has no place of its own. */
 static uint32_t next_binding(struct binder *binder, unsigned reg_class, uint32_t id)
 {
-    dxl_stage stage = binder->interface->stage;
+    dxl_stage stage = binder->stage;
     while (binder->options->compact_layout) {
         uint32_t next = binder->next++;
         if (stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN)
@@ -92,7 +96,7 @@ static bool stated(const struct binder *binder, const struct ir_resource *resour
 
 static void reserve_stated(struct binder *binder, const struct ir_resource *resource)
 {
-    uint32_t own = sets[binder->interface->stage], set = own, binding;
+    uint32_t own = sets[binder->stage], set = own, binding;
     stated(binder, resource, DXL_SLOT_SET, &set);
     if (set == own && stated(binder, resource, DXL_SLOT_BINDING, &binding))
         map_add(binder->work, &binder->stated, binding, 0);
@@ -105,7 +109,7 @@ static void reserve_stated(struct binder *binder, const struct ir_resource *reso
 
 static void bind_resource(struct binder *binder, struct ir_resource *resource)
 {
-    resource->set = sets[binder->interface->stage];
+    resource->set = sets[binder->stage];
     stated(binder, resource, DXL_SLOT_SET, &resource->set);
     if (!stated(binder, resource, DXL_SLOT_BINDING, &resource->binding))
         resource->binding = next_binding(binder, resource->reg_class, resource->role ? UINT32_MAX : resource->id);
@@ -173,14 +177,15 @@ static void check_clashes(struct work *work, const struct ir_interface *interfac
 void pass_bind(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
 {
     struct ir_interface *interface = &program->interface;
-    struct binder binder = {.work = work, .interface = interface, .options = options};
+    struct binder binder = {
+        .work = work, .interface = interface, .options = options, .stage = ir_source_of(interface)->stage};
     struct ir_resource *resources = interface->resources.items;
     for (uint32_t i = 0; options->compact_layout && i < interface->resources.count; i++) {
         if (resources[i].access)
             reserve_stated(&binder, &resources[i]);
     }
-    /* The draw bases come first, and then the class instances. */
-    for (unsigned role = IR_ROLE_DRAW_BASES + 1; role--;) {
+    /* The plan's buffers come first, then the draw bases, and then the class instances. */
+    for (unsigned role = IR_ROLE_PLAN + 1; role--;) {
         for (uint32_t i = 0; i < interface->resources.count; i++) {
             if (resources[i].role == role && resources[i].access && !resources[i].pushed)
                 bind_resource(&binder, &resources[i]);

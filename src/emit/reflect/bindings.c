@@ -2,6 +2,7 @@
 #include "emit/reflect/reflect.h"
 
 #include "emit/wgsl/layout.h"
+#include "ir/known.h"
 
 static dxl_descriptor descriptor_of(const struct ir_resource *resource, dxl_target target)
 {
@@ -21,15 +22,14 @@ static dxl_binding binding_of(const struct ir_resource *resource, dxl_target tar
 {
     static const dxl_role roles[] = {[IR_ROLE_DECLARED] = DXL_ROLE_DECLARED,
                                      [IR_ROLE_CLASS_INSTANCES] = DXL_ROLE_CLASS_INSTANCES,
-                                     [IR_ROLE_DRAW_BASES] = DXL_ROLE_DRAW_BASES};
-    bool declared = resource->role == IR_ROLE_DECLARED;
-    uint32_t added_register =
-        resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES;
+                                     [IR_ROLE_DRAW_BASES] = DXL_ROLE_DRAW_BASES,
+                                     [IR_ROLE_PLAN] = DXL_ROLE_PLAN};
+    struct ir_word where = ir_register_of(resource);
     return (dxl_binding){.name = resource->name,
                          .role = roles[resource->role],
                          .register_class = (dxl_class)resource->reg_class,
-                         .space = declared ? resource->space : DXL_SPACE_ADDED,
-                         .register_index = declared ? resource->reg : added_register,
+                         .space = where.space,
+                         .register_index = where.reg,
                          .count = resource->count,
                          .set = resource->set,
                          .binding = resource->binding,

@@ -82,6 +82,8 @@ static const char *slot_name(struct work *work, const dxl_binding *binding)
         return "classInstances";
     if (binding->role == DXL_ROLE_DRAW_BASES)
         return "drawBases";
+    if (binding->role == DXL_ROLE_PLAN)
+        return binding->name;
     const char *slot = work_format(work, "%c%u", ir_class_letter(binding->register_class), binding->register_index);
     return binding->space ? work_format(work, "%s:space%u", slot, binding->space) : slot;
 }
@@ -116,8 +118,8 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
 
 static void write_register(struct writer *writer, const dxl_binding *binding)
 {
-    static const char *const roles[] = {"declared",   "counter",    "class-instances",
-                                        "comparison", "draw-bases", "unfiltered"};
+    static const char *const roles[] = {"declared",   "counter", "class-instances", "comparison", "draw-bases",
+                                        "unfiltered", "plan"};
     static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
     writer_string(writer, "slot", slot_name(writer->text.work, binding));
     writer_string(writer, "name", binding->name);

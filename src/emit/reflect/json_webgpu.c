@@ -47,11 +47,16 @@ static uint64_t next_group(const struct reflection *reflection, uint64_t first)
     return least;
 }
 
+static enum visibility visibility_of(const dxl_reflection *shader)
+{
+    if (shader->as_compute || shader->stage == DXL_STAGE_COMPUTE)
+        return VISIBLE_COMPUTE;
+    return shader->stage == DXL_STAGE_VERTEX ? VISIBLE_VERTEX : VISIBLE_FRAGMENT;
+}
+
 static void write_group_layouts(struct writer *writer, const struct reflection *reflection)
 {
-    enum visibility visibility = reflection->shader.stage == DXL_STAGE_VERTEX ? VISIBLE_VERTEX : VISIBLE_COMPUTE;
-    if (reflection->shader.stage == DXL_STAGE_PIXEL)
-        visibility = VISIBLE_FRAGMENT;
+    enum visibility visibility = visibility_of(&reflection->shader);
     writer_open(writer, "bindGroupLayouts", '[');
     for (uint64_t group = next_group(reflection, 0); group != UINT64_MAX; group = next_group(reflection, group + 1)) {
         writer_open(writer, NULL, '{');
@@ -89,7 +94,9 @@ static void write_vertex_attributes(struct writer *writer, const struct reflecti
 
 void reflect_write_webgpu(struct writer *writer, const struct reflection *reflection)
 {
+    if (reflection->shader.as_compute)
+        writer_number(writer, "groupSize", reflection->shader.group_size[0]);
     write_group_layouts(writer, reflection);
-    if (reflection->shader.stage == DXL_STAGE_VERTEX)
+    if (visibility_of(&reflection->shader) == VISIBLE_VERTEX)
         write_vertex_attributes(writer, reflection);
 }

@@ -131,6 +131,16 @@ static bool discards(const struct ir_program *program)
     return false;
 }
 
+/* The limits are those of the compute shader, but the host knows the module by the stage that it stands in for. */
+static void describe_source(struct work *work, const struct ir_interface *source, struct reflection *reflection)
+{
+    reflection->shader.stage = (dxl_stage)source->stage;
+    reflection->shader.as_compute = true;
+    reflection->varyings.count = 0;
+    for (uint32_t i = 0; i < source->varyings.count; i++)
+        *ARRAY_PUSH(work, reflection->varyings) = varying_of(&source->varyings.items[i]);
+}
+
 struct reflection *reflect_program(struct work *work, const struct ir_program *program, dxl_target target)
 {
     const struct ir_interface *interface = &program->interface;
@@ -167,5 +177,7 @@ struct reflection *reflect_program(struct work *work, const struct ir_program *p
     reflect_bindings(work, program, reflection);
     if (target != DXL_TARGET_IR)
         reflect_limits(work, reflection);
+    if (interface->source)
+        describe_source(work, interface->source, reflection);
     return reflection;
 }

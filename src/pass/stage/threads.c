@@ -1,0 +1,64 @@
+/* Making a compute shader, and finding which piece of the draw a thread has. */
+#include "pass/lower.h"
+#include "pass/stage/stage.h"
+
+static void become_compute(struct ir_interface *interface, uint32_t group_size)
+{
+    interface->stage = DXL_STAGE_COMPUTE;
+    interface->group_size[0] = group_size;
+    interface->group_size[1] = interface->group_size[2] = 1;
+}
+
+void stage_begin(struct ir_builder *b, struct work *work, uint32_t group_size)
+{
+    ir_builder_init(b, work, 256);
+    b->program->interface.major = 5;
+    become_compute(&b->program->interface, group_size);
+}
+
+struct ir_program *stage_rewrite(struct work *work, const struct ir_program *program, uint32_t group_size,
+                                 const struct rewrite_rules *rules)
+{
+    struct ir_program from = *program;
+    from.interface.source = &program->interface;
+    become_compute(&from.interface, group_size);
+    struct ir_program *to = pass_rewrite(work, &from, rules);
+    for (uint32_t i = 0; i < from.interface.varyings.count; i++)
+        to->interface.varyings.items[i].lanes = 0;
+    pass_drop_varyings(work, to);
+    return to;
+}
+
+ir_ref stage_system(struct ir_builder *b, enum ir_system system, unsigned lanes)
+{
+    struct ir_interface *interface = &b->program->interface;
+    uint32_t i = 0;
+    while (i < interface->varyings.count && interface->varyings.items[i].system != system)
+        i++;
+    if (i == interface->varyings.count)
+        *ARRAY_PUSH(b->work, interface->varyings) = (struct ir_varying){
+            .semantic = "", .reg = IR_NO_REGISTER, .lanes = lanes, .kind = IR_U32, .system = system};
+    return ir_reuse(b, &(struct ir_insn){.op = IR_INPUT, .kind = IR_U32, .lanes = lanes, .imm = i});
+}
+
+ir_ref stage_thread_in_group(struct ir_builder *b)
+{
+    return stage_system(b, IR_SYSTEM_THREAD_INDEX, 1);
+}
+
+/* The place in reading order of an ID whose rows have `row` items. */
+static ir_ref unfolded(struct ir_builder *b, enum ir_system system, uint32_t row)
+{
+    ir_ref id = stage_system(b, system, 3);
+    return ir_binary(b, IR_IADD, ir_with(b, IR_IMUL, ir_slice(id, 1, 1), row), ir_slice(id, 0, 1));
+}
+
+ir_ref stage_group(struct ir_builder *b)
+{
+    return unfolded(b, IR_SYSTEM_GROUP_ID, STAGE_GROUPS_PER_ROW);
+}
+
+ir_ref stage_thread(struct ir_builder *b)
+{
+    return unfolded(b, IR_SYSTEM_THREAD_ID, STAGE_GROUPS_PER_ROW * b->program->interface.group_size[0]);
+}
