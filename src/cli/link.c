@@ -1,12 +1,12 @@
 /* dxbc-lift link: the stages of one pipeline, matched, with its layout. */
 #include <errno.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "cli/options.h"
 #include "dxbclift-reflect.h"
+#include "emit/reflect/writer.h"
 
 #define MOST_STAGES 5
 #define LAYOUT_VERSION 1
@@ -26,10 +26,11 @@ struct job {
     char **paths;
     size_t count;
     dxl_shader *shaders[MOST_STAGES], *linked[MOST_STAGES];
-    struct cli_file modules[MOST_STAGES];
-    json_t *stages;
-    struct place *places; /* of the stages so far */
-    size_t place_count;
+    struct work work;
+    dxl_bytes modules[MOST_STAGES];
+    struct writer layout;
+    ARRAY_OF(struct place) places; /* of the stages so far */
+    bool done;
 };
 
 static void print_help(void)
@@ -100,10 +101,10 @@ static bool lift_stage(struct job *job, size_t i)
     return succeeded(job, job->paths[i], status);
 }
 
-static void name_module(const struct job *job, size_t i, char name[32])
+static const char *module_name(struct job *job, size_t i)
 {
-    snprintf(name, 32, "%s.%s", cli_stage_names[dxl_shader_stage(job->linked[i])],
-             job->target == DXL_TARGET_SPIRV ? "spv" : "wgsl");
+    return work_format(&job->work, "%s.%s", cli_stage_names[dxl_shader_stage(job->linked[i])],
+                       job->target == DXL_TARGET_SPIRV ? "spv" : "wgsl");
 }
 
 static bool overlap(const dxl_binding *a, const dxl_binding *b)
@@ -128,23 +129,17 @@ static bool may_share(const struct place *a, const struct place *b)
 static bool add_place(struct job *job, size_t before, const struct place *place)
 {
     for (size_t i = 0; i < before; i++) {
-        if (overlap(&job->places[i].binding, &place->binding) && !may_share(&job->places[i], place))
+        if (overlap(&job->places.items[i].binding, &place->binding) && !may_share(&job->places.items[i], place))
             return false;
     }
-    struct place *places = realloc(job->places, (job->place_count + 1) * sizeof *places);
-    if (!places) {
-        cli_message(NULL, "out of memory");
-        return false;
-    }
-    job->places = places;
-    places[job->place_count++] = *place;
+    *ARRAY_PUSH(&job->work, job->places) = *place;
     return true;
 }
 
 static bool place_stage(struct job *job, dxl_stage stage, const dxl_reflection *reflection)
 {
     const dxl_binding *binding;
-    size_t before = job->place_count;
+    size_t before = job->places.count;
     bool placed = true;
     for (size_t n = 0; placed && (binding = dxl_reflection_binding(reflection, n)); n++)
         placed = add_place(job, before, &(struct place){*binding, stage});
@@ -160,66 +155,63 @@ static bool emit_stage(struct job *job, size_t i)
     if (!succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection)))
         return false;
     cli_print_notes(job->paths[i], job->ctx);
-    job->modules[i] = (struct cli_file){malloc(reflection->code.size), reflection->code.size};
-    if (job->modules[i].data)
-        memcpy(job->modules[i].data, reflection->code.data, reflection->code.size);
+    job->modules[i] =
+        (dxl_bytes){work_copy(&job->work, reflection->code.data, reflection->code.size, 1), reflection->code.size};
 
     dxl_bytes json;
     if (!place_stage(job, kind, reflection) ||
         !succeeded(job, job->paths[i],
                    dxl_reflect_json(job->ctx, job->linked[i], 1U << job->target, job->options, &json)))
         return false;
-    char name[32];
-    name_module(job, i, name);
-    json_t *stage = json_pack("{ss so}", "module", name, "reflection", json_loadb(json.data, json.size, 0, NULL));
-    if (json_object_set_new(job->stages, cli_stage_names[kind], stage) || !job->modules[i].data) {
-        cli_message(NULL, "out of memory");
-        return false;
-    }
+    writer_open(&job->layout, cli_stage_names[kind], '{');
+    writer_string(&job->layout, "module", module_name(job, i));
+    writer_json(&job->layout, "reflection", json);
+    writer_close(&job->layout, '}');
     return true;
 }
 
-static bool write_in_folder(const struct job *job, const char *name, dxl_bytes bytes)
+static bool emit_all(struct job *job)
 {
-    size_t size = strlen(job->folder) + strlen(name) + 2;
-    char *path = bytes.data ? malloc(size) : NULL;
-    if (!path) {
-        cli_message(NULL, "out of memory");
-        return false;
+    struct writer *layout = &job->layout;
+    layout->text = text_new(&job->work, 0);
+    writer_open(layout, NULL, '{');
+    writer_string(layout, "format", "dxbc-lift pipeline");
+    writer_number(layout, "version", LAYOUT_VERSION);
+    writer_string(layout, "target", job->target == DXL_TARGET_SPIRV ? "spirv" : "wgsl");
+    writer_open(layout, "stages", '{');
+    for (size_t i = 0; i < job->count; i++) {
+        if (!emit_stage(job, i))
+            return false;
     }
-    snprintf(path, size, "%s/%s", job->folder, name);
-    bool replaces_input = false;
-    for (size_t i = 0; i < job->count; i++)
-        replaces_input = replaces_input || cli_same_file(job->paths[i], path);
-    if (replaces_input)
-        cli_message(path, "it is an input, and is not replaced");
-    bool written = !replaces_input && cli_write_file(path, bytes, false);
-    free(path);
-    return written;
+    writer_close(layout, '}');
+    writer_close(layout, '}');
+    text_char(&layout->text, '\n');
+    return true;
 }
 
-static bool write_all(const struct job *job)
+static bool write_in_folder(struct job *job, const char *name, dxl_bytes bytes)
+{
+    const char *path = work_format(&job->work, "%s/%s", job->folder, name);
+    for (size_t i = 0; i < job->count; i++) {
+        if (cli_same_file(job->paths[i], path)) {
+            cli_message(path, "it is an input, and is not replaced");
+            return false;
+        }
+    }
+    return cli_write_file(path, bytes, false);
+}
+
+static bool write_all(struct job *job)
 {
     if (mkdir(job->folder, 0777) && errno != EEXIST) {
         cli_message(job->folder, "cannot make the folder: %s", strerror(errno));
         return false;
     }
     for (size_t i = 0; i < job->count; i++) {
-        char name[32];
-        name_module(job, i, name);
-        if (!write_in_folder(job, name, (dxl_bytes){job->modules[i].data, job->modules[i].size}))
+        if (!write_in_folder(job, module_name(job, i), job->modules[i]))
             return false;
     }
-    json_t *layout = json_pack("{ss si ss sO}", "format", "dxbc-lift pipeline", "version", LAYOUT_VERSION, "target",
-                               job->target == DXL_TARGET_SPIRV ? "spirv" : "wgsl", "stages", job->stages);
-    char *text = json_dumps(layout, JSON_INDENT(2));
-    size_t size = text ? strlen(text) : 0;
-    if (text)
-        text[size++] = '\n';
-    bool written = write_in_folder(job, "pipeline.json", (dxl_bytes){text, size});
-    free(text);
-    json_decref(layout);
-    return written;
+    return write_in_folder(job, "pipeline.json", text_finish(&job->layout.text));
 }
 
 /* Nothing is written unless every stage translates. */
@@ -233,26 +225,31 @@ static bool link_all(struct job *job)
                    dxl_link(job->ctx, (const dxl_shader *const *)job->shaders, job->count, job->options, job->linked)))
         return false;
     cli_print_notes(NULL, job->ctx);
-    for (size_t i = 0; i < job->count; i++) {
-        if (!emit_stage(job, i))
-            return false;
-    }
-    return write_all(job);
+    return emit_all(job) && write_all(job);
+}
+
+static void link_step(struct work *work, void *argument)
+{
+    (void)work;
+    struct job *job = argument;
+    job->done = link_all(job);
 }
 
 int cli_link(int argc, char **argv)
 {
-    struct job job = {.ctx = dxl_context_new(NULL), .options = dxl_options_new(NULL), .stages = json_object()};
-    int status = job.ctx && job.options && job.stages ? parse(argc, argv, &job) : CLI_REFUSED;
-    if (status == CLI_DONE && job.count && !link_all(&job))
-        status = CLI_REFUSED;
+    struct job job = {.ctx = dxl_context_new(NULL), .options = dxl_options_new(NULL)};
+    work_init(&job.work, NULL);
+    int status = job.ctx && job.options ? parse(argc, argv, &job) : CLI_REFUSED;
+    if (status == CLI_DONE && job.count) {
+        if (work_try(&job.work, link_step, &job) != DXL_OK)
+            cli_message(NULL, "%s", job.work.error);
+        status = job.done ? CLI_DONE : CLI_REFUSED;
+    }
     for (size_t i = 0; i < MOST_STAGES; i++) {
         dxl_shader_free(job.shaders[i]);
         dxl_shader_free(job.linked[i]);
-        free(job.modules[i].data);
     }
-    free(job.places);
-    json_decref(job.stages);
+    work_release(&job.work);
     dxl_options_free(job.options);
     dxl_context_free(job.ctx);
     return status;

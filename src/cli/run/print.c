@@ -1,10 +1,9 @@
 /* The results of a run, as lines or as JSON. Both are printed from one list. */
-#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/number.h"
 #include "cli/run/run.h"
+#include "emit/reflect/writer.h"
 
 #define JSON_VERSION 1
 #define MOST_NUMBERS 16384U /* of a UAV that is printed */
@@ -139,64 +138,83 @@ static void print_lines(const struct run *run, struct text *text, const results 
     }
 }
 
-/* ---- JSON. Jansson passes a failure to allocate on as NULL, which the last call reports ---- */
+/* ---- JSON ---- */
 
-static json_t *json_value(uint32_t word, dxl_scalar type)
+static void write_value(struct writer *writer, uint32_t word, dxl_scalar type)
 {
-    if (type != DXL_SCALAR_F32)
-        return json_integer(type == DXL_SCALAR_I32 ? (json_int_t)(int32_t)word : (json_int_t)word);
-    const char *name = special_name(bits_to_float(word));
-    return name ? json_string(name) : json_real(bits_to_float(word));
+    if (type == DXL_SCALAR_F32 && special_name(bits_to_float(word))) {
+        writer_string(writer, NULL, special_name(bits_to_float(word)));
+        return;
+    }
+    struct text number = text_new(writer->text.work, 0);
+    if (type == DXL_SCALAR_F32)
+        text_float(&number, word);
+    else if (type == DXL_SCALAR_I32)
+        text_signed(&number, (int32_t)word);
+    else
+        text_unsigned(&number, word);
+    writer_json(writer, NULL, text_finish(&number));
 }
 
-static json_t *json_result(const struct run *run, const struct result *result)
+static void write_numbers(struct writer *writer, const struct result *result)
+{
+    if (!result->words) {
+        writer_string(writer, "values", NULL);
+        writer_string(writer, "words", NULL);
+        return;
+    }
+    writer_open_line(writer, "values", '[');
+    for (uint32_t i = 0; i < result->count; i++)
+        write_value(writer, result->words[i], result->type);
+    writer_close(writer, ']');
+    writer_open_line(writer, "words", '[');
+    for (uint32_t i = 0; i < result->count; i++)
+        writer_string(writer, NULL, work_format(writer->text.work, "%08x", result->words[i]));
+    writer_close(writer, ']');
+}
+
+static void write_result(const struct run *run, struct writer *writer, const struct result *result)
 {
     static const char *const types[] = {"f32", "u32", "i32", "bool"};
-    json_t *words = result->words ? json_array() : json_null();
-    json_t *values = result->words ? json_array() : json_null();
-    int failed = 0;
-    for (uint32_t i = 0; i < result->count; i++) {
-        failed |= json_array_append_new(words, json_sprintf("%08x", result->words[i]));
-        failed |= json_array_append_new(values, json_value(result->words[i], result->type));
-    }
-    json_t *object = json_pack("{ss ss}", "name", result->name, "type", types[result->type]);
+    writer_open(writer, NULL, '{');
+    writer_string(writer, "name", result->name);
+    writer_string(writer, "type", types[result->type]);
     if (result->port) {
-        const dxl_varying *varying = result->port->varying;
-        failed |= json_object_set_new(object, "element", json_integer((json_int_t)result->element));
-        failed |= json_object_set_new(object, "patch", json_boolean(varying->patch));
+        writer_number(writer, "element", (uint32_t)result->element);
+        writer_bool(writer, "patch", result->port->varying->patch);
     }
     if (result->port && is_emitted(run)) {
-        failed |= json_object_set_new(object, "stream", json_integer(result->port->varying->stream));
-        failed |= json_object_set_new(object, "restart", json_boolean(run->fates[result->element] & DXL_FATE_RESTART));
+        writer_number(writer, "stream", result->port->varying->stream);
+        writer_bool(writer, "restart", run->fates[result->element] & DXL_FATE_RESTART);
     }
     if (result->slot && result->slot->has_counter)
-        failed |= json_object_set_new(object, "counter", json_integer(dxl_resource_counter(result->slot->resource)));
-    failed |= json_object_set_new(object, "values", values);
-    failed |= json_object_set_new(object, "words", words);
-    if (failed)
-        json_decref(object);
-    return failed ? NULL : object;
+        writer_number(writer, "counter", dxl_resource_counter(result->slot->resource));
+    write_numbers(writer, result);
+    writer_close(writer, '}');
+}
+
+static void write_results(const struct run *run, struct writer *writer, const results *list, bool are_outputs)
+{
+    writer_open(writer, are_outputs ? "outputs" : "resources", '[');
+    for (uint32_t i = 0; i < list->count; i++) {
+        if ((list->items[i].port != NULL) == are_outputs)
+            write_result(run, writer, &list->items[i]);
+    }
+    writer_close(writer, ']');
 }
 
 static void print_json(struct run *run, const results *list)
 {
-    json_t *outputs = json_array();
-    json_t *resources = json_array();
-    int failed = 0;
-    for (uint32_t i = 0; i < list->count; i++)
-        failed |= json_array_append_new(list->items[i].port ? outputs : resources, json_result(run, &list->items[i]));
-    json_t *document =
-        json_pack("{si ss sb so so}", "version", JSON_VERSION, "stage", cli_stage_names[run->reflection->stage],
-                  "discarded", is_discarded(run), "outputs", outputs, "resources", resources);
-    char *text = failed ? NULL : json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    json_decref(document);
-    if (!text)
-        run_refuse(run, NULL, "out of memory");
-    size_t size = strlen(text);
-    text[size] = '\n';
-    bool written = cli_write_file("-", (dxl_bytes){text, size + 1}, false);
-    free(text);
-    if (!written)
+    struct writer writer = {.text = text_new(run->work, 0)};
+    writer_open(&writer, NULL, '{');
+    writer_number(&writer, "version", JSON_VERSION);
+    writer_string(&writer, "stage", cli_stage_names[run->reflection->stage]);
+    writer_bool(&writer, "discarded", is_discarded(run));
+    write_results(run, &writer, list, true);
+    write_results(run, &writer, list, false);
+    writer_close(&writer, '}');
+    text_char(&writer.text, '\n');
+    if (!cli_write_file("-", text_finish(&writer.text), false))
         run_refuse(run, NULL, NULL);
 }
 

@@ -120,6 +120,18 @@ void writer_bool(struct writer *writer, const char *key, bool value)
     text_string(&writer->text, value ? "true" : "false");
 }
 
+void writer_json(struct writer *writer, const char *key, dxl_bytes json)
+{
+    const char *characters = json.data;
+    start_value(writer, key);
+    for (size_t i = 0; i < json.size; i++) {
+        if (characters[i] != '\n')
+            text_char(&writer->text, characters[i]);
+        else if (i + 1 < json.size)
+            new_line(writer);
+    }
+}
+
 void writer_hex(struct writer *writer, const char *key, dxl_bytes bytes)
 {
     start_value(writer, key);

@@ -23,6 +23,9 @@ void writer_string(struct writer *writer, const char *key, const char *string);
 void writer_number(struct writer *writer, const char *key, uint32_t number);
 void writer_bool(struct writer *writer, const char *key, bool value);
 
+/* A value that is JSON already. Its lines are indented to fit. */
+void writer_json(struct writer *writer, const char *key, dxl_bytes json);
+
 /* The bytes as a string of hex digits. */
 void writer_hex(struct writer *writer, const char *key, dxl_bytes bytes);
 
