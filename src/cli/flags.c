@@ -232,6 +232,11 @@ const struct cli_flag cli_flags[] = {
     {"stream-stride", "BUFFER=BYTES", "from one captured vertex to the next", set_stride, 0, NULL},
     {"rasterized-stream", "N", "the geometry shader's stream that is drawn", set_number, DXL_OPTION_RASTERIZED_STREAM, NULL},
     {"by-semantic", NULL, "link by semantic, not by register", set_switch, DXL_OPTION_LINK_BY_SEMANTIC, NULL},
+
+    {"max-size", "BYTES", "of a container; 64 MiB by default, at most 1 GiB", set_number, DXL_OPTION_MAX_SIZE, "Limits"},
+    {"max-instructions", "N", "also after inlining; 1000000 by default, at most 16000000", set_number, DXL_OPTION_MAX_INSTRUCTIONS, NULL},
+    {"max-nesting", "N", "of control flow; 256 by default, at most 4096", set_number, DXL_OPTION_MAX_NESTING, NULL},
+    {"max-call-depth", "N", "32 by default, at most 64", set_number, DXL_OPTION_MAX_CALL_DEPTH, NULL},
     {0},
 };
 /* clang-format on */

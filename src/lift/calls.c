@@ -29,7 +29,7 @@ uint32_t lift_methods(struct lifter *l, const struct dxbc_instruction *fcall, st
         &l->code.instructions[find(l, LIFT_NAME_INTERFACE, slot->index[0], "fp")];
     uint32_t site = dxbc_word(fcall, 0);
     uint32_t count = dxbc_word(interface, 2) & 0xffff;
-    lift_count_saved(l, count);
+    lift_spend(l, count);
     *methods = WORK_NEW(l->work, struct lift_method, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t id = dxbc_word(interface, 3 + i);
@@ -41,7 +41,7 @@ uint32_t lift_methods(struct lifter *l, const struct dxbc_instruction *fcall, st
     return count;
 }
 
-/* The recursion is at most LIMIT_CALL_DEPTH deep. */
+/* The recursion is at most CEILING_CALL_DEPTH deep. */
 void lift_inline(struct lifter *l, uint32_t label)
 {
     uint32_t next = l->next;
@@ -52,8 +52,7 @@ void lift_inline(struct lifter *l, uint32_t label)
         uint32_t edge = ir_end_block(&l->b, IR_EXIT_GOTO, IR_NONE, 1);
         ir_connect(&l->b, edge, ir_begin_block(&l->b));
     }
-    if (++l->flow->calls > LIMIT_CALL_DEPTH + (l->code.stage == DXL_STAGE_HULL))
-        work_fail(l->work, DXL_ERROR_LIMIT, "calls nest deeper than the limit of %u", LIMIT_CALL_DEPTH);
+    lift_check_call_depth(l, ++l->flow->calls - (l->code.stage == DXL_STAGE_HULL)); /* a phase is no call */
     lift_routine(l, label + 1);
     lift_close(l);
     l->flow->calls--;

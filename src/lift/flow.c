@@ -56,8 +56,8 @@ static struct lift_frame *innermost(struct lifter *l, enum lift_construct kind)
 struct lift_frame *lift_open(struct lifter *l, enum lift_construct kind, const struct lift_extent *extent)
 {
     struct lift_flow *flow = lift_flow(l);
-    if (kind != LIFT_CALL && flow->frames.count - flow->calls >= LIMIT_NESTING)
-        work_fail(l->work, DXL_ERROR_LIMIT, "control flow nests deeper than the limit of %u", LIMIT_NESTING);
+    if (kind != LIFT_CALL)
+        lift_check_nesting(l, flow->frames.count - flow->calls + 1);
     struct lift_frame *frame = ARRAY_PUSH(l->work, flow->frames);
     *frame = (struct lift_frame){
         .kind = kind,
@@ -170,6 +170,7 @@ void lift_leave_if(struct lifter *l, ir_ref condition, bool when, void (*leave)(
 /* Ends the block with an edge to the loop's header, and records what the phis get from it. */
 static uint32_t go_around(struct lifter *l, struct lift_frame *loop)
 {
+    lift_spend(l, loop->phis.count);
     for (uint32_t i = 0; i < loop->phis.count; i++) {
         const struct lift_loop_phi *phi = &loop->phis.items[i];
         ir_ref source = ir_bits(&l->b, lift_gather(l, &l->registers.items[phi->slot], phi->picks));
@@ -209,7 +210,6 @@ static void repeat(struct lifter *l)
     struct lift_frame *loop = lift_jump_target(l, 1U << LIFT_LOOP);
     if (!loop)
         LIFT_MALFORMED(l, "there is no loop to continue");
-    lift_count_saved(l, loop->phis.count);
     ir_connect(&l->b, go_around(l, loop), loop->header);
 }
 
@@ -257,6 +257,7 @@ void lift_open_switch(struct lifter *l, const struct lift_extent *extent, ir_ref
 {
     struct lift_frame *frame = lift_open(l, LIFT_SWITCH, extent);
     branch_on(l, selector);
+    lift_spend(l, cases);
     frame->other_edge = ir_end_block(&l->b, IR_EXIT_SWITCH, selector, cases + 1);
     frame->case_edge = frame->other_edge + 1;
     l->reachable = false;

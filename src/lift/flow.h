@@ -63,7 +63,6 @@ struct lift_flow {
     ARRAY_OF(struct lift_frame) frames;
     uint32_t calls;    /* how many of the frames are */
     int32_t divergent; /* the outermost frame in which a quad may have split, -1 for good, or LIFT_UNIFORM */
-    uint64_t saved;    /* registers, on all ways so far */
     ARRAY_OF(uint32_t) edge_blocks;
     struct lift_scan *scan;
 };
@@ -75,7 +74,6 @@ const struct lift_extent *lift_extent(struct lifter *l, uint32_t instruction);
 
 /* ---- join.c ---- */
 
-void lift_count_saved(struct lifter *l, uint32_t registers);
 struct lift_lanes *lift_save(struct lifter *l, const struct lift_extent *extent);
 void lift_restore(struct lifter *l, const struct lift_extent *extent, const struct lift_lanes *saved);
 void lift_add_way(struct lifter *l, struct lift_join *join, uint32_t edge, struct lift_lanes *registers);

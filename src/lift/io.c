@@ -108,6 +108,7 @@ static struct lift_range reach(struct lifter *l, const struct dxbc_operand *oper
             found.end = max_u32(found.end, range->end);
         }
     }
+    lift_spend(l, l->ranges.count / 32 + LIFT_IO_REGISTERS / 2);
     if (found.end)
         return found;
     LIFT_REPAIR(l, "%s registers are indexed without a dcl_indexrange", output ? "output" : "input");

@@ -1,19 +1,9 @@
 /* Where paths meet: a phi for the lanes that differ between the ways, grouped where their sources agree. */
 #include "lift/flow.h"
 
-/* Ways times registers can grow with the square of the input. */
-#define MOST_SAVED ((uint64_t)1 << 24)
-
-void lift_count_saved(struct lifter *l, uint32_t registers)
-{
-    l->flow->saved += registers;
-    if (l->flow->saved > MOST_SAVED)
-        work_fail(l->work, DXL_ERROR_LIMIT, "too many registers change across too many branches");
-}
-
 struct lift_lanes *lift_save(struct lifter *l, const struct lift_extent *extent)
 {
-    lift_count_saved(l, extent->write_count);
+    lift_spend(l, extent->write_count);
     struct lift_lanes *saved = WORK_NEW(l->work, struct lift_lanes, extent->write_count);
     for (uint32_t i = 0; i < extent->write_count; i++)
         saved[i] = l->registers.items[extent->writes[i].slot];

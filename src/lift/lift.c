@@ -191,14 +191,13 @@ static bool at_end_of_routine(const struct lifter *l)
     return l->next == l->code.count || lift_ends_routine(&l->code.instructions[l->next]);
 }
 
-/* The recursion is at most LIMIT_CALL_DEPTH deep. */
+/* The recursion is at most CEILING_CALL_DEPTH deep. */
 void lift_routine(struct lifter *l, uint32_t first)
 {
     for (l->next = first; !at_end_of_routine(l);) {
         const struct dxbc_instruction *insn = &l->code.instructions[l->next++];
-        if (UNLIKELY(++l->steps > LIMIT_INSTRUCTIONS))
-            work_fail(l->work, DXL_ERROR_LIMIT, "inlined, the shader has more than %u instructions",
-                      LIMIT_INSTRUCTIONS);
+        if (UNLIKELY(++l->steps >= l->audit_at))
+            lift_audit(l);
         if (insn->opcode == DXBC_OP_RET && at_top_of_routine(l)) {
             dxbc_set_place(l->work, insn);
             if (!at_end_of_routine(l) && rules[insn[1].opcode].rule != dropped)

@@ -81,7 +81,9 @@ struct lifter {
     struct dxbc_program code;
 
     /* Where the walk stands. */
-    uint32_t next, steps;
+    uint32_t next;
+    uint32_t steps, audit_at; /* instructions so far, and at how many lift_audit() is due */
+    uint64_t effort;
     bool reachable;
     uint32_t phase, instance;
     ARRAY_OF(struct lift_lanes) registers;
@@ -145,6 +147,18 @@ static inline bool lift_ends_routine(const struct dxbc_instruction *insn)
 {
     return insn->opcode == DXBC_OP_LABEL || dxbc_has_trait(insn, DXBC_TRAIT_PHASE);
 }
+
+/* ---- effort.c ---- */
+
+/* Counts work that one instruction may cause any amount of, in units of about one value. */
+void lift_spend(struct lifter *l, uint32_t effort);
+
+/* Fails if the walk has passed the limit on instructions, or has cost far more than they explain. */
+void lift_audit(struct lifter *l);
+
+/* Each fails if `depth` passes its limit. */
+void lift_check_nesting(struct lifter *l, uint32_t depth);
+void lift_check_call_depth(struct lifter *l, uint32_t depth);
 
 /* ---- declarations.c ---- */
 

@@ -76,6 +76,7 @@ struct lift_choice lift_choice(struct lifter *l, const struct dxbc_instruction *
 
     choice.reg = lift_index(l, operand, 0);
     struct ir_resource wanted = lift_implied_resource(l, insn, operand->type, 0);
+    lift_spend(l, l->interface->resources.count);
     for (uint32_t i = 0; i < l->interface->resources.count; i++) {
         if (is_alike(&l->interface->resources.items[i], &wanted))
             *ARRAY_PUSH(l->work, choice.resources) = i;

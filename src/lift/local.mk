@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/lift/declarations.c \
 	src/lift/derivatives.c \
 	src/lift/doubles.c \
+	src/lift/effort.c \
 	src/lift/flow.c \
 	src/lift/flow.h \
 	src/lift/io.c \

@@ -49,6 +49,7 @@ static void add_write(struct lifter *l, struct lift_scan *scan, uint32_t slot, u
 
 static void add_extent(struct lifter *l, struct lift_scan *scan, const struct lift_extent *extent)
 {
+    lift_spend(l, extent->write_count / 2);
     for (uint32_t i = 0; i < extent->write_count; i++) {
         for (unsigned left = lift_written_lanes(extent->writes[i]), group; left; left &= ~group) {
             group = extent->writes[i].groups >> 4 * lowest_bit(left) & 15;
@@ -73,8 +74,8 @@ static void add_destination(struct lifter *l, struct lift_scan *scan, const stru
 
 static void open_extent(struct lifter *l, struct lift_scan *scan, uint32_t instruction)
 {
-    if (scan->open.count >= LIMIT_NESTING + 2 * scan->calls)
-        work_fail(l->work, DXL_ERROR_LIMIT, "control flow nests deeper than the limit of %u", LIMIT_NESTING);
+    /* This only bounds the scan, and allows each call two extents. The walk makes the exact check. */
+    lift_check_nesting(l, max_u32(scan->open.count + 1, 2 * scan->calls) - 2 * scan->calls);
     *ARRAY_PUSH(l->work, scan->open) = (struct open){instruction, scan->pending.count, 0, false};
 }
 
@@ -102,7 +103,7 @@ static void close_extent(struct lifter *l, struct lift_scan *scan, uint32_t end)
 
 static void scan_from(struct lifter *l, struct lift_scan *scan, uint32_t first);
 
-/* The recursion is at most LIMIT_CALL_DEPTH deep. */
+/* The recursion is at most CEILING_CALL_DEPTH deep. */
 static void add_routine(struct lifter *l, struct lift_scan *scan, uint32_t label)
 {
     if (scan->extents[label] == &unfinished)
@@ -111,8 +112,7 @@ static void add_routine(struct lifter *l, struct lift_scan *scan, uint32_t label
         add_extent(l, scan, scan->extents[label]);
         return;
     }
-    if (++scan->calls > LIMIT_CALL_DEPTH + 1)
-        work_fail(l->work, DXL_ERROR_LIMIT, "calls nest deeper than the limit of %u", LIMIT_CALL_DEPTH);
+    lift_check_call_depth(l, scan->calls++);
     scan->extents[label] = &unfinished;
     scan_from(l, scan, label);
     scan->calls--;

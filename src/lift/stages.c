@@ -52,6 +52,7 @@ void lift_emit(struct lifter *l, const struct dxbc_instruction *insn, unsigned o
 
 static void forget(struct lifter *l, uint32_t first_slot, uint32_t end_slot)
 {
+    lift_spend(l, (end_slot - first_slot) / 256);
     memset(&l->registers.items[first_slot], 0, (end_slot - first_slot) * sizeof *l->registers.items);
 }
 
