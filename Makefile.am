@@ -54,5 +54,6 @@ include data/local.mk
 include tests/support/local.mk
 include tests/corpus/local.mk
 include tests/gpu/local.mk
+include tests/generate/local.mk
 include examples/local.mk
 include bench/local.mk

@@ -70,6 +70,19 @@ function prepare(job, pipeline, resources) {
     });
 }
 
+const neverSet = new Int32Array(new SharedArrayBuffer(4));
+
+/** While Dawn waits it polls from the event loop, which would take a whole processor from the driver. */
+async function patiently(promise) {
+  let turn;
+  const nap = () => {
+    Atomics.wait(neverSet, 0, 0, 1);
+    turn = setImmediate(nap);
+  };
+  if (!isDeno) turn = setImmediate(nap);
+  return promise.finally(() => turn && clearImmediate(turn));
+}
+
 async function timed(action) {
   const start = performance.now();
   await action();
@@ -108,7 +121,7 @@ async function run(job) {
     await validated(device, async () => {
       if (job.runs) result.times.runs = { host: await timeRuns(device, submit, job.runs) };
       else submit();
-      if (!job.timesOnly) result.after = await resources.readBack();
+      if (!job.timesOnly) result.after = await patiently(resources.readBack());
     });
   } finally {
     resources.destroy();

@@ -1,0 +1,8 @@
+script_tests += tests/generate/agree.mjs
+
+EXTRA_DIST += \
+	tests/generate/dice.mjs \
+	tests/generate/flow.mjs \
+	tests/generate/operations.mjs \
+	tests/generate/program.mjs \
+	tests/generate/registers.mjs
