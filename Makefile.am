@@ -53,6 +53,7 @@ include src/cli/local.mk
 include data/local.mk
 include tests/support/local.mk
 include tests/corpus/local.mk
+include tests/safety/local.mk
 include tests/gpu/local.mk
 include tests/generate/local.mk
 include examples/local.mk

@@ -72,3 +72,14 @@ bench_batch_LDADD = libcore.la
 
 bench-batch: bench/batch$(EXEEXT) dxbc-lift$(EXEEXT)
 	@$(list_bench_shaders) | bench/batch$(EXEEXT) ./dxbc-lift$(EXEEXT) $(BATCH_PARTS)
+
+.PHONY: bench-scaling
+benchmarks += bench-scaling
+check_PROGRAMS += bench/scaling
+bench_scaling_SOURCES = bench/measure.c bench/measure.h bench/scaling.c $(safety_shapes)
+bench_scaling_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700
+bench_scaling_LDFLAGS = -pthread
+bench_scaling_LDADD = libcore.la
+
+bench-scaling: bench/scaling$(EXEEXT)
+	@bench/scaling$(EXEEXT) $(SCALING_FLAGS)

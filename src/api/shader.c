@@ -81,6 +81,7 @@ static void fill_shader(struct work *work, void *argument)
 {
     const struct lifting *lifting = argument;
     dxl_shader *shader = lifting->shader;
+    work->limits = options_limits(lifting->options);
     if (api_is_ir_text(lifting->input)) {
         shader->program =
             api_specialize(work, ir_parse(work, lifting->input.data, lifting->input.size), NULL, lifting->options);

@@ -22,7 +22,6 @@ void api_read_container(struct work *work, dxl_bytes input, const dxl_options *o
     if (input.size)
         api_require(work, input.data, "the bytecode");
     work->strict = options->strict;
-    work->limits = options_limits(options);
     dxbc_container_read(work, input.data, input.size, container);
     if (options->check_checksum && !dxbc_checksum_matches(container)) {
         work->place.offset = DXBC_HEADER_CHECKSUM;

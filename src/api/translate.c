@@ -17,6 +17,7 @@ static void translate(struct work *work, void *argument)
     const struct request *request = argument;
     const dxl_options *options = request->options;
     api_require(work, request->out, "the place for the result");
+    work->limits = options_limits(options);
     if (api_is_ir_text(request->input)) {
         api_write(work, ir_parse(work, request->input.data, request->input.size), NULL, request->target, options,
                   request->out);

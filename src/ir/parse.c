@@ -361,8 +361,9 @@ static void connect_phis(const struct parser *p)
 
 struct ir_program *ir_parse(struct work *work, const void *data, size_t size)
 {
-    if (size > LIMIT_CONTAINER_SIZE)
-        work_fail(work, DXL_ERROR_LIMIT, "the IR text is larger than %u MiB", LIMIT_CONTAINER_SIZE >> 20);
+    if (size > work->limits.container_size)
+        work_fail(work, DXL_ERROR_LIMIT, "the IR text is past the limit of %u bytes (--max-size)",
+                  work->limits.container_size);
     struct parser p = {.s = ir_scan_start(work, data, size), .work = work};
     ir_builder_init(&p.b, work, (uint32_t)(size / 32));
     struct ir_program *program = p.b.program;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #define INDENT 4
+#define DEEPEST_INDENT 16U /* in levels: beyond it, blanks would be most of the text */
 #define TYPE_FIELD 16
 #define CHUNK 64
 
@@ -37,7 +38,7 @@ void wgsl_print(struct wgsl_writer *w, const char *format, ...)
 void wgsl_indent(struct wgsl_writer *w)
 {
     static const char spaces[] = "                                ";
-    for (uint32_t left = INDENT * w->depth, size; left; left -= size) {
+    for (uint32_t left = INDENT * min_u32(w->depth, DEEPEST_INDENT), size; left; left -= size) {
         size = min_u32(left, sizeof spaces - 1);
         wgsl_put_field(w, spaces, sizeof spaces - 1, size);
     }
