@@ -1,0 +1,230 @@
+/* Hull and domain shaders give as compute what the reference interpreter gives for their bytecode. The buffers are
+ * filled and read here by the words of docs/stages.md and docs/tessellation.md, as a host would. */
+#include "../support/shaders.h"
+
+#include "exec/machine/machine.h"
+#include "exec/reference/report.h"
+#include "exec/reference/verify.h"
+#include "ir/validate.h"
+#include "lift/lift.h"
+#include "pass/stage/tessellation.h"
+
+#define TRIALS 10
+#define HEADER 16U
+#define REGISTER_WORDS (4U * JOB_REGISTERS)
+#define STALE 0x55 /* no buffer needs clearing */
+
+struct lowered {
+    const struct ir_interface *native;
+    const struct ir_program *program;
+    const struct machine_code *code;
+};
+
+struct host {
+    struct work *work;
+    const struct job *job;
+    const struct ir_interface *native;
+    ARRAY_OF(struct job_binding) bindings;
+};
+
+static uint8_t *add_buffer(struct host *host, enum stage_buffer name, uint32_t words)
+{
+    struct resource *buffer = WORK_NEW(host->work, struct resource, 1);
+    resource_init_buffer(buffer, NULL, memset(work_alloc(host->work, words, 4), STALE, 4 * (size_t)words), 4 * words);
+    *ARRAY_PUSH(host->work, host->bindings) =
+        (struct job_binding){DXL_CLASS_UAV, DXL_SPACE_ADDED, name, name, buffer, NULL};
+    return buffer->data;
+}
+
+static uint8_t *word_at(uint8_t *buffer, uint32_t word)
+{
+    return buffer + 4 * (size_t)word;
+}
+
+/* Has a primitive for each item, with its ID. */
+static uint8_t *add_list(struct host *host, enum stage_buffer name, uint32_t corners, uint32_t vertices,
+                         uint32_t vertex_words)
+{
+    uint32_t count = host->job->count, start = HEADER + count * (corners + 1);
+    uint8_t *list = add_buffer(host, name, start + vertices * vertex_words);
+    const uint32_t header[] = {count, vertices, start, vertex_words, 0, 0};
+    for (uint32_t i = 0; i < COUNT_OF(header); i++)
+        store_u32(word_at(list, 4 + i), header[i]);
+    for (uint32_t item = 0; item < count; item++)
+        store_u32(word_at(list, HEADER + item * (corners + 1) + corners),
+                  job_row(&host->job->inputs, 0, JOB_PRIMITIVE_ID, 0)[item]);
+    return list;
+}
+
+static uint8_t *vertex_of(uint8_t *list, uint32_t number)
+{
+    return word_at(list, load_u32(word_at(list, 6)) + number * load_u32(word_at(list, 7)));
+}
+
+static uint32_t word_of(const struct ir_varying *varying)
+{
+    if (varying->system == IR_SYSTEM_TESS_OUTER || varying->system == IR_SYSTEM_TESS_INNER)
+        return varying->element + (varying->system == IR_SYSTEM_TESS_INNER ? 4 : 0);
+    return (varying->patch ? 8 : 0) + 4 * varying->reg + varying->first_lane;
+}
+
+/* Moves a vertex or the patch constants: inputs from the job to the record, and outputs the other way. */
+static void move(const struct host *host, uint8_t *record, bool output, bool patch, uint32_t item, uint32_t vertex)
+{
+    for (uint32_t i = 0; i < host->native->varyings.count; i++) {
+        const struct ir_varying *varying = &host->native->varyings.items[i];
+        bool moves = varying->output == output && varying->patch == patch && varying->reg != IR_NO_REGISTER;
+        for (unsigned lane = 0; moves && lane < varying->lanes; lane++) {
+            uint32_t *row =
+                job_row(machine_table(host->job, varying), vertex, varying->reg, varying->first_lane + lane);
+            if (output)
+                row[item] = load_u32(word_at(record, word_of(varying) + lane));
+            else
+                store_u32(word_at(record, word_of(varying) + lane), row[item]);
+        }
+    }
+}
+
+static void dispatch(const struct host *host, const struct lowered *lowered, uint32_t threads)
+{
+    struct job job = {.groups = {threads / lowered->program->interface.group_size[0] + 1, 1, 1},
+                      .bindings = host->bindings.items,
+                      .binding_count = host->bindings.count,
+                      .instances = host->job->instances,
+                      .instance_count = host->job->instance_count,
+                      .rasterizer_samples = host->job->rasterizer_samples,
+                      .step_budget = UINT32_MAX};
+    machine_run(host->work, lowered->code, &job);
+}
+
+static void run_hull(struct host *host, const struct lowered *lowered)
+{
+    uint32_t count = host->job->count, corners = host->native->input_vertices;
+    uint8_t *assembled = add_list(host, STAGE_ASSEMBLED, corners, count * corners, REGISTER_WORDS);
+    for (uint32_t i = 0; i < count * corners; i++) {
+        uint32_t vertex = count * corners - 1 - i;
+        store_u32(word_at(assembled, HEADER + i + i / corners), vertex);
+        move(host, vertex_of(assembled, vertex), false, false, i / corners, i % corners);
+    }
+    uint8_t *patches = add_buffer(host, STAGE_PATCHES, HEADER + count * (1 + stage_patch_words(host->native)));
+    dispatch(host, lowered, count * host->native->output_vertices);
+
+    assert_int_equal(load_u32(word_at(patches, 4)), count);
+    for (uint32_t item = 0; item < count; item++) {
+        uint8_t *record = vertex_of(patches, item);
+        uint32_t start = load_u32(word_at(record, 6)), stride = load_u32(word_at(record, 7));
+        assert_int_equal(load_u32(word_at(patches, HEADER + item)),
+                         job_row(&host->job->inputs, 0, JOB_PRIMITIVE_ID, 0)[item]);
+        move(host, record, true, true, item, 0);
+        for (uint32_t point = 0; point < host->native->output_vertices; point++)
+            move(host, word_at(record, start + point * stride), true, false, item, point);
+    }
+}
+
+/* Each point has a patch of its own. They come in reverse, so that a point's number is not its patch's. */
+static void run_domain(struct host *host, const struct lowered *lowered)
+{
+    uint32_t count = host->job->count, start = 8 + REGISTER_WORDS;
+    uint8_t *patches = add_list(host, STAGE_PATCHES, 0, count, start + host->native->input_vertices * REGISTER_WORDS);
+    uint8_t *tessellated = add_list(host, STAGE_TESSELLATED, 0, count, REGISTER_WORDS);
+    uint8_t *tessellator = add_buffer(host, STAGE_TESSELLATOR, 4 + 3 * count);
+    store_u32(word_at(tessellator, 3), 4);
+    for (uint32_t item = 0; item < count; item++) {
+        uint8_t *record = vertex_of(patches, item), *point = word_at(tessellator, 4 + 3 * (count - 1 - item));
+        store_u32(word_at(record, 6), start);
+        store_u32(word_at(record, 7), REGISTER_WORDS);
+        move(host, record, false, true, item, 0);
+        for (uint32_t vertex = 0; vertex < host->native->input_vertices; vertex++)
+            move(host, word_at(record, start + vertex * REGISTER_WORDS), false, false, item, vertex);
+        store_u32(point, item);
+        for (unsigned lane = 0; lane < 2; lane++)
+            store_u32(word_at(point, 1 + lane), job_row(&host->job->inputs, 0, JOB_DOMAIN_POINT, lane)[item]);
+    }
+    dispatch(host, lowered, count);
+    for (uint32_t item = 0; item < count; item++)
+        move(host, vertex_of(tessellated, count - 1 - item), true, false, item, 0);
+}
+
+/* Its domain points are such as a tessellator makes. */
+static struct job make_job(struct work *work, const struct reference_shader *shader, const struct ir_interface *native,
+                           uint32_t seed)
+{
+    struct habits habits = habits_find(work, shader);
+    struct job job = trial_make(work, shader, &habits, &(struct trial_recipe){.seed = seed}).job;
+    job.step_budget = VERIFY_DEFAULT_STEPS / 8;
+    for (uint32_t item = 0; item < job.count; item++) {
+        uint32_t u = (seed * 7919 + item * 4099) % 0x10001, v = (seed * 613 + item * 9973) % (0x10001 - u);
+        const uint32_t point[] = {u, v, native->domain == IR_DOMAIN_TRIANGLE ? 0x10000 - u - v : 0};
+        for (unsigned lane = 0; lane < 3; lane++)
+            job_row(&job.inputs, 0, JOB_DOMAIN_POINT, lane)[item] = float_to_bits((float)point[lane] / 0x10000);
+    }
+    return job;
+}
+
+/* Gives the number of words that were compared. */
+static uint64_t compare(struct work *work, const struct reference_shader *shader, const struct lowered *lowered,
+                        uint32_t seed)
+{
+    struct job expected = make_job(work, shader, lowered->native, seed);
+    struct reference_result result = reference_run(work, shader, &expected, &(struct reference_setup){0});
+    if (result.out_of_steps || result.lost_a_thread)
+        return 0;
+
+    struct job actual = make_job(work, shader, lowered->native, seed);
+    struct host host = {.work = work, .job = &actual, .native = lowered->native};
+    for (uint32_t i = 0; i < actual.binding_count; i++)
+        *ARRAY_PUSH(work, host.bindings) = actual.bindings[i];
+    (lowered->native->stage == DXL_STAGE_HULL ? run_hull : run_domain)(&host, lowered);
+    struct comparison comparison = report_compare(work, shader, &result, &expected, &actual);
+    if (comparison.difference)
+        work_fail(work, DXL_ERROR_INTERNAL, "seed %u: %s", seed, comparison.difference);
+    return comparison.words;
+}
+
+static void check_lowered(struct work *work, dxl_bytes shader, void *compared)
+{
+    struct dxbc_container container;
+    dxbc_container_read(work, shader.data, shader.size, &container);
+    const struct ir_program *native = lift(work, &container, &(dxl_options){0}, false);
+    dxl_stage stage = native->interface.stage;
+    if (stage != DXL_STAGE_HULL && stage != DXL_STAGE_DOMAIN)
+        return;
+    struct ir_program *program = (stage == DXL_STAGE_HULL ? stage_hull : stage_domain)(work, native);
+    ir_validate(work, program);
+    struct lowered lowered = {&native->interface, program,
+                              machine_compile(work, program, structurize(work, program), NULL)};
+    const struct reference_shader *reference = reference_load(work, shader);
+    uint64_t words = 0;
+    for (uint32_t seed = 1; seed <= TRIALS; seed++)
+        words += compare(work, reference, &lowered, seed);
+    if (!words)
+        work_fail(work, DXL_ERROR_INTERNAL, "nothing was compared");
+    ++*(unsigned *)compared;
+}
+
+static void lower_all(struct work *work, enum shader_set set)
+{
+    unsigned compared = 0;
+    check_shaders(work, set, 1, check_lowered, &compared);
+    print_message("%u hull and domain shaders gave the reference's results\n", compared);
+    assert_true(compared > 20);
+}
+
+static void fixtures_give_the_same(void **state)
+{
+    lower_all(*state, SHADERS_FIXTURES);
+}
+
+static void corpus_shaders_give_the_same(void **state)
+{
+    lower_all(*state, SHADERS_CORPUS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WORK_TEST(fixtures_give_the_same),
+        WORK_TEST(corpus_shaders_give_the_same),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
