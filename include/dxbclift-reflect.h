@@ -182,7 +182,8 @@ typedef enum dxl_role {
     DXL_ROLE_COMPARISON = 3,      /* WGSL: the comparing twin of a sampler that is also used without comparison */
     DXL_ROLE_DRAW_BASES = 4,      /* two words: the draw's base vertex and first instance */
     DXL_ROLE_UNFILTERED = 5,      /* WGSL: the non-filtering twin of a sampler that also filters */
-    DXL_ROLE_PLAN = 6             /* WGSL: the buffer of that `name`, among those of stages that run as compute */
+    DXL_ROLE_PLAN = 6,            /* WGSL: the buffer of that `name`, among those of stages that run as compute */
+    DXL_ROLE_DESCRIPTIONS = 7     /* WGSL: holds what the host says of each binding with a `description_offset` */
 } dxl_role;
 
 /* These have the numbers of VkDescriptorType. WGSL has no texel buffers. */
@@ -219,6 +220,14 @@ typedef struct dxl_binding {
     const char *webgpu_view_dimension;
     const char *webgpu_format;
     uint32_t webgpu_min_binding_size;
+
+    /* What WebGPU lacks. A range of registers is a binding for each. */
+    uint32_t layer, layers;  /* it is this layer of a multisampled array of so many; else both are 0 */
+    dxl_shape texture_shape; /* of the texture whose texels this buffer holds, or DXL_SHAPE_NONE */
+
+    /* Where the host describes it in the buffer of DXL_ROLE_DESCRIPTIONS, in bytes; or DXL_NONE. A sampler takes its
+     * D3D11_SAMPLER_DESC. A texture takes four words: width, height, depth or layers, and texels from row to row. */
+    uint32_t description_offset;
 } dxl_binding;
 
 /* Only what the code uses has a binding. */

@@ -153,7 +153,7 @@ DXL_API void dxl_options_free(dxl_options *options);
 /* Each is 0 or 1, and 0 at first, unless it says otherwise. */
 typedef enum dxl_option {
     DXL_OPTION_EXACT = 0,              /* add the float guards that cost GPU time */
-    DXL_OPTION_STRICT = 1,             /* refuse bytecode that needs a repair */
+    DXL_OPTION_STRICT = 1,             /* refuse bytecode that needs a repair, or a feature that WGSL lacks */
     DXL_OPTION_CHECK_CHECKSUM = 2,     /* refuse a container whose checksum is wrong */
     DXL_OPTION_DEBUG_NAMES = 3,        /* put the names of resources and varyings in SPIR-V */
     DXL_OPTION_SAMPLE_COUNT = 4,       /* 1 to 32, at first 1: the render target's samples, for shaders that ask */
@@ -180,7 +180,11 @@ typedef enum dxl_option {
 
     /* The D3D_PRIMITIVE_TOPOLOGY of a draw whose stages run as compute. At first 0: a list of the primitives that the
      * stage after the vertex shader takes, or of triangles. */
-    DXL_OPTION_TOPOLOGY = 23
+    DXL_OPTION_TOPOLOGY = 23,
+
+    /* 0 to 65535: in WGSL, the descriptors of each unbounded range that has no DXL_SLOT_COUNT. At first 0: 8, with a
+     * note. */
+    DXL_OPTION_UNBOUNDED_COUNT = 24
 } dxl_option;
 
 /* Direct3D's vertex and instance IDs leave out the draw's base vertex and first instance; the targets' do not. */
@@ -204,7 +208,7 @@ typedef enum dxl_slot_option {
     DXL_SLOT_UNFILTERABLE = 2, /* 0 or 1: in WGSL, a float texture that cannot be filtered */
     DXL_SLOT_READ_WRITE = 3,   /* 0 or 1: declare a UAV for both, whichever the shader does, to fit a shared layout */
     DXL_SLOT_SIZE = 4,         /* the bytes that are bound to a constant buffer; reads past them give 0 */
-    DXL_SLOT_COUNT = 5,        /* how many descriptors an unbounded range has */
+    DXL_SLOT_COUNT = 5,        /* how many descriptors an unbounded range has; in WGSL, the most of any range */
 
     /* Where and how it is bound. */
     DXL_SLOT_SET = 6,
@@ -212,9 +216,15 @@ typedef enum dxl_slot_option {
     DXL_SLOT_COUNTER_SET = 8, /* of a UAV's counter */
     DXL_SLOT_COUNTER_BINDING = 9,
     DXL_SLOT_COUNTER_OFFSET = 10, /* in bytes, so that counters can share a buffer */
-    DXL_SLOT_PUSH_OFFSET = 11,    /* a multiple of 16: the constant buffer is push constants, from this byte on */
-    DXL_SLOT_TEXEL_BUFFER = 12    /* in SPIR-V. 1: a raw or structured buffer is an R32_UINT texel buffer.
+    DXL_SLOT_PUSH_OFFSET = 11,    /* in SPIR-V, a multiple of 16: the buffer is push constants, from this byte on */
+    DXL_SLOT_TEXEL_BUFFER = 12,   /* in SPIR-V. 1: a raw or structured buffer is an R32_UINT texel buffer.
                                      0: a typed buffer, whose format has 32-bit channels, is a storage buffer */
+
+    /* What WebGPU lacks. The last three, each 0 or 1, take a description from the host: see dxl_binding. */
+    DXL_SLOT_LAYERS = 13,    /* 1 to 255: of a multisampled array, each of which has a binding */
+    DXL_SLOT_AS_BUFFER = 14, /* a texture that is never sampled is a storage buffer, as one with atomics always is */
+    DXL_SLOT_LOD_BIAS = 15,  /* the shader applies the sampler's bias */
+    DXL_SLOT_BORDER = 16     /* the shader applies the sampler's border colour, and mirrors once */
 } dxl_slot_option;
 
 /* A set of stages has the bit 1 << stage for each. */
@@ -224,6 +234,7 @@ typedef enum dxl_slot_option {
 #define DXL_SPACE_ADDED 0xfffffff0U
 #define DXL_REGISTER_CLASS_INSTANCES 0U
 #define DXL_REGISTER_DRAW_BASES 1U
+#define DXL_REGISTER_DESCRIPTIONS 2U
 
 /* Sets an option for one register of the `stages`; a range goes by its first register. The last setting counts. */
 DXL_API dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, dxl_class reg_class, uint32_t space,

@@ -36,6 +36,7 @@ bool options_device_lacks(const dxl_options *options, const char *feature)
 }
 
 #define CBV (1U << DXL_CLASS_CBV)
+#define SAMPLER (1U << DXL_CLASS_SAMPLER)
 #define SRV (1U << DXL_CLASS_SRV)
 #define UAV (1U << DXL_CLASS_UAV)
 #define ANY_CLASS 15U
@@ -58,6 +59,10 @@ bool options_slot_takes(dxl_class reg_class, dxl_slot_option option, uint32_t va
         [DXL_SLOT_COUNTER_OFFSET] = {UAV, 0, INT32_MAX, 4},
         [DXL_SLOT_PUSH_OFFSET] = {CBV, 0, LARGEST_CONSTANT_BUFFER, 16},
         [DXL_SLOT_TEXEL_BUFFER] = {SRV | UAV, 0, 1, 1},
+        [DXL_SLOT_LAYERS] = {SRV, 1, UINT8_MAX, 1},
+        [DXL_SLOT_AS_BUFFER] = {SRV | UAV, 0, 1, 1},
+        [DXL_SLOT_LOD_BIAS] = {SAMPLER, 0, 1, 1},
+        [DXL_SLOT_BORDER] = {SAMPLER, 0, 1, 1},
     };
     if ((size_t)option >= COUNT_OF(ranges) || (unsigned)reg_class > DXL_CLASS_UAV)
         return false;

@@ -34,6 +34,7 @@
     X(MAX_NESTING, max_nesting, 1, CEILING_NESTING, LIMIT_NESTING)                     \
     X(MAX_CALL_DEPTH, max_call_depth, 1, CEILING_CALL_DEPTH, LIMIT_CALL_DEPTH)         \
     X(TOPOLOGY, topology, 0, 64, 0)                                                    \
+    X(UNBOUNDED_COUNT, unbounded_count, 0, 65535, 0)                                   \
     X(LONG_CONSTANTS, long_constants, 0, 1, 0)
 
 /* What is not a single number is a setting in one list. */

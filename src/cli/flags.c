@@ -28,6 +28,9 @@ static bool scan_slot(const char **text, struct slot *slot)
     slot->reg = DXL_REGISTER_CLASS_INSTANCES;
     if (scan_prefix(text, "class-instances"))
         return true;
+    slot->reg = DXL_REGISTER_DESCRIPTIONS;
+    if (scan_prefix(text, "descriptions"))
+        return true;
     unsigned i = 0;
     while (i < COUNT_OF(classes) && !scan_prefix(text, classes[i]))
         i++;
@@ -192,7 +195,7 @@ static dxl_status set_override(dxl_options *options, unsigned unused, const char
 /* clang-format off */
 const struct cli_flag cli_flags[] = {
     {"exact", NULL, "add the float guards that cost GPU time", set_switch, DXL_OPTION_EXACT, "Translation"},
-    {"strict", NULL, "refuse bytecode that needs a repair", set_switch, DXL_OPTION_STRICT, NULL},
+    {"strict", NULL, "refuse what needs a repair, or a feature that WGSL lacks", set_switch, DXL_OPTION_STRICT, NULL},
     {"debug-names", NULL, "name resources and varyings in SPIR-V", set_switch, DXL_OPTION_DEBUG_NAMES, NULL},
     {"typed-buffers", NULL, "declare buffers with the members that RDEF names", set_switch, DXL_OPTION_TYPED_BUFFERS, NULL},
     {"specialize", "NAME=VALUES", "state a constant, as in cb0[3].x=1 or tint=1,0.5,0", set_named, false, NULL},
@@ -216,9 +219,16 @@ const struct cli_flag cli_flags[] = {
     {"compact", NULL, "number each stage's bindings from 0", set_switch, DXL_OPTION_COMPACT_LAYOUT, NULL},
     {"bind", "REG=SET,BINDING", "where a register goes", set_slot_numbers, DXL_SLOT_SET, NULL},
     {"counter", "REG=SET,BINDING", "where a UAV's counter goes; ,OFFSET may follow", set_slot_numbers, DXL_SLOT_COUNTER_SET, NULL},
-    {"push", "REG[=OFFSET]", "a constant buffer as push constants", set_slot_numbers, DXL_SLOT_PUSH_OFFSET, NULL},
+    {"push", "REG[=OFFSET]", "in SPIR-V, a constant buffer as push constants", set_slot_numbers, DXL_SLOT_PUSH_OFFSET, NULL},
     {"texel-buffer", "REG", "in SPIR-V, a raw or structured buffer as R32_UINT texels", set_slot_on, DXL_SLOT_TEXEL_BUFFER, NULL},
     {"storage-buffer", "REG", "in SPIR-V, a typed buffer as a storage buffer", set_slot_off, DXL_SLOT_TEXEL_BUFFER, NULL},
+
+    {"unbounded", "N", "the descriptors of every unbounded range, at first 8", set_number, DXL_OPTION_UNBOUNDED_COUNT, "What WebGPU lacks"},
+    {"layers", "REG=N", "the layers of a multisampled array, at first 2", set_slot_numbers, DXL_SLOT_LAYERS, NULL},
+    {"as-buffer", "REG", "a texture that is never sampled as a storage buffer", set_slot_on, DXL_SLOT_AS_BUFFER, NULL},
+    {"not-depth", "REG", "a texture that is compared has a colour format", set_slot_off, DXL_SLOT_DEPTH, NULL},
+    {"lod-bias", "REG", "apply a sampler's bias, from the host's description", set_slot_on, DXL_SLOT_LOD_BIAS, NULL},
+    {"border", "REG", "likewise its border colour, and mirroring once", set_slot_on, DXL_SLOT_BORDER, NULL},
 
     {"draw-bases", "HOW", "base vertex and instance: default, zero or buffer", set_draw_bases, DXL_OPTION_DRAW_BASES, "Pipeline state"},
     {"sample-count", "N", "the render target's samples, 1 to 32", set_number, DXL_OPTION_SAMPLE_COUNT, NULL},

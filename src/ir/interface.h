@@ -79,6 +79,8 @@ struct ir_varying {
     bool forced; /* an input that makes the shader run per sample, and so must be declared even if unused */
 
     bool invariant; /* from pass_link(): an output that is data here, but was the position */
+    bool marked;    /* from pass_link(): a cull distance that a target without any may pass on as marks, */
+    uint8_t mark;   /* from this place on: four times a free location, plus a lane */
 
     /* From pass_pipeline_state(). */
     bool with_base;       /* a vertex or instance ID as the target gives it, with the draw's base still in it */
@@ -105,8 +107,9 @@ enum ir_role {
     /* A constant buffer with two registers for each interface slot. The first is Direct3D's `this`: constant buffer
      * slot, register offset in it, first texture, first sampler. The second has the function table's ID in x. */
     IR_ROLE_CLASS_INSTANCES,
-    IR_ROLE_DRAW_BASES, /* a constant buffer of one register: the base vertex and the first instance */
-    IR_ROLE_PLAN        /* a buffer of the stages that run as compute, whose `reg` is an enum stage_buffer */
+    IR_ROLE_DRAW_BASES,   /* a constant buffer of one register: the base vertex and the first instance */
+    IR_ROLE_DESCRIPTIONS, /* a constant buffer that holds the `description` of other resources */
+    IR_ROLE_PLAN          /* a buffer of the stages that run as compute, whose `reg` is an enum stage_buffer */
 };
 
 #define IR_UNBOUNDED 0
@@ -128,6 +131,13 @@ struct ir_resource {
     bool comparison; /* a sampler that is declared so */
     bool coherent;   /* globally */
     bool ordered;    /* by the rasterizer */
+
+    /* From pass_webgpu(). */
+    uint32_t element;      /* with `from_range`: how far `reg` lies from the start of the range that was taken apart */
+    uint16_t description;  /* 1 more than the register at which the host describes it, or 0 */
+    uint8_t layer, layers; /* of the multisampled array that it is one layer of, or 0 */
+    uint8_t texture_shape; /* of the texture that this typed buffer stands in for, or 0 */
+    bool from_range;
 
     /* From pass_bind(). */
     uint8_t channels;  /* of a texel, going by the code */
@@ -161,6 +171,25 @@ static inline bool ir_has_mips(const struct ir_resource *resource)
     return resource->reg_class == DXL_CLASS_SRV && !shape->buffer && !shape->multisampled;
 }
 
+/* In WGSL such a sampler is two, and `counter_binding` is where it compares. */
+static inline bool ir_is_used_both_ways(const struct ir_resource *sampler)
+{
+    return (sampler->access & IR_ACCESS_SAMPLE) && (sampler->access & IR_ACCESS_COMPARE);
+}
+
+/* WebGPU lets no sampler filter a texture of depths, integers or unfilterable floats, except to compare. */
+static inline bool ir_is_filterable(const struct ir_resource *texture)
+{
+    return !texture->depth && !texture->unfilterable && texture->kind == IR_F32;
+}
+
+/* A sampler is `unfilterable` if it reads such a texture. Unless it also compares, `counter_binding` is then where it
+ * does so: at its own binding, or at a twin's if it has other textures to filter. */
+static inline bool ir_has_unfiltered_twin(const struct ir_resource *sampler)
+{
+    return sampler->unfilterable && !ir_is_used_both_ways(sampler) && sampler->counter_binding != sampler->binding;
+}
+
 /* These three have the numbers of Direct3D's tokens. */
 enum ir_domain { IR_DOMAIN_ISOLINE = 1, IR_DOMAIN_TRIANGLE, IR_DOMAIN_QUAD };
 enum ir_partitioning { IR_PARTITION_INTEGER = 1, IR_PARTITION_POW2, IR_PARTITION_ODD, IR_PARTITION_EVEN };
@@ -191,6 +220,7 @@ struct ir_interface {
     /* Pixel. */
     bool early_depth;
     uint8_t depth_promise;
+    uint8_t marks[8], mark_count; /* from pass_link(): the place of the mark of each cull distance */
 
     /* Compute. */
     uint32_t group_size[3];
@@ -213,6 +243,10 @@ struct ir_interface {
 
     /* From pass_specialize(). */
     ARRAY_OF(struct ir_override) overrides;
+
+    /* From pass_webgpu(), or NULL: for each operation with IR_DOUBLE that the code has, a program that computes it
+     * on words. Its varyings are the operands, and then the result. */
+    struct ir_program **routines;
 
     /* What the emitted code needs of the device, by the target's own names: see ir_require(). */
     ARRAY_OF(const char *) features;

@@ -26,9 +26,10 @@ static inline struct ir_word ir_register_of(const struct ir_resource *resource)
 {
     if (resource->role == IR_ROLE_DECLARED || resource->role == IR_ROLE_PLAN)
         return (struct ir_word){resource->space, resource->reg, 0};
-    return (struct ir_word){
-        DXL_SPACE_ADDED, resource->role == IR_ROLE_DRAW_BASES ? DXL_REGISTER_DRAW_BASES : DXL_REGISTER_CLASS_INSTANCES,
-        0};
+    static const uint8_t registers[] = {[IR_ROLE_CLASS_INSTANCES] = DXL_REGISTER_CLASS_INSTANCES,
+                                        [IR_ROLE_DRAW_BASES] = DXL_REGISTER_DRAW_BASES,
+                                        [IR_ROLE_DESCRIPTIONS] = DXL_REGISTER_DESCRIPTIONS};
+    return (struct ir_word){DXL_SPACE_ADDED, registers[resource->role], 0};
 }
 
 /* The buffer that a load_constant reads, and its first word if the index is constant. False if the buffer is not. */

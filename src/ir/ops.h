@@ -20,13 +20,15 @@ enum ir_trait {
     IR_ROUNDS = 8,      /* may be marked IR_PRECISE */
     IR_CONVERGENT = 16, /* depends on the neighbours in the quad: never merged or moved */
     IR_READS = 32,      /* may read memory that is written: never merged, nor moved past an effect */
-    IR_EFFECT = 64      /* stays even if nothing uses its result */
+    IR_EFFECT = 64,     /* stays even if nothing uses its result */
+    IR_DOUBLE = 128     /* reads or gives a double */
 };
 
 /* clang-format off */
 #define IR_CALC (IR_PURE | IR_FOLDS)
 #define IR_LANE (IR_CALC | IR_LANEWISE)
 #define IR_REAL (IR_LANE | IR_ROUNDS)
+#define IR_WIDE (IR_CALC | IR_DOUBLE)
 #define IR_QUAD (IR_CONVERGENT | IR_LANEWISE)
 
 /*    name           text             result  operands  traits               SPIR-V                  WGSL */
@@ -123,24 +125,24 @@ enum ir_trait {
     X(F16TOF32,      "f16tof32",      F32,    "u",      IR_LANE,             OWN,                    OWN) \
     \
     /* Each works on one double. */ \
-    X(DNEG,          "dneg",          F64,    "d",      IR_CALC,             CORE(FNegate),          OWN) \
-    X(DABS,          "dabs",          F64,    "d",      IR_CALC,             GLSL(FAbs),             OWN) \
-    X(DADD,          "dadd",          F64,    "dd",     IR_CALC | IR_ROUNDS, CORE(FAdd),             OWN) \
-    X(DMUL,          "dmul",          F64,    "dd",     IR_CALC | IR_ROUNDS, CORE(FMul),             OWN) \
-    X(DDIV,          "ddiv",          F64,    "dd",     IR_CALC | IR_ROUNDS, CORE(FDiv),             OWN) \
-    X(DFMA,          "dfma",          F64,    "ddd",    IR_CALC | IR_ROUNDS, GLSL(Fma),              OWN) \
-    X(DMIN,          "dmin",          F64,    "dd",     IR_CALC,             GLSL(NMin),             OWN) \
-    X(DMAX,          "dmax",          F64,    "dd",     IR_CALC,             GLSL(NMax),             OWN) \
-    X(DEQ,           "deq",           BOOL,   "dd",     IR_CALC,             CORE(FOrdEqual),        OWN) \
-    X(DNE,           "dne",           BOOL,   "dd",     IR_CALC,             CORE(FUnordNotEqual),   OWN) \
-    X(DLT,           "dlt",           BOOL,   "dd",     IR_CALC,             CORE(FOrdLessThan),     OWN) \
-    X(DGE,           "dge",           BOOL,   "dd",     IR_CALC,             CORE(FOrdGreaterThanEqual), OWN) \
-    X(DTOF,          "dtof",          F32,    "d",      IR_CALC,             CORE(FConvert),         OWN) \
-    X(DTOI,          "dtoi",          I32,    "d",      IR_CALC,             OWN,                    OWN) \
-    X(DTOU,          "dtou",          U32,    "d",      IR_CALC,             OWN,                    OWN) \
-    X(FTOD,          "ftod",          F64,    "f",      IR_CALC,             CORE(FConvert),         OWN) \
-    X(ITOD,          "itod",          F64,    "i",      IR_CALC,             CORE(ConvertSToF),      OWN) \
-    X(UTOD,          "utod",          F64,    "u",      IR_CALC,             CORE(ConvertUToF),      OWN) \
+    X(DNEG,          "dneg",          F64,    "d",      IR_WIDE,             CORE(FNegate),          OWN) \
+    X(DABS,          "dabs",          F64,    "d",      IR_WIDE,             GLSL(FAbs),             OWN) \
+    X(DADD,          "dadd",          F64,    "dd",     IR_WIDE | IR_ROUNDS, CORE(FAdd),             OWN) \
+    X(DMUL,          "dmul",          F64,    "dd",     IR_WIDE | IR_ROUNDS, CORE(FMul),             OWN) \
+    X(DDIV,          "ddiv",          F64,    "dd",     IR_WIDE | IR_ROUNDS, CORE(FDiv),             OWN) \
+    X(DFMA,          "dfma",          F64,    "ddd",    IR_WIDE | IR_ROUNDS, GLSL(Fma),              OWN) \
+    X(DMIN,          "dmin",          F64,    "dd",     IR_WIDE,             GLSL(NMin),             OWN) \
+    X(DMAX,          "dmax",          F64,    "dd",     IR_WIDE,             GLSL(NMax),             OWN) \
+    X(DEQ,           "deq",           BOOL,   "dd",     IR_WIDE,             CORE(FOrdEqual),        OWN) \
+    X(DNE,           "dne",           BOOL,   "dd",     IR_WIDE,             CORE(FUnordNotEqual),   OWN) \
+    X(DLT,           "dlt",           BOOL,   "dd",     IR_WIDE,             CORE(FOrdLessThan),     OWN) \
+    X(DGE,           "dge",           BOOL,   "dd",     IR_WIDE,             CORE(FOrdGreaterThanEqual), OWN) \
+    X(DTOF,          "dtof",          F32,    "d",      IR_WIDE,             CORE(FConvert),         OWN) \
+    X(DTOI,          "dtoi",          I32,    "d",      IR_WIDE,             OWN,                    OWN) \
+    X(DTOU,          "dtou",          U32,    "d",      IR_WIDE,             OWN,                    OWN) \
+    X(FTOD,          "ftod",          F64,    "f",      IR_WIDE,             CORE(FConvert),         OWN) \
+    X(ITOD,          "itod",          F64,    "i",      IR_WIDE,             CORE(ConvertSToF),      OWN) \
+    X(UTOD,          "utod",          F64,    "u",      IR_WIDE,             CORE(ConvertUToF),      OWN) \
     \
     X(DDX_COARSE,    "ddx_coarse",    F32,    "f",      IR_QUAD,             CORE(DPdxCoarse),       CALL("dpdxCoarse")) \
     X(DDY_COARSE,    "ddy_coarse",    F32,    "f",      IR_QUAD,             CORE(DPdyCoarse),       CALL("dpdyCoarse")) \

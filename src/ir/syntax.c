@@ -91,7 +91,7 @@ const struct ir_field ir_resource_fields[] = {
                    "structured_buffer ")},
     {NUMBER(size)},
     {CHOICE(kind, ir_kind_names)},
-    {CHOICE(role, "declared class_instances draw_bases plan ")},
+    {CHOICE(role, "declared class_instances draw_bases descriptions plan ")},
     {FLAG(normalized)},
     {FLAG(is_signed)},
     {FLAG(comparison)},

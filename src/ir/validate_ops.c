@@ -198,6 +198,7 @@ static void check_sample(const struct ir_validator *v, const struct ir_insn *ins
     widths->of[2] = shape->coordinates;
     demand_lanes(v, insn, compares && insn->op != IR_GATHER ? 1 : 4);
     ir_demand(v, insn->kind == texture->kind, "the result is not of the resource's kind");
+    ir_demand(v, insn->op == IR_GATHER || texture->kind == IR_F32, "a texture of integers cannot be filtered");
     ir_demand(v, !compares || (texture->kind == IR_F32 && texture->shape != DXL_SHAPE_3D),
               "the texture cannot be compared");
     if (insn->op == IR_SAMPLE_GRAD) {

@@ -292,7 +292,7 @@ static const char *type_buffer(struct layout *l, struct dxbc_buffers buffers, st
 {
     if (resource->access & IR_ACCESS_ATOMIC)
         return "it has atomics";
-    if (resource->count != 1 || resource->pushed)
+    if (resource->count != 1 || resource->from_range || resource->pushed)
         return resource->pushed ? "it is push constants" : "it is a descriptor array";
     const struct dxbc_buffer *buffer = find_buffer(l, buffers, resource->name);
     if (!buffer)

@@ -27,18 +27,22 @@ struct binder {
     const dxl_options *options;
     dxl_stage stage;
     uint32_t taken[FIRST_ADDED / 32];
-    struct map stated; /* the bindings that the options place in the stage's own set, which the compact layout skips */
+    struct map stated; /* the bindings that the options place, by set and binding, which `next` skips */
     uint32_t next;     /* of the added ones, or of the compact layout */
 };
 
 const char *pass_slot_name(struct work *work, const struct ir_resource *resource)
 {
+    static const char *const added[] = {[IR_ROLE_CLASS_INSTANCES] = "class-instances",
+                                        [IR_ROLE_DRAW_BASES] = "draw-bases",
+                                        [IR_ROLE_DESCRIPTIONS] = "descriptions"};
     if (resource->role == IR_ROLE_PLAN)
         return resource->name;
     if (resource->role != IR_ROLE_DECLARED)
-        return resource->role == IR_ROLE_DRAW_BASES ? "draw-bases" : "class-instances";
+        return added[resource->role];
     char letter = ir_class_letter(resource->reg_class);
-    return work_format(work, resource->space ? "%c%u:space%u" : "%c%u", letter, resource->reg, resource->space);
+    return work_format(work, resource->space ? "%c%u:space%u" : "%c%u", letter, resource->reg - resource->element,
+                       resource->space);
 }
 
 bool pass_slot_option(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
@@ -48,6 +52,7 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
         return false;
     dxl_stage stage = ir_source_of(interface)->stage;
     struct ir_word where = ir_register_of(resource);
+    where.reg -= resource->element;
     const uint32_t key[] = {resource->reg_class, where.space, where.reg, option};
     for (uint32_t i = options->setting_count; i--;) {
         const struct setting *setting = &options->settings[i];
@@ -68,43 +73,60 @@ bool pass_slot_option(struct work *work, const struct ir_interface *interface, c
     return true;
 }
 
-/* `id` is UINT32_MAX for one that has no place of its own. */
-static uint32_t next_binding(struct binder *binder, unsigned reg_class, uint32_t id)
+static uint64_t binding_key(uint32_t set, uint32_t binding)
 {
-    dxl_stage stage = binder->stage;
-    while (binder->options->compact_layout) {
-        uint32_t next = binder->next++;
-        if (stage == DXL_STAGE_HULL || stage == DXL_STAGE_DOMAIN)
-            next = 2 * next + (stage == DXL_STAGE_DOMAIN);
-        if (map_get(&binder->stated, next) == MAP_ABSENT)
-            return next;
-    }
-    uint32_t binding = classes[reg_class].first + id;
-    if (id < classes[reg_class].count && !(binder->taken[binding / 32] >> binding % 32 & 1))
-        binder->taken[binding / 32] |= 1U << binding % 32;
-    else if ((binding = FIRST_ADDED + binder->next++) >= PER_STAGE)
-        work_fail(binder->work, DXL_ERROR_LIMIT,
-                  "the shader has more resources than the default bindings hold; use the compact layout (--compact)");
-    return binding + (stage == DXL_STAGE_DOMAIN ? PER_STAGE : 0);
+    return (uint64_t)set << 32 | binding;
 }
 
+static uint32_t next_unplaced(struct binder *binder)
+{
+    uint32_t next = binder->next++;
+    bool is_domain = binder->stage == DXL_STAGE_DOMAIN;
+    if (binder->options->compact_layout)
+        return binder->stage == DXL_STAGE_HULL || is_domain ? 2 * next + is_domain : next;
+    if (FIRST_ADDED + next >= PER_STAGE)
+        work_fail(binder->work, DXL_ERROR_LIMIT,
+                  "the shader has more resources than the default bindings hold; use the compact layout (--compact)");
+    return FIRST_ADDED + next + (is_domain ? PER_STAGE : 0);
+}
+
+/* `id` is UINT32_MAX for one that has no place of its own. */
+static uint32_t next_binding(struct binder *binder, uint32_t set, unsigned reg_class, uint32_t id)
+{
+    uint32_t binding = classes[reg_class].first + id;
+    if (!binder->options->compact_layout && id < classes[reg_class].count &&
+        !(binder->taken[binding / 32] >> binding % 32 & 1)) {
+        binder->taken[binding / 32] |= 1U << binding % 32;
+        return binding + (binder->stage == DXL_STAGE_DOMAIN ? PER_STAGE : 0);
+    }
+    do
+        binding = next_unplaced(binder);
+    while (map_get(&binder->stated, binding_key(set, binding)) != MAP_ABSENT);
+    return binding;
+}
+
+/* The parts that WGSL makes of a range or an array follow each other from the binding that is stated for it. */
 static bool stated(const struct binder *binder, const struct ir_resource *resource, dxl_slot_option option,
                    uint32_t *value)
 {
-    return pass_slot_option(binder->work, binder->interface, resource, binder->options, option, value);
+    if (!pass_slot_option(binder->work, binder->interface, resource, binder->options, option, value))
+        return false;
+    if (option == DXL_SLOT_BINDING || option == DXL_SLOT_COUNTER_BINDING)
+        *value += resource->element * max_u32(resource->layers, 1) + resource->layer;
+    return true;
 }
 
 static void reserve_stated(struct binder *binder, const struct ir_resource *resource)
 {
-    uint32_t own = sets[binder->stage], set = own, binding;
+    uint32_t set = sets[binder->stage], binding;
     stated(binder, resource, DXL_SLOT_SET, &set);
-    if (set == own && stated(binder, resource, DXL_SLOT_BINDING, &binding))
-        map_add(binder->work, &binder->stated, binding, 0);
+    if (stated(binder, resource, DXL_SLOT_BINDING, &binding))
+        map_add(binder->work, &binder->stated, binding_key(set, binding), 0);
     if (!(resource->access & IR_ACCESS_COUNTER))
         return;
     stated(binder, resource, DXL_SLOT_COUNTER_SET, &set);
-    if (set == own && stated(binder, resource, DXL_SLOT_COUNTER_BINDING, &binding))
-        map_add(binder->work, &binder->stated, binding, 0);
+    if (stated(binder, resource, DXL_SLOT_COUNTER_BINDING, &binding))
+        map_add(binder->work, &binder->stated, binding_key(set, binding), 0);
 }
 
 static void bind_resource(struct binder *binder, struct ir_resource *resource)
@@ -112,15 +134,15 @@ static void bind_resource(struct binder *binder, struct ir_resource *resource)
     resource->set = sets[binder->stage];
     stated(binder, resource, DXL_SLOT_SET, &resource->set);
     if (!stated(binder, resource, DXL_SLOT_BINDING, &resource->binding))
-        resource->binding = next_binding(binder, resource->reg_class, resource->role ? UINT32_MAX : resource->id);
+        resource->binding =
+            next_binding(binder, resource->set, resource->reg_class, resource->role ? UINT32_MAX : resource->id);
 }
 
-/* In WGSL a sampler that is used both ways is two. */
 static bool has_second_binding(const struct ir_resource *resource, dxl_target target)
 {
     if (resource->reg_class != DXL_CLASS_SAMPLER)
         return resource->access & IR_ACCESS_COUNTER;
-    return target == DXL_TARGET_WGSL && resource->access & IR_ACCESS_SAMPLE && resource->access & IR_ACCESS_COMPARE;
+    return target == DXL_TARGET_WGSL && (ir_is_used_both_ways(resource) || ir_has_unfiltered_twin(resource));
 }
 
 static void bind_second(struct binder *binder, struct ir_resource *resource)
@@ -132,8 +154,67 @@ static void bind_second(struct binder *binder, struct ir_resource *resource)
         stated(binder, resource, DXL_SLOT_COUNTER_OFFSET, &resource->counter_offset);
     }
     if (!counter || !stated(binder, resource, DXL_SLOT_COUNTER_BINDING, &resource->counter_binding))
-        resource->counter_binding = next_binding(binder, COUNTERS, counter ? resource->id : UINT32_MAX);
+        resource->counter_binding =
+            next_binding(binder, resource->counter_set, COUNTERS, counter ? resource->id : UINT32_MAX);
 }
+
+/* ---- WebGPU's samplers that must not filter ---- */
+
+static bool samples_plainly(const struct ir_insn *insn)
+{
+    return insn->op == IR_SAMPLE_GRAD || (insn->op >= IR_SAMPLE && insn->op <= IR_GATHER && !insn->arg[4]);
+}
+
+static void find_unfiltered_samplers(struct work *work, const struct ir_program *program)
+{
+    for (uint32_t i = 1; i < program->insns.count; i++) {
+        const struct ir_insn *insn = &program->insns.items[i];
+        if (!samples_plainly(insn))
+            continue;
+        const struct ir_resource *texture = ir_resource_of(program, insn->arg[0]);
+        struct ir_resource *sampler = ir_resource_of(program, insn->arg[1]);
+        if (ir_is_filterable(texture))
+            continue;
+        sampler->unfilterable = true;
+        if (!ir_is_used_both_ways(sampler)) {
+            sampler->counter_set = sampler->set;
+            sampler->counter_binding = sampler->binding;
+        }
+        work_note(work, DXL_NOTE_APPROXIMATION, "s%u must not filter t%u, since WebGPU cannot filter what that holds",
+                  sampler->reg, texture->reg);
+    }
+}
+
+/* Gives a twin to each of those samplers that has another texture to filter. A gather filters nothing. */
+static void split_unfiltered_samplers(struct binder *binder, const struct ir_program *program)
+{
+    for (uint32_t i = 1; i < program->insns.count; i++) {
+        const struct ir_insn *insn = &program->insns.items[i];
+        if (!samples_plainly(insn) || insn->op == IR_GATHER)
+            continue;
+        const struct ir_resource *texture = ir_resource_of(program, insn->arg[0]);
+        struct ir_resource *sampler = ir_resource_of(program, insn->arg[1]);
+        if (!sampler->unfilterable || !ir_is_filterable(texture) || ir_has_unfiltered_twin(sampler))
+            continue;
+        if (ir_is_used_both_ways(sampler))
+            work_note(binder->work, DXL_NOTE_APPROXIMATION, "t%u is not filtered either, since it shares s%u",
+                      texture->reg, sampler->reg);
+        else
+            bind_second(binder, sampler);
+    }
+}
+
+static bool samples_unfilterable(const struct ir_interface *interface)
+{
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        const struct ir_resource *resource = &interface->resources.items[i];
+        if (resource->reg_class == DXL_CLASS_SRV && resource->access & IR_ACCESS_SAMPLE && !ir_is_filterable(resource))
+            return true;
+    }
+    return false;
+}
+
+/* ---- The whole ---- */
 
 static _Noreturn void refuse_clash(struct work *work, const struct ir_resource *a, const struct ir_resource *b,
                                    const char *where)
@@ -149,7 +230,7 @@ static void check_clashes(struct work *work, const struct ir_interface *interfac
     struct map bindings = {0}, counters = {0}, pushed = {0};
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         const struct ir_resource *resource = &resources[i];
-        uint64_t key = (uint64_t)resource->set << 32 | resource->binding;
+        uint64_t key = binding_key(resource->set, resource->binding);
         if (resource->access && !resource->pushed && !map_add(work, &bindings, key, i))
             refuse_clash(work, &resources[map_get(&bindings, key)], resource, "binding");
         for (uint32_t reg = 0; resource->access && resource->pushed && reg < resource->size; reg++) {
@@ -160,7 +241,7 @@ static void check_clashes(struct work *work, const struct ir_interface *interfac
     }
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         const struct ir_resource *resource = &resources[i];
-        uint64_t key = (uint64_t)resource->counter_set << 32 | resource->counter_binding;
+        uint64_t key = binding_key(resource->counter_set, resource->counter_binding);
         if (!has_second_binding(resource, target))
             continue;
         bool shares = resource->reg_class == DXL_CLASS_UAV && resource->count == 1;
@@ -168,7 +249,7 @@ static void check_clashes(struct work *work, const struct ir_interface *interfac
         uint32_t first = map_get(&bindings, key);
         bool fits = shares ? first >= interface->resources.count &&
                                  map_add(work, &counters, (uint64_t)first << 32 | resource->counter_offset, i)
-                           : first == i && key != ((uint64_t)resource->set << 32 | resource->binding);
+                           : first == i && key != binding_key(resource->set, resource->binding);
         if (!fits)
             refuse_clash(work, &resources[first % interface->resources.count], resource, "binding, counters included");
     }
@@ -180,11 +261,11 @@ void pass_bind(struct work *work, struct ir_program *program, dxl_target target,
     struct binder binder = {
         .work = work, .interface = interface, .options = options, .stage = ir_source_of(interface)->stage};
     struct ir_resource *resources = interface->resources.items;
-    for (uint32_t i = 0; options->compact_layout && i < interface->resources.count; i++) {
+    for (uint32_t i = 0; pass_has_slot_options(options) && i < interface->resources.count; i++) {
         if (resources[i].access)
             reserve_stated(&binder, &resources[i]);
     }
-    /* The plan's buffers come first, then the draw bases, and then the class instances. */
+    /* The plan's buffers come first, then the descriptions, the draw bases and the class instances. */
     for (unsigned role = IR_ROLE_PLAN + 1; role--;) {
         for (uint32_t i = 0; i < interface->resources.count; i++) {
             if (resources[i].role == role && resources[i].access && !resources[i].pushed)
@@ -195,7 +276,11 @@ void pass_bind(struct work *work, struct ir_program *program, dxl_target target,
         if (has_second_binding(&resources[i], target))
             bind_second(&binder, &resources[i]);
     }
+    pass_settle_facts(work, program, target, options);
+    if (target == DXL_TARGET_WGSL && samples_unfilterable(interface)) {
+        find_unfiltered_samplers(work, program);
+        split_unfiltered_samplers(&binder, program);
+    }
     if (pass_has_slot_options(options))
         check_clashes(work, interface, target);
-    pass_settle_facts(work, program, target, options);
 }

@@ -194,6 +194,23 @@ static void place_channel(struct linker *k, struct location *locations, struct c
     *(itself ? source : ARRAY_PUSH(k->work, k->producer->varyings)) = channel->out;
 }
 
+/* The marks take only places that are left, since a target that culls by itself does not use them. */
+static void place_marks(struct linker *k, struct location *locations)
+{
+    for (uint32_t i = 0; k->consumer && k->rasterizes && i < k->old_outputs; i++) {
+        struct ir_varying *distance = &k->producer->varyings.items[i];
+        if (!distance->output || !distance->used || distance->stream != k->stream ||
+            distance->system != IR_SYSTEM_CULL_DISTANCE)
+            continue;
+        struct ir_varying marks = {.lanes = distance->lanes, .kind = IR_F32};
+        pack(k, locations, &marks);
+        distance->marked = true;
+        distance->mark = 4 * marks.location + marks.first_lane;
+        for (unsigned lane = 0; lane < marks.lanes; lane++)
+            k->consumer->marks[k->consumer->mark_count++] = distance->mark + lane;
+    }
+}
+
 static void place_varyings(struct linker *k, const bool *stays)
 {
     struct location locations[LOCATIONS] = {0};
@@ -218,6 +235,7 @@ static void place_varyings(struct linker *k, const bool *stays)
         else if (output->output && !output->system && !taken[i] && output->stream == k->stream)
             pack(k, locations, output);
     }
+    place_marks(k, locations);
 }
 
 /* An input that nothing feeds goes, but the shader must still run for each sample if that input said so. */

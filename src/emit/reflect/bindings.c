@@ -23,6 +23,7 @@ static dxl_binding binding_of(const struct ir_resource *resource, dxl_target tar
     static const dxl_role roles[] = {[IR_ROLE_DECLARED] = DXL_ROLE_DECLARED,
                                      [IR_ROLE_CLASS_INSTANCES] = DXL_ROLE_CLASS_INSTANCES,
                                      [IR_ROLE_DRAW_BASES] = DXL_ROLE_DRAW_BASES,
+                                     [IR_ROLE_DESCRIPTIONS] = DXL_ROLE_DESCRIPTIONS,
                                      [IR_ROLE_PLAN] = DXL_ROLE_PLAN};
     struct ir_word where = ir_register_of(resource);
     return (dxl_binding){.name = resource->name,
@@ -43,7 +44,11 @@ static dxl_binding binding_of(const struct ir_resource *resource, dxl_target tar
                                  (IR_ACCESS_READ | IR_ACCESS_ATOMIC | IR_ACCESS_SAMPLE | IR_ACCESS_COMPARE),
                          .written = resource->access & (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC),
                          .atomic = resource->access & IR_ACCESS_ATOMIC,
-                         .comparison = resource->access & IR_ACCESS_COMPARE};
+                         .comparison = resource->access & IR_ACCESS_COMPARE,
+                         .layer = resource->layer,
+                         .layers = resource->layers,
+                         .texture_shape = (dxl_shape)resource->texture_shape,
+                         .description_offset = resource->description ? 16 * (resource->description - 1U) : DXL_NONE};
 }
 
 static dxl_binding counter_of(const struct ir_resource *resource)
@@ -61,7 +66,8 @@ static dxl_binding counter_of(const struct ir_resource *resource)
                          .offset = resource->counter_offset,
                          .read = true,
                          .written = true,
-                         .atomic = true};
+                         .atomic = true,
+                         .description_offset = DXL_NONE};
 }
 
 static void add_resource(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
@@ -82,7 +88,7 @@ static void add_resource(struct work *work, const struct ir_interface *interface
         second = counter_of(resource);
         second.webgpu_min_binding_size = entry.second_type ? second.size : 0;
     } else if (entry.second_type) {
-        second.role = wgsl_has_unfiltered_twin(resource) ? DXL_ROLE_UNFILTERED : DXL_ROLE_COMPARISON;
+        second.role = ir_has_unfiltered_twin(resource) ? DXL_ROLE_UNFILTERED : DXL_ROLE_COMPARISON;
         binding.comparison = false;
     }
     second.set = resource->counter_set;
@@ -156,8 +162,8 @@ static void add_sampler_pairs(struct work *work, const struct ir_program *progra
             continue;
         dxl_sampler_pair pair = {bindings[ir_insn_of(program, insn->arg[0])->imm],
                                  bindings[ir_insn_of(program, insn->arg[1])->imm]};
-        bool unfiltered = wgsl_has_unfiltered_twin(ir_resource_of(program, insn->arg[1])) &&
-                          !wgsl_is_filterable(ir_resource_of(program, insn->arg[0]));
+        bool unfiltered = ir_has_unfiltered_twin(ir_resource_of(program, insn->arg[1])) &&
+                          !ir_is_filterable(ir_resource_of(program, insn->arg[0]));
         if (unfiltered || (compares(insn) && !reflection->bindings.items[pair.sampler].comparison))
             pair.sampler++; /* to its twin */
         add_pair(work, reflection, set, pair);

@@ -82,6 +82,8 @@ static const char *slot_name(struct work *work, const dxl_binding *binding)
         return "classInstances";
     if (binding->role == DXL_ROLE_DRAW_BASES)
         return "drawBases";
+    if (binding->role == DXL_ROLE_DESCRIPTIONS)
+        return "descriptions";
     if (binding->role == DXL_ROLE_PLAN)
         return binding->name;
     const char *slot = work_format(work, "%c%u", ir_class_letter(binding->register_class), binding->register_index);
@@ -103,6 +105,12 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
                                          [DXL_SHAPE_CUBE] = "texturecube",
                                          [DXL_SHAPE_CUBE_ARRAY] = "texturecubearray"};
     REFLECT_WRITE_NAME(writer, "shape", shapes, binding->shape);
+    if (binding->texture_shape != DXL_SHAPE_NONE)
+        REFLECT_WRITE_NAME(writer, "textureShape", shapes, binding->texture_shape);
+    if (binding->layers) {
+        writer_number(writer, "layer", binding->layer);
+        writer_number(writer, "layers", binding->layers);
+    }
     if (binding->shape == DXL_SHAPE_STRUCTURED_BUFFER) {
         writer_number(writer, "stride", binding->stride);
     } else if (binding->shape != DXL_SHAPE_RAW_BUFFER) {
@@ -119,7 +127,7 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
 static void write_register(struct writer *writer, const dxl_binding *binding)
 {
     static const char *const roles[] = {"declared",   "counter", "class-instances", "comparison", "draw-bases",
-                                        "unfiltered", "plan"};
+                                        "unfiltered", "plan",    "descriptions"};
     static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
     writer_string(writer, "slot", slot_name(writer->text.work, binding));
     writer_string(writer, "name", binding->name);
@@ -161,6 +169,8 @@ static void write_binding(struct writer *writer, const dxl_binding *binding)
         write_contents(writer, binding);
     if (binding->descriptor == DXL_DESCRIPTOR_SAMPLER || binding->descriptor == DXL_DESCRIPTOR_SAMPLED_IMAGE)
         writer_bool(writer, "comparison", binding->comparison);
+    if (binding->description_offset != DXL_NONE)
+        writer_number(writer, "descriptionOffset", binding->description_offset);
 }
 
 static void write_sampler_pair(struct writer *writer, const dxl_sampler_pair *pair)

@@ -1,6 +1,6 @@
 #include "emit/wgsl/layout.h"
 
-#include "emit/wgsl/format.h"
+#include "base/wgsl_format.h"
 
 static const char *view_dimension(const struct ir_shape *shape)
 {
@@ -23,11 +23,11 @@ static const char *sample_type(const struct ir_resource *texture)
 
 static struct wgsl_binding sampler_binding(const struct ir_resource *sampler)
 {
-    if (wgsl_has_unfiltered_twin(sampler))
+    if (ir_has_unfiltered_twin(sampler))
         return (struct wgsl_binding){.entry = WGSL_SAMPLER, .type = "filtering", .second_type = "non-filtering"};
     struct wgsl_binding binding = {.entry = WGSL_SAMPLER, .type = "comparison"};
     if (sampler->access & IR_ACCESS_SAMPLE) {
-        binding.second_type = wgsl_is_used_both_ways(sampler) ? binding.type : NULL;
+        binding.second_type = ir_is_used_both_ways(sampler) ? binding.type : NULL;
         binding.type = sampler->unfilterable ? "non-filtering" : "filtering";
     }
     return binding;

@@ -32,24 +32,6 @@ static inline bool wgsl_is_writable(const struct ir_interface *interface, const 
     return interface->stage != DXL_STAGE_VERTEX && (resource->access & (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC));
 }
 
-static inline bool wgsl_is_used_both_ways(const struct ir_resource *sampler)
-{
-    return (sampler->access & IR_ACCESS_SAMPLE) && (sampler->access & IR_ACCESS_COMPARE);
-}
-
-/* WebGPU lets no sampler filter a texture of depths, integers or unfilterable floats, except to compare. */
-static inline bool wgsl_is_filterable(const struct ir_resource *texture)
-{
-    return !texture->depth && !texture->unfilterable && texture->kind == IR_F32;
-}
-
-/* A sampler is `unfilterable` if it reads such a texture. Unless it also compares, `counter_binding` is then where it
- * does so: at its own binding, or at a twin's if it has other textures to filter. */
-static inline bool wgsl_has_unfiltered_twin(const struct ir_resource *sampler)
-{
-    return sampler->unfilterable && !wgsl_is_used_both_ways(sampler) && sampler->counter_binding != sampler->binding;
-}
-
 /* ---- Varyings ---- */
 
 #define WGSL_MOST_LOCATIONS 32

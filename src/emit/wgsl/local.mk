@@ -1,8 +1,6 @@
 libcore_la_SOURCES += \
 	src/emit/wgsl/expression.c \
 	src/emit/wgsl/flow.c \
-	src/emit/wgsl/format.c \
-	src/emit/wgsl/format.h \
 	src/emit/wgsl/helpers.c \
 	src/emit/wgsl/layout.c \
 	src/emit/wgsl/layout.h \

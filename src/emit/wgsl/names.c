@@ -7,7 +7,8 @@
 
 #define LONGEST_PATH 4 /* "out." */
 #define LONGEST_NAME 48
-#define LONGEST_SUFFIXES 28 /* a register and an index, each of ten digits, with their letters and the NUL */
+#define LONGEST_SUFFIXES 48 /* a register, an element and an index of ten digits, a layer, their letters and the NUL \
+                             */
 
 /* Each list is in the order of strcmp. */
 typedef char word[28];
@@ -213,17 +214,32 @@ static uint32_t append_register(char *out, uint32_t size, const struct wgsl_memo
     return memory->array->storage == IR_STORAGE_TABLE ? size : append_number(out, size, memory->array->id);
 }
 
+/* Tells the parts of a range or of a multisampled array apart. */
+static uint32_t append_part(char *out, uint32_t size, const struct ir_resource *resource)
+{
+    if (resource && resource->from_range) {
+        out[size++] = '_';
+        size = append_number(out, size, resource->element);
+    }
+    if (resource && resource->layers) {
+        out[size++] = '_';
+        size = append_number(out, append_safely(out + size, 0, "layer") + size, resource->layer);
+    }
+    return size;
+}
+
 static struct wgsl_name name_memory(struct wgsl_writer *w, uint32_t index)
 {
     const struct wgsl_memory *memory = &w->memories[index];
     char *name = new_name(w->work);
     uint32_t size = memory->resource && memory->resource->name ? append_safely(name, 0, memory->resource->name) : 0;
-    if (size && !could_clash(name, size) && claim(w, 0, name, size))
-        return (struct wgsl_name){name, size};
+    uint32_t end = size && !could_clash(name, size) ? append_part(name, size, memory->resource) : 0;
+    if (end && claim(w, 0, name, end))
+        return (struct wgsl_name){name, end};
 
     if (size)
         name[size++] = '_';
-    size = append_register(name, size, memory);
+    size = append_part(name, append_register(name, size, memory), memory->resource);
     return claim(w, 0, name, size) ? (struct wgsl_name){name, size} : claim_numbered(w, 0, name, size, index);
 }
 

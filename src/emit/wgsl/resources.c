@@ -2,7 +2,6 @@
 #include "emit/wgsl/writer.h"
 
 #define MOST_MEMBERS 1022 /* of a struct, besides the one that pads its start */
-#define FIRST_TWIN 288    /* the default layout keeps the bindings below for registers */
 
 /* ---- How each is declared ---- */
 
@@ -88,68 +87,9 @@ static void type_constant_buffers(struct wgsl_writer *w)
     }
 }
 
-static bool samples_plainly(const struct ir_insn *insn)
-{
-    return insn->op >= IR_SAMPLE && insn->op <= IR_GATHER && !wgsl_reference_of(insn);
-}
-
-static void find_unfiltered_samplers(struct wgsl_writer *w)
-{
-    const struct ir_program *program = w->program;
-    for (uint32_t i = 1; i < program->insns.count; i++) {
-        const struct ir_insn *insn = &program->insns.items[i];
-        if (!samples_plainly(insn))
-            continue;
-        const struct ir_resource *texture = ir_resource_of(program, insn->arg[0]);
-        struct ir_resource *sampler = ir_resource_of(program, insn->arg[1]);
-        if (wgsl_is_filterable(texture))
-            continue;
-        sampler->unfilterable = true;
-        if (!wgsl_is_used_both_ways(sampler)) {
-            sampler->counter_set = sampler->set;
-            sampler->counter_binding = sampler->binding;
-        }
-        work_note(w->work, DXL_NOTE_APPROXIMATION,
-                  "s%u must not filter t%u, since WebGPU cannot filter what that holds", sampler->reg, texture->reg);
-    }
-}
-
 static uint64_t binding_key(uint32_t set, uint32_t binding)
 {
     return (uint64_t)set << 32 | binding;
-}
-
-/* Gives a twin to each of those samplers that has another texture to filter. A gather filters nothing. */
-static void split_unfiltered_samplers(struct wgsl_writer *w)
-{
-    const struct ir_program *program = w->program;
-    struct map taken = {0};
-    for (uint32_t i = 0; i < program->interface.resources.count; i++) {
-        const struct ir_resource *resource = &program->interface.resources.items[i];
-        if (!resource->access)
-            continue;
-        map_add(w->work, &taken, binding_key(resource->set, resource->binding), i);
-        if (wgsl_binding_of(&program->interface, resource).second_type)
-            map_add(w->work, &taken, binding_key(resource->counter_set, resource->counter_binding), i);
-    }
-    uint32_t next = w->options->compact_layout ? 0 : FIRST_TWIN;
-    for (uint32_t i = 1; i < program->insns.count; i++) {
-        const struct ir_insn *insn = &program->insns.items[i];
-        if (!samples_plainly(insn) || insn->op == IR_GATHER)
-            continue;
-        const struct ir_resource *texture = ir_resource_of(program, insn->arg[0]);
-        struct ir_resource *sampler = ir_resource_of(program, insn->arg[1]);
-        if (!sampler->unfilterable || !wgsl_is_filterable(texture) || wgsl_has_unfiltered_twin(sampler))
-            continue;
-        if (wgsl_is_used_both_ways(sampler)) {
-            work_note(w->work, DXL_NOTE_APPROXIMATION, "t%u is not filtered either, since it shares s%u", texture->reg,
-                      sampler->reg);
-            continue;
-        }
-        while (!map_add(w->work, &taken, binding_key(sampler->set, next), 0))
-            next++;
-        sampler->counter_binding = next;
-    }
 }
 
 static void require_storage_texture(struct wgsl_writer *w, const struct wgsl_memory *texture)
@@ -188,7 +128,7 @@ static void settle_memories(struct wgsl_writer *w)
     w->memory_count = resources + program->arrays.count;
     w->memories = WORK_ZEROED(w->work, struct wgsl_memory, w->memory_count);
     struct map counter_bindings = {0};
-    bool has_mixed_constants = false, has_unfilterable = false;
+    bool has_mixed_constants = false;
     for (uint32_t i = 0; i < resources; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
         if (!resource->access)
@@ -197,8 +137,6 @@ static void settle_memories(struct wgsl_writer *w)
         if (resource->access & IR_ACCESS_COUNTER)
             place_counter(w, &counter_bindings, i);
         has_mixed_constants |= resource->reg_class == DXL_CLASS_CBV && resource->kind != IR_F32;
-        has_unfilterable |= resource->reg_class == DXL_CLASS_SRV && (resource->access & IR_ACCESS_SAMPLE) &&
-                            !wgsl_is_filterable(resource);
     }
     for (uint32_t i = 0; i < program->arrays.count; i++) {
         if (program->arrays.items[i].access)
@@ -206,10 +144,6 @@ static void settle_memories(struct wgsl_writer *w)
     }
     if (has_mixed_constants)
         type_constant_buffers(w);
-    if (has_unfilterable) {
-        find_unfiltered_samplers(w);
-        split_unfiltered_samplers(w);
-    }
     wgsl_name_memories(w);
 }
 
@@ -281,10 +215,10 @@ static void declare_sampler(struct wgsl_writer *w, const struct wgsl_memory *mem
     const struct ir_resource *sampler = memory->resource;
     start_binding(w, sampler->set, sampler->binding, " ", memory->name);
     wgsl_put(w, sampler->access & IR_ACCESS_SAMPLE ? ": sampler" : ": sampler_comparison");
-    if (wgsl_is_used_both_ways(sampler) || wgsl_has_unfiltered_twin(sampler)) {
+    if (ir_is_used_both_ways(sampler) || ir_has_unfiltered_twin(sampler)) {
         wgsl_put(w, ";\n");
         start_binding(w, sampler->counter_set, sampler->counter_binding, " ", memory->name);
-        wgsl_put(w, wgsl_is_used_both_ways(sampler) ? "_compare: sampler_comparison" : "_unfiltered: sampler");
+        wgsl_put(w, ir_is_used_both_ways(sampler) ? "_compare: sampler_comparison" : "_unfiltered: sampler");
     }
 }
 

@@ -168,9 +168,9 @@ static void put_sample_call(struct wgsl_writer *w, struct wgsl_memory *texture, 
     wgsl_put_name(w, texture->name);
     wgsl_put(w, ", ");
     wgsl_put_name(w, sampler->name);
-    if (wgsl_reference_of(insn) && wgsl_is_used_both_ways(sampler->resource))
+    if (wgsl_reference_of(insn) && ir_is_used_both_ways(sampler->resource))
         wgsl_put(w, "_compare");
-    else if (wgsl_has_unfiltered_twin(sampler->resource) && !wgsl_is_filterable(texture->resource))
+    else if (ir_has_unfiltered_twin(sampler->resource) && !ir_is_filterable(texture->resource))
         wgsl_put(w, "_unfiltered");
     wgsl_put(w, ", ");
 

@@ -10,7 +10,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "emit/wgsl/format.h"
+#include "base/wgsl_format.h"
 #include "emit/wgsl/layout.h"
 #include "emit/wgsl/wgsl.h"
 #include "ir/type.h"
@@ -325,6 +325,13 @@ void wgsl_write_output(struct wgsl_writer *w, const struct ir_insn *insn);
 void wgsl_interpolate(struct wgsl_writer *w, const struct ir_insn *insn);
 
 /* ---- resources.c ---- */
+
+static inline enum ir_kind wgsl_format_kind(const struct wgsl_format *format)
+{
+    if (format->number == WGSL_UINT)
+        return IR_U32;
+    return format->number == WGSL_SINT ? IR_I32 : IR_F32;
+}
 
 /* Fills in `memories`, and writes the declarations of all but local arrays. */
 void wgsl_declare_memories(struct wgsl_writer *w);

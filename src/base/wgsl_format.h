@@ -1,8 +1,8 @@
 /* The DXGI formats that a storage texture or a typed buffer may have in WGSL. */
-#ifndef EMIT_WGSL_FORMAT_H
-#define EMIT_WGSL_FORMAT_H
+#ifndef BASE_WGSL_FORMAT_H
+#define BASE_WGSL_FORMAT_H
 
-#include "ir/interface.h"
+#include "base/common.h"
 
 enum wgsl_number { WGSL_UNORM, WGSL_SNORM, WGSL_FLOAT, WGSL_UINT, WGSL_SINT };
 
@@ -24,13 +24,6 @@ const struct wgsl_format *wgsl_format_of(uint32_t dxgi);
 static inline unsigned wgsl_format_bits(const struct wgsl_format *format)
 {
     return (unsigned)format->bits[0] + format->bits[1] + format->bits[2] + format->bits[3];
-}
-
-static inline enum ir_kind wgsl_format_kind(const struct wgsl_format *format)
-{
-    if (format->number == WGSL_UINT)
-        return IR_U32;
-    return format->number == WGSL_SINT ? IR_I32 : IR_F32;
 }
 
 #endif

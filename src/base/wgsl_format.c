@@ -1,4 +1,4 @@
-#include "emit/wgsl/format.h"
+#include "base/wgsl_format.h"
 
 #include "base/directx.h"
 
