@@ -9,8 +9,9 @@
 struct decoder {
     struct work *work;
     struct dxbc_instruction *instruction;
-    const uint8_t *end;     /* of the instruction */
-    unsigned range_indices; /* how many more indices a binding has than the table says */
+    const uint8_t *end;       /* of the instruction */
+    bool has_ranges;          /* Shader Model 5.1 */
+    const uint8_t *call_site; /* of an fcall */
 };
 
 /* The place is only set on the way out, which keeps it off the hot path. */
@@ -33,31 +34,34 @@ static inline uint32_t take_word(const struct decoder *decoder, const uint8_t **
 
 /* ---- Operands ---- */
 
-static inline void read_lanes(const struct decoder *decoder, uint32_t token, struct dxbc_operand *operand)
-{
-    unsigned lanes = token >> 4 & 0xff;
-    switch (token & 15) {
-    case DXBC_SELECT_MASK << 2 | 2:
-        operand->selection = DXBC_SELECT_MASK;
-        operand->mask = lanes & 15;
-        operand->swizzle = DXBC_SWIZZLE_XYZW;
-        break;
-    case DXBC_SELECT_SWIZZLE << 2 | 2:
-        operand->selection = DXBC_SELECT_SWIZZLE;
-        operand->mask = (uint8_t)(1 << (lanes & 3) | 1 << (lanes >> 2 & 3) | 1 << (lanes >> 4 & 3) | 1 << (lanes >> 6));
-        operand->swizzle = (uint8_t)lanes;
-        break;
-    case DXBC_SELECT_ONE << 2 | 2:
-        operand->selection = DXBC_SELECT_ONE;
-        operand->mask = (uint8_t)(1 << (lanes & 3));
-        operand->swizzle = (uint8_t)((lanes & 3) * 0x55);
-        break;
-    default:
-        if (UNLIKELY(token & 2))
-            FAIL(decoder, "operand token 0x%08x selects its components in no known way: the file is damaged", token);
-        operand->selection = token & 1 ? DXBC_SELECT_SCALAR : DXBC_SELECT_NOTHING;
-        operand->mask = operand->type != DXBC_OPERAND_NULL;
+/* The selection, mask and swizzle of a vector, by bits 2 to 11 of its token. A branch on them is hard to predict. */
+#define LANE(bits) (1 << ((bits)&3))
+#define ROW(bits)                                                                                               \
+    {0, DXBC_SELECT_MASK, (bits)&15, DXBC_SWIZZLE_XYZW},                                                        \
+        {0, DXBC_SELECT_SWIZZLE, LANE(bits) | LANE((bits) >> 2) | LANE((bits) >> 4) | LANE((bits) >> 6), bits}, \
+        {0, DXBC_SELECT_ONE, LANE(bits), ((bits)&3) * 0x55},                                                    \
+    {                                                                                                           \
+        0                                                                                                       \
     }
+#define ROWS_4(bits) ROW(bits), ROW((bits) + 1), ROW((bits) + 2), ROW((bits) + 3)
+#define ROWS_16(bits) ROWS_4(bits), ROWS_4((bits) + 4), ROWS_4((bits) + 8), ROWS_4((bits) + 12)
+#define ROWS_64(bits) ROWS_16(bits), ROWS_16((bits) + 16), ROWS_16((bits) + 32), ROWS_16((bits) + 48)
+static const uint8_t vector_lanes[1024][4] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
+
+static inline bool is_vector(uint32_t token)
+{
+    const unsigned kinds =
+        1 << (DXBC_SELECT_MASK << 2 | 2) | 1 << (DXBC_SELECT_SWIZZLE << 2 | 2) | 1 << (DXBC_SELECT_ONE << 2 | 2);
+    return kinds >> (token & 15) & 1;
+}
+
+static inline void start_vector(struct dxbc_operand *operand, uint32_t token, unsigned count, uint32_t first,
+                                uint32_t second)
+{
+    _Static_assert(offsetof(struct dxbc_operand, swizzle) == 3, "a row of the table is the start of an operand");
+    *operand = (struct dxbc_operand){.index_count = (uint8_t)count, .index = {first, second}};
+    memcpy(operand, vector_lanes[token >> 2 & 0x3ff], sizeof vector_lanes[0]);
+    operand->type = (uint8_t)(token >> 12);
 }
 
 static const uint8_t *read_modifiers(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
@@ -104,8 +108,8 @@ static inline void check_index_count(const struct decoder *decoder, unsigned typ
         FAIL(decoder, "%u is not an operand type: the file is damaged", type);
     const struct dxbc_operand_info *info = &dxbc_operand_types[type];
     unsigned added = 0;
-    if (UNLIKELY(decoder->range_indices) && dxbc_is_binding(type))
-        added = min_u32(decoder->range_indices, 3 - info->most_indices);
+    if (UNLIKELY(decoder->has_ranges) && dxbc_is_binding(type))
+        added = min_u32(1 + dxbc_has_trait(decoder->instruction, DXBC_TRAIT_RANGE), 3 - info->most_indices);
     if (UNLIKELY(count < info->least_indices + added || count > info->most_indices + added))
         FAIL(decoder, "a '%s' operand has %u indices, where this shader model gives it %u", info->name, count,
              info->least_indices + added);
@@ -121,8 +125,13 @@ static const uint8_t *read_operand(const struct decoder *decoder, const uint8_t 
     unsigned type = token >> 12 & 0xff;
     size_t count = token >> 20 & 3;
     check_index_count(decoder, type, (unsigned)count);
-    *operand = (struct dxbc_operand){.type = (uint8_t)type, .index_count = (uint8_t)count};
-    read_lanes(decoder, token, operand);
+    if (is_vector(token))
+        start_vector(operand, token, (unsigned)count, 0, 0);
+    else if (token & 2)
+        FAIL(decoder, "operand token 0x%08x selects its components in no known way: the file is damaged", token);
+    else
+        *operand = (struct dxbc_operand){(uint8_t)type, token & 1 ? DXBC_SELECT_SCALAR : DXBC_SELECT_NOTHING,
+                                         .mask = type != DXBC_OPERAND_NULL, .index_count = (uint8_t)count};
     if (token & DXBC_EXTENDED)
         at = read_modifiers(decoder, at, operand);
     if (dxbc_is_immediate(operand))
@@ -166,7 +175,7 @@ uint32_t dxbc_embedded_operand(struct work *work, const struct dxbc_program *pro
                                const struct dxbc_instruction *instruction, uint32_t first, struct dxbc_operand *operand)
 {
     struct dxbc_instruction place = *instruction;
-    struct decoder decoder = {work, &place, place.words + place.word_count * 4, program->model >= DXBC_MODEL_5_1};
+    struct decoder decoder = {work, &place, place.words + place.word_count * 4, program->model >= DXBC_MODEL_5_1, NULL};
     return (uint32_t)((read_operand(&decoder, place.words + first * 4, operand, 0) - place.words) / 4);
 }
 
@@ -174,32 +183,45 @@ uint32_t dxbc_embedded_operand(struct work *work, const struct dxbc_program *pro
 #define PLAIN(type, indices) (DXBC_OPERAND_##type | (indices) << 8)
 
 /* Nine operands in ten are an immediate, or a plain temporary, input, output or constant. These need none of
- * read_operand()'s checks. */
-__attribute__((always_inline)) static inline const uint8_t *
-read_common_operand(const struct decoder *decoder, const uint8_t *at, const uint8_t *end, struct dxbc_operand *operand)
+ * read_operand()'s checks. Returns NULL for any other. */
+static ALWAYS_INLINE const uint8_t *read_common_operand(const struct decoder *decoder, const uint8_t *at,
+                                                        const uint8_t *end, struct dxbc_operand *operand,
+                                                        bool is_source)
 {
     if (UNLIKELY(end - at < 8))
-        return read_operand(decoder, at, operand, 0);
+        return NULL;
     uint32_t token = load_u32(at);
     uint32_t first = load_u32(at + 4);
     uint32_t shape = token >> 12;
-    if (shape - PLAIN(TEMP, 1) <= PLAIN(OUTPUT, 1) - PLAIN(TEMP, 1)) {
-        *operand = (struct dxbc_operand){.type = (uint8_t)shape, .index_count = 1, .index = {first}};
-        read_lanes(decoder, token, operand);
+    if (shape - PLAIN(TEMP, 1) <= PLAIN(OUTPUT, 1) - PLAIN(TEMP, 1) && is_vector(token)) {
+        start_vector(operand, token, 1, first, 0);
         return at + 8;
     }
-    if (shape == PLAIN(IMMEDIATE32, 0)) {
-        *operand = (struct dxbc_operand){.type = DXBC_OPERAND_IMMEDIATE32};
-        read_lanes(decoder, token, operand);
-        return read_immediate(decoder, at + 4, operand);
+    if (token == (PLAIN(IMMEDIATE32, 0) << 12 | 1) && is_source) {
+        *operand = (struct dxbc_operand){DXBC_OPERAND_IMMEDIATE32, DXBC_SELECT_SCALAR, 15, DXBC_SWIZZLE_XYZW,
+                                         .value = {first, first, first, first}};
+        return at + 8;
     }
-    if (shape == PLAIN(CONSTANT_BUFFER, 2) && end - at >= 12 && !decoder->range_indices) {
-        *operand = (struct dxbc_operand){
-            .type = DXBC_OPERAND_CONSTANT_BUFFER, .index_count = 2, .index = {first, load_u32(at + 8)}};
-        read_lanes(decoder, token, operand);
+    if (token == (PLAIN(IMMEDIATE32, 0) << 12 | 2) && end - at >= 20 && is_source) {
+        *operand = (struct dxbc_operand){DXBC_OPERAND_IMMEDIATE32, DXBC_SELECT_MASK, 15, DXBC_SWIZZLE_XYZW,
+                                         .value = {first, load_u32(at + 8), load_u32(at + 12), load_u32(at + 16)}};
+        return at + 20;
+    }
+    if (shape == PLAIN(CONSTANT_BUFFER, 2) && is_vector(token) && end - at >= 12 && !decoder->has_ranges) {
+        start_vector(operand, token, 2, first, load_u32(at + 8));
         return at + 12;
     }
-    return read_operand(decoder, at, operand, 0);
+    return NULL;
+}
+
+static NOINLINE const uint8_t *read_rare_operand(const struct decoder *decoder, const uint8_t *at,
+                                                 struct dxbc_operand *operand)
+{
+    const struct dxbc_instruction *instruction = decoder->instruction;
+    at = read_operand(decoder, at, operand, 0);
+    if (UNLIKELY(dxbc_is_immediate(operand) && operand < instruction->operands + instruction->destination_count))
+        FAIL(decoder, "an immediate cannot be a destination");
+    return at;
 }
 
 /* ---- Instructions ---- */
@@ -248,14 +270,15 @@ static void check_declared_operand(const struct decoder *decoder, char letter)
     }
 }
 
-static void check_declaration(const struct decoder *decoder, const struct dxbc_opcode_info *info)
+static void check_declaration(const struct decoder *decoder)
 {
     const struct dxbc_instruction *declaration = decoder->instruction;
+    const struct dxbc_opcode_info *info = &dxbc_opcodes[declaration->opcode];
     if (info->destination_count)
         check_declared_operand(decoder, info->operands[0]);
 
     size_t words = info->word_count;
-    if (decoder->range_indices && info->traits & DXBC_TRAIT_RANGE)
+    if (decoder->has_ranges && info->traits & DXBC_TRAIT_RANGE)
         words += declaration->opcode == DXBC_OP_DCL_CONSTANT_BUFFER ? 2 : 1;
     need_words(decoder, declaration->words, words);
     if (declaration->opcode == DXBC_OP_DCL_FUNCTION_TABLE)
@@ -275,47 +298,58 @@ static void read_icb(const struct decoder *decoder, struct dxbc_program *program
     program->icb = words;
 }
 
-/* Sets the end of the instruction at `start`, and returns where its operands begin. */
-static inline const uint8_t *read_head(struct decoder *decoder, const uint8_t *start, const uint8_t *program_end)
+/* Of an instruction that is extended, long, an fcall or damaged: sets its end, and returns where its operands begin. */
+static NOINLINE const uint8_t *read_long_head(struct decoder *decoder, const uint8_t *start, const uint8_t *program_end)
 {
     const struct dxbc_instruction *instruction = decoder->instruction;
     const uint8_t *at = start + 4;
     bool extended = instruction->token & DXBC_EXTENDED;
     uint32_t length = instruction->token >> 24 & 0x7f;
-    if (UNLIKELY(instruction->opcode == DXBC_OP_CUSTOMDATA ||
-                 (extended && dxbc_has_trait(instruction, DXBC_TRAIT_LONG)))) {
+    if (instruction->opcode == DXBC_OP_CUSTOMDATA || (extended && dxbc_has_trait(instruction, DXBC_TRAIT_LONG))) {
         decoder->end = program_end;
         length = take_word(decoder, &at);
         extended = false;
     }
-    if (UNLIKELY(length < (size_t)(at - start) / 4 || length > (size_t)(program_end - start) / 4))
+    if (length < (size_t)(at - start) / 4 || length > (size_t)(program_end - start) / 4)
         FAIL(decoder, "a length of %u words does not fit, with %u left in the program: the file is damaged", length,
              (uint32_t)((program_end - start) / 4));
     decoder->end = start + (size_t)length * 4;
-    return extended ? read_extensions(decoder, at) : at;
+    if (extended)
+        at = read_extensions(decoder, at);
+    if (instruction->opcode == DXBC_OP_FCALL) {
+        decoder->call_site = at;
+        take_word(decoder, &at);
+    }
+    return at;
 }
 
-static inline void read_body(const struct decoder *decoder, const uint8_t *at, const struct dxbc_opcode_info *info)
+/* What is left to do for a declaration or an fcall. */
+static NOINLINE void complete(const struct decoder *decoder, struct dxbc_program *program)
 {
     struct dxbc_instruction *instruction = decoder->instruction;
-    const uint8_t *call_site = at;
-    bool is_fcall = instruction->opcode == DXBC_OP_FCALL;
-    if (UNLIKELY(is_fcall))
-        take_word(decoder, &at);
+    if (instruction->opcode == DXBC_OP_FCALL) {
+        instruction->words = decoder->call_site;
+        instruction->word_count = 1;
+        return;
+    }
+    check_declaration(decoder);
+    if (instruction->opcode == DXBC_OP_CUSTOMDATA &&
+        dxbc_custom_class(instruction) == DXBC_CUSTOM_IMMEDIATE_CONSTANT_BUFFER)
+        read_icb(decoder, program);
+}
 
-    unsigned destinations = info->destination_count;
-    unsigned count = destinations + info->source_count;
-    struct dxbc_operand *operands = WORK_NEW(decoder->work, struct dxbc_operand, count);
-    const uint8_t *end = decoder->end;
-    for (struct dxbc_operand *operand = operands; operand < operands + count; operand++)
-        at = read_common_operand(decoder, at, end, operand);
-    if (UNLIKELY(destinations && (dxbc_is_immediate(operands) || dxbc_is_immediate(&operands[destinations - 1]))))
-        FAIL(decoder, "an immediate cannot be a destination");
-    instruction->operands = operands;
-    instruction->destination_count = (uint8_t)destinations;
-    instruction->operand_count = (uint8_t)count;
-    instruction->words = is_fcall ? call_site : at;
-    instruction->word_count = is_fcall ? 1 : (uint32_t)((size_t)(end - at) / 4);
+/* Operands are taken from the arena in blocks. */
+struct operand_block {
+    struct dxbc_operand *next, *last; /* the last place where any instruction's fit */
+};
+
+#define OPERANDS_IN_BLOCK 1024
+
+static inline struct operand_block new_operand_block(struct work *work, size_t bytes_left)
+{
+    size_t count = bytes_left / 8 < OPERANDS_IN_BLOCK ? bytes_left / 8 : OPERANDS_IN_BLOCK;
+    struct dxbc_operand *operands = WORK_NEW(work, struct dxbc_operand, count + DXBC_MOST_OPERANDS);
+    return (struct operand_block){operands, operands + count};
 }
 
 static const uint8_t *find_program_end(struct work *work, const struct dxbc_container *container)
@@ -329,18 +363,32 @@ static const uint8_t *find_program_end(struct work *work, const struct dxbc_cont
     return container->code.data + (size_t)length * 4;
 }
 
+/* Makes room for another instruction after the `program->count` that there are, and gives the end of that room. */
+static NOINLINE struct dxbc_instruction *grow_list(struct work *work, struct dxbc_program *program, uint32_t extra,
+                                                   uint32_t offset)
+{
+    uint32_t most = work->limits.instructions, capacity;
+    if (program->count == most) {
+        work->place.offset = offset;
+        work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions (--max-instructions)", most);
+    }
+    struct dxbc_instruction *list =
+        work_grow(work, program->instructions, program->count, &capacity, min_u32(extra, most), sizeof *list);
+    program->instructions = list;
+    return list + min_u32(capacity, most);
+}
+
 void dxbc_program_read(struct work *work, const struct dxbc_container *container, struct dxbc_program *program)
 {
     *program = (struct dxbc_program){.stage = container->stage, .model = container->model};
-    const uint8_t *end = find_program_end(work, container);
-    const bool has_ranges = container->model >= DXBC_MODEL_5_1;
-    const uint32_t most = work->limits.instructions;
-    struct decoder decoder = {.work = work};
+    const uint8_t *at = container->code.data + 8, *program_end = find_program_end(work, container);
+    struct decoder decoder = {.work = work, .has_ranges = container->model >= DXBC_MODEL_5_1};
+    struct operand_block block = new_operand_block(work, (size_t)(program_end - at));
 
     /* Real instructions average seven words. */
-    ARRAY_OF(struct dxbc_instruction) list = {0};
-    ARRAY_RESERVE(work, list, min_u32(container->code.size / 16 + 8, most));
-    for (const uint8_t *at = container->code.data + 8; at < end; at = decoder.end) {
+    struct dxbc_instruction *list_end = grow_list(work, program, container->code.size / 16 + 8, 0);
+    struct dxbc_instruction *instruction = (struct dxbc_instruction *)program->instructions;
+    for (; at < program_end; instruction++) {
         uint32_t offset = (uint32_t)(at - container->data);
         uint32_t token = load_u32(at);
         uint32_t opcode = token & 0x7ff;
@@ -348,27 +396,45 @@ void dxbc_program_read(struct work *work, const struct dxbc_container *container
             work->place.offset = offset;
             work_fail(work, DXL_ERROR_MALFORMED, "unknown opcode %u: the file is damaged", opcode);
         }
-        if (UNLIKELY(list.count == most)) {
-            work->place.offset = offset;
-            work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions (--max-instructions)",
-                      most);
+        if (UNLIKELY(instruction == list_end)) {
+            program->count = (uint32_t)(instruction - program->instructions);
+            list_end = grow_list(work, program, 1, offset);
+            instruction = (struct dxbc_instruction *)program->instructions + program->count;
         }
-        const struct dxbc_opcode_info *info = &dxbc_opcodes[opcode];
-        decoder.instruction = ARRAY_PUSH(work, list);
-        *decoder.instruction = (struct dxbc_instruction){.token = token, .offset = offset, .opcode = (uint8_t)opcode};
-        if (has_ranges)
-            decoder.range_indices = info->traits & DXBC_TRAIT_RANGE ? 2 : 1;
-        read_body(&decoder, read_head(&decoder, at, end), info);
+        if (UNLIKELY(block.next > block.last))
+            block = new_operand_block(work, (size_t)(program_end - at));
 
-        if (!(info->traits & DXBC_TRAIT_DECLARATION))
-            continue;
-        check_declaration(&decoder, info);
-        if (opcode == DXBC_OP_CUSTOMDATA &&
-            dxbc_custom_class(decoder.instruction) == DXBC_CUSTOM_IMMEDIATE_CONSTANT_BUFFER)
-            read_icb(&decoder, program);
+        const struct dxbc_opcode_info *info = &dxbc_opcodes[opcode];
+        unsigned count = info->destination_count + info->source_count;
+        const struct dxbc_operand *sources = block.next + info->destination_count, *last = block.next + count;
+        *instruction = (struct dxbc_instruction){.operands = block.next,
+                                                 .token = token,
+                                                 .offset = offset,
+                                                 .opcode = (uint8_t)opcode,
+                                                 .destination_count = info->destination_count,
+                                                 .operand_count = (uint8_t)count};
+        decoder.instruction = instruction;
+        size_t size = (size_t)(token >> 24) * 4;
+        if (UNLIKELY(token & DXBC_EXTENDED || size - 1 >= (size_t)(program_end - at) || opcode == DXBC_OP_CUSTOMDATA ||
+                     opcode == DXBC_OP_FCALL)) {
+            at = read_long_head(&decoder, at, program_end);
+        } else {
+            decoder.end = at + size;
+            at += 4;
+        }
+
+        const uint8_t *end = decoder.end;
+        for (; block.next < last; block.next++) {
+            const uint8_t *next = read_common_operand(&decoder, at, end, block.next, block.next >= sources);
+            at = next ? next : read_rare_operand(&decoder, at, block.next);
+        }
+        instruction->words = at;
+        instruction->word_count = (uint32_t)((size_t)(end - at) / 4);
+        if (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION) || instruction->opcode == DXBC_OP_FCALL)
+            complete(&decoder, program);
+        at = end;
     }
-    program->instructions = list.items;
-    program->count = list.count;
+    program->count = (uint32_t)(instruction - program->instructions);
 }
 
 struct dxbc_range dxbc_declared_range(const struct dxbc_program *program, const struct dxbc_instruction *declaration)
