@@ -49,10 +49,10 @@ void work_reset(struct work *work);
 dxl_status work_try(struct work *work, void (*step)(struct work *work, void *argument), void *argument);
 
 /* Messages may quote text from a file: whatever is not printable ASCII becomes '?'. */
-_Noreturn void work_fail(struct work *work, dxl_status status, const char *format, ...) PRINTF_LIKE(3);
+COLD _Noreturn void work_fail(struct work *work, dxl_status status, const char *format, ...) PRINTF_LIKE(3);
 
 /* Leaves a note, unless an earlier one says the same. Under `strict` a repair fails as malformed instead. */
-void work_note(struct work *work, dxl_note_kind kind, const char *format, ...) PRINTF_LIKE(3);
+COLD void work_note(struct work *work, dxl_note_kind kind, const char *format, ...) PRINTF_LIKE(3);
 
 static inline void work_leave_place(struct work *work)
 {
@@ -61,7 +61,7 @@ static inline void work_leave_place(struct work *work)
 
 /* ---- Memory: aligned to 8, never NULL, and valid until the next reset ---- */
 
-void work_make_room(struct work *work, size_t size);
+COLD void work_make_room(struct work *work, size_t size);
 
 static inline void *work_alloc(struct work *work, size_t count, size_t item_size)
 {
@@ -88,6 +88,10 @@ char *work_format(struct work *work, const char *format, ...) PRINTF_LIKE(2);
 /* Returns a copy of the `count` items that has room for `extra` more, and updates `capacity`. */
 void *work_grow(struct work *work, const void *items, uint32_t count, uint32_t *capacity, size_t extra,
                 size_t item_size);
+
+/* Gives an array that has no items yet room for `room` of them. */
+#define ARRAY_START(work, array, room) \
+    ((array).capacity = (room), (array).items = work_alloc(work, (array).capacity, sizeof *(array).items))
 
 /* Makes room for `extra` more items. */
 #define ARRAY_RESERVE(work, array, extra)                                                                             \

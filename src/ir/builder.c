@@ -4,19 +4,26 @@
 #include "ir/eval.h"
 #include "ir/simplify.h"
 
+/* The table is at most half full. */
+static void allocate_table(struct ir_builder *b, unsigned bits)
+{
+    b->table_mask = (1U << bits) - 1;
+    b->table_shift = 64 - bits;
+    b->table = WORK_ZEROED(b->work, uint32_t, b->table_mask + 1);
+    b->reusable.capacity = b->table_mask / 2;
+    b->reusable.items = WORK_NEW(b->work, uint32_t, b->reusable.capacity);
+}
+
 void ir_builder_init(struct ir_builder *b, struct work *work, uint32_t expected)
 {
-    uint32_t table_size = 2U << highest_bit(2 * min_u32(expected, IR_MOST_VALUES) + 16);
-    *b = (struct ir_builder){
-        .work = work,
-        .program = WORK_ZEROED(work, struct ir_program, 1),
-        .table = WORK_ZEROED(work, uint32_t, table_size),
-        .table_mask = table_size - 1,
-    };
-    ARRAY_RESERVE(work, b->reusable, table_size / 2);
-    ARRAY_RESERVE(work, b->program->insns, expected + 16);
-    ARRAY_RESERVE(work, b->program->edges, 1); /* so that an empty range of these two still has an address */
-    ARRAY_RESERVE(work, b->program->phi_sources, 1);
+    expected = min_u32(expected, IR_MOST_VALUES - 16) + 16;
+    struct ir_program *program = WORK_ZEROED(work, struct ir_program, 1);
+    *b = (struct ir_builder){.work = work, .program = program};
+    allocate_table(b, highest_bit(expected) + 2);
+    ARRAY_START(work, program->insns, expected);
+    ARRAY_START(work, program->blocks, expected / 8);
+    ARRAY_START(work, program->edges, expected / 8);
+    ARRAY_START(work, program->phi_sources, expected / 4);
     ir_append(b, &(struct ir_insn){.op = IR_NOP});
     ir_begin_block(b);
 }
@@ -68,103 +75,156 @@ void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources,
     struct ir_insn *insn = ir_insn_of(program, phi);
     insn->arg[0] = program->phi_sources.count;
     insn->arg[1] = count;
+    ARRAY_RESERVE(b->work, program->phi_sources, count);
+    ir_ref *to = ir_phi_sources(program, insn);
+    program->phi_sources.count += count;
     for (uint32_t i = 0; i < count; i++)
-        *ARRAY_PUSH(b->work, program->phi_sources) = sources[i];
+        to[i] = sources[i];
 }
 
-ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn)
+void ir_make_room(struct ir_builder *b)
 {
-    uint32_t value = b->program->insns.count;
-    if (UNLIKELY(value == IR_MOST_VALUES))
+    struct ir_program *program = b->program;
+    if (program->insns.count == IR_MOST_VALUES)
         work_fail(b->work, DXL_ERROR_LIMIT, "the shader has more than %u values once lifted", IR_MOST_VALUES);
-    *ARRAY_PUSH(b->work, b->program->insns) = *insn;
-    return ir_ref_of(value, IR_XYZW, insn->lanes);
+    ARRAY_RESERVE(b->work, program->insns, 1);
+    program->insns.capacity = min_u32(program->insns.capacity, IR_MOST_VALUES);
 }
 
-static uint32_t hash(const struct ir_insn *insn)
+static inline void unpack(struct ir_insn *insn, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
-    uint64_t mixed = (insn->op | (uint64_t)insn->imm << 8) * UINT64_C(0x9e3779b97f4a7c15);
-    mixed += (insn->arg[0] | (uint64_t)insn->arg[1] << 32) * UINT64_C(0xc2b2ae3d27d4eb4f);
-    mixed += (insn->arg[2] | (uint64_t)insn->arg[3] << 32) * UINT64_C(0xd6e8feb86659fd93);
-    return (uint32_t)((mixed ^ mixed >> 32) * UINT64_C(0xff51afd7ed558ccd) >> 32);
+    memcpy(insn, &head, sizeof head);
+    memcpy(&insn->arg[0], &first, sizeof first);
+    memcpy(&insn->arg[2], &second, sizeof second);
+    memcpy(&insn->arg[4], &third, sizeof third);
+}
+
+static inline uint64_t packed_word(const struct ir_insn *insn, size_t index)
+{
+    uint64_t word;
+    memcpy(&word, (const char *)insn + index * sizeof word, sizeof word);
+    return word;
 }
 
 /* The slot that holds an equal instruction, or the empty one where it belongs. */
-static inline uint32_t probe(const struct ir_builder *b, const struct ir_insn *insn)
+static ALWAYS_INLINE uint32_t probe(const struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
+                                    uint64_t third)
 {
-    const struct ir_insn *insns = b->program->insns.items;
-    uint32_t slot = hash(insn) & b->table_mask;
-    while (b->table[slot] && memcmp(&insns[b->table[slot]], insn, sizeof *insn) != 0)
-        slot = (slot + 1) & b->table_mask;
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = (((second + third) * odd + head) * odd + first) * odd;
+    uint32_t slot = (uint32_t)(hash >> b->table_shift);
+    for (; b->table[slot]; slot = (slot + 1) & b->table_mask) {
+        const struct ir_insn *insn = &b->program->insns.items[b->table[slot]];
+        if (packed_word(insn, 1) == first && packed_word(insn, 0) == head && packed_word(insn, 2) == second &&
+            packed_word(insn, 3) == third)
+            break;
+    }
     return slot;
 }
 
 static void grow_table(struct ir_builder *b)
 {
-    const uint32_t *old = b->table;
-    b->table_mask = b->table_mask * 2 + 1;
-    b->table = WORK_ZEROED(b->work, uint32_t, b->table_mask + 1);
+    const uint32_t *table = b->table, *slots = b->reusable.items;
+    allocate_table(b, highest_bit(b->table_mask) + 2);
     for (uint32_t i = 0; i < b->reusable.count; i++) {
-        uint32_t value = old[b->reusable.items[i]];
-        b->reusable.items[i] = probe(b, &b->program->insns.items[value]);
+        uint32_t value = table[slots[i]];
+        b->reusable.items[i] = probe(b, IR_PACKED(&b->program->insns.items[value]));
         b->table[b->reusable.items[i]] = value;
     }
 }
 
-ir_ref ir_reuse(struct ir_builder *b, const struct ir_insn *insn)
+static COLD uint32_t reuse_in_more_room(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
+                                        uint64_t third)
 {
-    uint32_t slot = probe(b, insn);
-    if (b->table[slot])
-        return ir_ref_of(b->table[slot], IR_XYZW, insn->lanes);
-
-    ir_ref ref = ir_append(b, insn);
-    b->table[slot] = ir_value(ref);
-    *ARRAY_PUSH(b->work, b->reusable) = slot;
-    if (UNLIKELY(b->reusable.count > b->table_mask / 2))
+    if (b->reusable.count == b->reusable.capacity)
         grow_table(b);
-    return ref;
+    else
+        ir_make_room(b);
+    return ir_reuse_packed(b, head, first, second, third);
 }
 
-static bool has_only_constants(const struct ir_program *program, const struct ir_insn *insn)
+static ALWAYS_INLINE uint32_t reuse(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
+                                    uint64_t third)
 {
-    for (unsigned i = 0; i < 4 && insn->arg[i]; i++) {
-        if (!ir_is_constant(program, insn->arg[i]))
-            return false;
+    struct ir_program *program = b->program;
+    uint32_t slot = probe(b, head, first, second, third);
+    uint32_t value = b->table[slot];
+    if (!value) {
+        value = program->insns.count;
+        if (UNLIKELY(value == program->insns.capacity || b->reusable.count == b->reusable.capacity))
+            return reuse_in_more_room(b, head, first, second, third);
+        program->insns.count++;
+        b->reusable.items[b->reusable.count++] = slot;
+        b->table[slot] = value;
+        unpack(&program->insns.items[value], head, first, second, third);
     }
-    return true;
+    return value;
 }
 
-/* If every operand repeats one lane, so does the result: gives that lane's instruction, else false. */
-static bool narrow(const struct ir_insn *insn, struct ir_insn *scalar)
+NOINLINE uint32_t ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
-    for (unsigned i = 0; i < 3 && insn->arg[i]; i++) {
-        if (!ir_is_splat(insn->arg[i]))
-            return false;
-    }
-    *scalar = *insn;
-    scalar->lanes = 1;
-    for (unsigned i = 0; i < 3 && insn->arg[i]; i++)
-        scalar->arg[i] = ir_slice(insn->arg[i], 0, 1);
-    return true;
+    return reuse(b, head, first, second, third);
 }
 
-ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn)
+uint32_t ir_word_value(struct ir_builder *b, uint32_t word)
 {
+    const struct ir_insn insn = {.op = IR_CONST, .kind = IR_BITS, .lanes = 1, .arg = {word}};
+    return reuse(b, IR_PACKED(&insn));
+}
+
+/* If every operand repeats one lane, so does the result. */
+static inline bool repeats_one_lane(ir_ref x, ir_ref y, ir_ref z, unsigned lanes)
+{
+    return lanes > 1 && !(((x ^ x >> 2) | (y ^ y >> 2) | (z ^ z >> 2)) & ((1U << 2 * (lanes - 1)) - 1));
+}
+
+static NOINLINE ir_ref build_one_lane(struct ir_builder *b, const struct ir_insn *insn)
+{
+    struct ir_insn scalar = {.op = insn->op, .kind = insn->kind, .lanes = 1, .flags = insn->flags};
+    for (unsigned i = 0; i < 3; i++)
+        scalar.arg[i] = insn->arg[i] ? ir_slice(insn->arg[i], 0, 1) : IR_NONE;
+    return ir_splat(ir_build(b, &scalar), insn->lanes);
+}
+
+static NOINLINE ir_ref fold(struct ir_builder *b, const struct ir_insn *insn)
+{
+    uint32_t words[4];
+    ir_evaluate(b->program, insn, words);
+    return ir_constants(b, words, insn->lanes);
+}
+
+/* An absent operand is the nop. */
+static inline bool is_constant_or_absent(const struct ir_program *program, ir_ref ref)
+{
+    _Static_assert(IR_NOP == 0 && IR_CONST == 1, "one comparison finds both");
+    return ir_insn_of(program, ref)->op <= IR_CONST;
+}
+
+static NOINLINE ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
+{
+    const struct ir_program *program = b->program;
+    const ir_ref *arg = insn->arg;
     unsigned traits = ir_ops[insn->op].traits;
-    struct ir_insn scalar;
-    if (traits & IR_LANEWISE && insn->lanes > 1 && narrow(insn, &scalar))
-        return ir_splat(ir_build(b, &scalar), insn->lanes);
+    if (traits & IR_LANEWISE && repeats_one_lane(arg[0], arg[1], arg[2], insn->lanes))
+        return build_one_lane(b, insn);
     if (!(traits & IR_PURE))
         return ir_append(b, insn);
-    if (!(traits & IR_FOLDS))
-        return ir_reuse(b, insn);
-    if (has_only_constants(b->program, insn)) {
-        uint32_t words[4];
-        ir_evaluate(b->program, insn, words);
-        return ir_constants(b, words, insn->lanes);
-    }
-    ir_ref simpler = ir_simplify(b, insn);
-    return simpler ? simpler : ir_reuse(b, insn);
+    if (traits & IR_FOLDS && is_constant_or_absent(program, arg[0]) && is_constant_or_absent(program, arg[1]) &&
+        is_constant_or_absent(program, arg[2]) && is_constant_or_absent(program, arg[3]))
+        return fold(b, insn);
+    ir_ref simpler = ir_rules[insn->op] ? ir_rules[insn->op](b, insn) : IR_NONE;
+    if (simpler)
+        return simpler;
+    uint32_t value =
+        ir_reuse_packed(b, packed_word(insn, 0), packed_word(insn, 1), packed_word(insn, 2), packed_word(insn, 3));
+    return ir_ref_of(value, IR_XYZW, insn->lanes);
+}
+
+ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
+{
+    struct ir_insn insn;
+    unpack(&insn, head, first, second, third);
+    return build(b, &insn);
 }
 
 ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when)
@@ -180,28 +240,26 @@ ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when
 ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w)
 {
     const struct ir_op_info *info = &ir_ops[op];
-    unsigned lanes = info->kind == IR_F64 ? 2 : op == IR_DOT || info->operands[0] == 'd' ? 1 : ir_width(x);
-    unsigned flags = b->precise && info->traits & IR_ROUNDS ? IR_PRECISE : 0;
-    return ir_build(
-        b, &(struct ir_insn){.op = op, .kind = info->kind, .lanes = lanes, .flags = flags, .arg = {x, y, z, w}});
+    unsigned lanes = info->lanes ? info->lanes : ir_width(x);
+    unsigned flags = b->precise & !!(info->traits & IR_ROUNDS) ? IR_PRECISE : 0;
+    const struct ir_insn insn = {.op = op, .kind = info->kind, .lanes = lanes, .flags = flags, .arg = {x, y, z, w}};
+
+    /* Most instructions are of no interest to any rule, which a glance at their operands shows. */
+    unsigned first = ir_insn_of(b->program, x)->op, second = ir_insn_of(b->program, y)->op;
+    bool plain = op == IR_FADD ? first != IR_FNEG && second != IR_FNEG : info->traits & IR_PURE && !ir_rules[op];
+    if (plain && (first | second) > IR_CONST && !repeats_one_lane(x, y, z, lanes))
+        return ir_reuse(b, &insn);
+    return ir_build(b, &insn);
 }
 
 ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width)
 {
-    struct ir_insn insn = {.op = IR_CONST, .kind = IR_BITS, .lanes = 1, .arg = {words[0]}};
-    bool same = true;
-    for (unsigned i = 1; i < width; i++)
-        same = same && words[i] == words[0];
-    if (same)
-        return ir_splat(ir_reuse(b, &insn), width);
-    for (; insn.lanes < width; insn.lanes++)
-        insn.arg[insn.lanes] = words[insn.lanes];
-    return ir_reuse(b, &insn);
-}
-
-ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned width)
-{
-    return ir_splat(ir_reuse(b, &(struct ir_insn){.op = IR_CONST, .kind = IR_BITS, .lanes = 1, .arg = {word}}), width);
+    uint32_t x = words[0], y = words[width > 1], z = words[width > 2 ? 2 : 0], w = words[width > 3 ? 3 : 0];
+    if (x == y && x == z && x == w)
+        return ir_constant(b, x, width);
+    return ir_reuse(
+        b, &(struct ir_insn){
+               .op = IR_CONST, .kind = IR_BITS, .lanes = width, .arg = {x, y, width > 2 ? z : 0, width > 3 ? w : 0}});
 }
 
 bool ir_fits_bool(const struct ir_program *program, ir_ref ref)

@@ -15,6 +15,7 @@ struct ir_builder {
     /* The values that may be reused: an open-addressed table, and its slots in the order in which they were filled. */
     uint32_t *table;
     uint32_t table_mask;
+    uint8_t table_shift; /* leaves as many of a hash's high bits as a slot has */
     ARRAY_OF(uint32_t) reusable;
 };
 
@@ -46,14 +47,54 @@ void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources,
 
 /* ---- Values ---- */
 
+void ir_make_room(struct ir_builder *b);
+
 /* Adds the instruction as it is. */
-ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn);
+static inline ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn)
+{
+    struct ir_program *program = b->program;
+    if (UNLIKELY(program->insns.count == program->insns.capacity))
+        ir_make_room(b);
+    uint32_t value = program->insns.count++;
+    program->insns.items[value] = *insn;
+    return ir_ref_of(value, IR_XYZW, insn->lanes);
+}
+
+/* An instruction is hashed and compared as four words. Callers pack them in registers, since a processor stalls on a
+ * wide load of what was just stored field by field. */
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define IR_PLACED(field, offset) ((uint64_t)(field) << 8 * (8 - (offset) - sizeof(field)))
+#else
+#define IR_PLACED(field, offset) ((uint64_t)(field) << 8 * (offset))
+#endif
+
+static inline uint64_t ir_packed_head(const struct ir_insn *insn)
+{
+    return IR_PLACED(insn->op, 0) | IR_PLACED(insn->kind, 1) | IR_PLACED(insn->lanes, 2) | IR_PLACED(insn->flags, 3) |
+           IR_PLACED(insn->imm, 4) | IR_PLACED(insn->read, 6) | IR_PLACED(insn->wanted, 7);
+}
+
+static inline uint64_t ir_packed_pair(const struct ir_insn *insn, unsigned first)
+{
+    return IR_PLACED(insn->arg[first], 0) | IR_PLACED(insn->arg[first + 1], 4);
+}
+
+#define IR_PACKED(insn) ir_packed_head(insn), ir_packed_pair(insn, 0), ir_packed_pair(insn, 2), ir_packed_pair(insn, 4)
+
+uint32_t ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);
+ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);
 
 /* Adds the instruction, or gives an equal one from before. It is not folded. */
-ir_ref ir_reuse(struct ir_builder *b, const struct ir_insn *insn);
+static inline ir_ref ir_reuse(struct ir_builder *b, const struct ir_insn *insn)
+{
+    return ir_ref_of(ir_reuse_packed(b, IR_PACKED(insn)), IR_XYZW, insn->lanes);
+}
 
 /* Adds any instruction but a phi, with all that its traits allow. */
-ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn);
+static inline ir_ref ir_build(struct ir_builder *b, const struct ir_insn *insn)
+{
+    return ir_build_packed(b, IR_PACKED(insn));
+}
 
 /* Adds an instruction whose last operand is `when`, which here may also be constant. */
 ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when);
@@ -78,8 +119,14 @@ static inline ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, i
 
 ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width);
 
+/* The value that holds one word. */
+uint32_t ir_word_value(struct ir_builder *b, uint32_t word);
+
 /* One word in each of `width` lanes. */
-ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned width);
+static inline ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned width)
+{
+    return ir_ref_of(ir_word_value(b, word), 0, width);
+}
 
 /* `x op word`, in every lane. */
 static inline ir_ref ir_with(struct ir_builder *b, enum ir_op op, ir_ref x, uint32_t word)

@@ -69,6 +69,13 @@ static uint32_t (*const lane_rules[IR_OP_COUNT])(uint32_t, uint32_t, uint32_t, u
 
 void ir_evaluate(const struct ir_program *program, const struct ir_insn *insn, uint32_t result[4])
 {
+    if (insn->lanes == 1 && lane_rules[insn->op]) { /* an absent operand reads the nop's 0 */
+        const ir_ref *arg = insn->arg;
+        result[0] = lane_rules[insn->op](ir_constant_word(program, arg[0], 0), ir_constant_word(program, arg[1], 0),
+                                         ir_constant_word(program, arg[2], 0), ir_constant_word(program, arg[3], 0));
+        return;
+    }
+
     uint32_t in[4][4] = {{0}};
     unsigned widths[4];
     for (unsigned i = 0; i < 4; i++) {

@@ -136,7 +136,7 @@ static void settle_access(const struct sweep *sweep, struct ir_insn *insn)
     record_access(sweep, handle, access, traffic);
 }
 
-static void settle(const struct sweep *sweep, struct ir_insn *insn)
+static NOINLINE void settle(const struct sweep *sweep, struct ir_insn *insn)
 {
     struct ir_program *program = sweep->program;
     struct ir_varying *varyings = program->interface.varyings.items;
@@ -169,9 +169,7 @@ static void settle(const struct sweep *sweep, struct ir_insn *insn)
         program->has_barrier = true;
         break;
     default:
-        if (ir_ops[insn->op].kind == IR_INT)
-            insn->kind = integer_kind(program, insn);
-        else if (ir_ops[insn->op].operands[0] == 'h')
+        if (ir_ops[insn->op].operands[0] == 'h')
             settle_access(sweep, insn);
     }
 }
@@ -213,14 +211,18 @@ void ir_finish(struct work *work, struct ir_program *program)
     };
     sweep.array_traffic = sweep.resource_traffic + program->interface.resources.count;
     unsigned traits = 0;
-    for (uint32_t i = 1; i < program->insns.count; i++) {
-        struct ir_insn *insn = &program->insns.items[i];
+    struct ir_insn *end = program->insns.items + program->insns.count;
+    for (struct ir_insn *insn = program->insns.items + 1; insn < end; insn++) {
         if (!insn->wanted) {
             *insn = (struct ir_insn){.op = IR_NOP};
             continue;
         }
-        settle(&sweep, insn);
-        traits |= ir_ops[insn->op].traits;
+        const struct ir_op_info *info = &ir_ops[insn->op];
+        if (info->kind == IR_INT)
+            insn->kind = integer_kind(program, insn);
+        else if (info->traits & IR_FOLDS ? info->kind == IR_BITS : insn->op != IR_CONST)
+            settle(&sweep, insn);
+        traits |= info->traits;
         insn->wanted = 0;
     }
     program->traits = traits;

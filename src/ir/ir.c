@@ -1,8 +1,11 @@
 /* The tables and queries of the IR. */
 #include "ir/ir.h"
 
+#define LANES(op, kind) ((kind) == IR_F64 ? 2 : (op) == IR_DOT || ((op) >= IR_DNEG && (op) <= IR_UTOD))
+
 const struct ir_op_info ir_ops[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, ...) {operands, sizeof(operands) - 1, IR_##kind, traits, text},
+#define X(name, text, kind, operands, traits, ...) \
+    {operands, sizeof(operands) - 1, IR_##kind, traits, LANES(IR_##name, IR_##kind), text},
     IR_OPS(X)
 #undef X
 };

@@ -6,6 +6,7 @@
 #ifndef IR_IR_H
 #define IR_IR_H
 
+#include "base/lanes.h"
 #include "ir/interface.h"
 #include "ir/ops.h"
 
@@ -61,19 +62,15 @@ static inline bool ir_is_splat(ir_ref ref)
 /* `ref` with its positions picked as the lanes of `picks` say, and so as wide as that. */
 static inline ir_ref ir_swizzle(ir_ref ref, ir_ref picks)
 {
-    unsigned swizzle = 0;
-    for (unsigned i = 0; i < 4; i++)
-        swizzle |= ir_lane(ref, ir_lane(picks, i)) << 2 * i;
+    unsigned swizzle = ir_lane(ref, ir_lane(picks, 0)) | ir_lane(ref, ir_lane(picks, 1)) << 2 |
+                       ir_lane(ref, ir_lane(picks, 2)) << 4 | ir_lane(ref, ir_lane(picks, 3)) << 6;
     return ir_ref_of(ir_value(ref), swizzle, ir_width(picks));
 }
 
 /* The lanes of the value that the operand names, as a mask. */
 static inline unsigned ir_lane_mask(ir_ref ref)
 {
-    unsigned mask = 0;
-    for (unsigned rest = ref & 0x1ff; rest > 1; rest >>= 2)
-        mask |= 1U << (rest & 3);
-    return mask;
+    return swizzle_lanes[ref & 0x1ff];
 }
 
 /* ---- Instructions ---- */
@@ -103,6 +100,7 @@ struct ir_op_info {
     uint8_t operand_count; /* the optional ones included */
     uint8_t kind;
     uint8_t traits;
+    uint8_t lanes; /* of a computed result; 0 if it is as wide as the first operand */
     const char *name;
 };
 extern const struct ir_op_info ir_ops[IR_OP_COUNT];

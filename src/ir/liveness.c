@@ -27,14 +27,23 @@ static const struct {
     ['x' % 32] = {0, IR_WANT_ANY}, ['n' % 32] = {IR_WANT_BITS, IR_WANT_I32 | IR_WANT_U32},
 };
 
+/* For an operand that the sweep has yet to reach. */
+static inline void mark_ahead(struct ir_insn *insns, ir_ref ref, unsigned wanted)
+{
+    insns[ir_value(ref)].wanted |= wanted | IR_WANT_LIVE;
+    insns[ir_value(ref)].read |= ir_lane_mask(ref);
+}
+
 static inline void mark(struct sweep *sweep, ir_ref ref, unsigned wanted)
 {
-    struct ir_insn *insn = ir_insn_of(sweep->program, ref);
-    wanted |= IR_WANT_LIVE;
-    if (UNLIKELY(ir_value(ref) >= sweep->cursor) && wanted & ~insn->wanted)
+    if (ir_value(ref) >= sweep->cursor && (wanted | IR_WANT_LIVE) & ~ir_insn_of(sweep->program, ref)->wanted)
         *ARRAY_PUSH(sweep->work, sweep->again) = ir_value(ref);
-    insn->wanted |= wanted;
-    insn->read |= ir_lane_mask(ref);
+    mark_ahead(sweep->program->insns.items, ref, wanted);
+}
+
+static inline unsigned want_of(const struct ir_insn *insn, unsigned char letter)
+{
+    return letters[letter % 32].wanted | (insn->wanted & letters[letter % 32].passed);
 }
 
 static struct array_uses *array_uses_of(const struct sweep *sweep, const struct ir_insn *access)
@@ -63,11 +72,9 @@ static void visit(struct sweep *sweep, const struct ir_insn *insn)
 {
     const struct ir_op_info *info = &ir_ops[insn->op];
     for (unsigned i = 0; i < info->operand_count; i++) {
-        unsigned letter = (unsigned char)info->operands[i] % 32;
-        if (!insn->arg[i])
-            continue;
-        unsigned wanted = letters[letter].wanted | (insn->wanted & letters[letter].passed);
-        mark(sweep, insn->arg[i], letter == 'm' % 32 ? want_written(sweep, insn, i) : wanted);
+        unsigned char letter = info->operands[i];
+        if (insn->arg[i])
+            mark(sweep, insn->arg[i], letter % 32 == 'm' % 32 ? want_written(sweep, insn, i) : want_of(insn, letter));
     }
 
     if (insn->op == IR_PHI) {
@@ -82,7 +89,21 @@ static void visit(struct sweep *sweep, const struct ir_insn *insn)
     }
 }
 
-static void visit_again(struct sweep *sweep)
+/* The same for the bulk of the instructions, when the sweep comes to them. An absent operand marks the first nop. */
+static inline void visit_computed(struct ir_insn *insns, const struct ir_insn *insn, const struct ir_op_info *info)
+{
+    ir_ref x = insn->arg[0], y = insn->arg[1], z = insn->arg[2], w = insn->arg[3];
+    unsigned first = want_of(insn, info->operands[0]), second = want_of(insn, info->operands[1]);
+    mark_ahead(insns, x, first);
+    mark_ahead(insns, y, second);
+    if (z) {
+        unsigned rest = want_of(insn, info->operands[2]);
+        mark_ahead(insns, z, rest);
+        mark_ahead(insns, w, rest);
+    }
+}
+
+static inline void visit_again(struct sweep *sweep)
 {
     while (sweep->again.count)
         visit(sweep, &sweep->program->insns.items[sweep->again.items[--sweep->again.count]]);
@@ -98,15 +119,23 @@ void ir_find_uses(struct work *work, struct ir_program *program)
             mark(&sweep, block->condition, block->exit == IR_EXIT_SWITCH ? IR_WANT_U32 : 0);
     }
 
-    while (--sweep.cursor) {
-        struct ir_insn *insn = &program->insns.items[sweep.cursor];
-        if (ir_ops[insn->op].traits & IR_EFFECT)
+    struct ir_insn *insns = program->insns.items;
+    for (struct ir_insn *insn = insns + program->insns.count - 1; insn > insns; insn--) {
+        const struct ir_op_info *info = &ir_ops[insn->op];
+        if (info->traits & IR_EFFECT)
             insn->wanted |= IR_WANT_LIVE;
-        if (insn->wanted) {
-            visit(&sweep, insn);
-            visit_again(&sweep);
+        else if (!insn->wanted || insn->op == IR_CONST)
+            continue;
+        if (info->traits & IR_FOLDS) {
+            visit_computed(insns, insn, info);
+            continue;
         }
+        sweep.cursor = (uint32_t)(insn - insns);
+        visit(&sweep, insn);
+        visit_again(&sweep);
     }
+    sweep.cursor = 0;
+    insns[0] = (struct ir_insn){.op = IR_NOP};
 
     /* A store may have been told "floats only" by mistake. Bits are right for any. */
     for (uint32_t i = 0; sweep.late_load && i < program->insns.count; i++) {

@@ -5,12 +5,12 @@
 #include "ir/simplify.h"
 
 /* Whether every lane of `ref` is the same constant, which goes to `word`. */
-static bool is_uniform(const struct ir_program *program, ir_ref ref, uint32_t *word)
+static inline bool is_uniform(const struct ir_program *program, ir_ref ref, uint32_t *word)
 {
     if (!ir_is_constant(program, ref))
         return false;
     *word = ir_constant_word(program, ref, 0);
-    for (unsigned i = 1; i < ir_width(ref); i++) {
+    for (unsigned i = 1; ir_insn_of(program, ref)->lanes > 1 && i < ir_width(ref); i++) {
         if (ir_constant_word(program, ref, i) != *word)
             return false;
     }
@@ -24,14 +24,15 @@ static bool is_word(const struct ir_program *program, ir_ref ref, uint32_t word)
 }
 
 /* If the lanewise operation `op` made `ref`, its operand as seen through the swizzle of `ref`; else IR_NONE. */
-static ir_ref operand_of(const struct ir_program *program, ir_ref ref, enum ir_op op, unsigned operand)
+static inline ir_ref operand_of(const struct ir_program *program, ir_ref ref, enum ir_op op, unsigned operand)
 {
     const struct ir_insn *insn = ir_insn_of(program, ref);
     return insn->op == op ? ir_swizzle(insn->arg[operand], ref) : IR_NONE;
 }
 
 /* a + -b is a - b. */
-static ir_ref simplify_sum(struct ir_builder *b, const struct ir_insn *sum, enum ir_op negate, enum ir_op subtract)
+static inline ir_ref simplify_sum(struct ir_builder *b, const struct ir_insn *sum, enum ir_op negate,
+                                  enum ir_op subtract)
 {
     for (unsigned i = 0; i < 2; i++) {
         ir_ref negated = operand_of(b->program, sum->arg[!i], negate, 0);
@@ -48,21 +49,19 @@ static ir_ref simplify_sum(struct ir_builder *b, const struct ir_insn *sum, enum
 
 /* The constants that leave the other operand as it is, and that decide the result alone. */
 static const struct identity {
-    bool known, commutes, has_decisive;
+    bool commutes, has_decisive;
     uint32_t neutral, decisive;
 } identities[IR_OP_COUNT] = {
-    [IR_LAND] = {true, true, true, ~0U, 0}, [IR_LOR] = {true, true, true, 0, ~0U},
-    [IR_LXOR] = {true, true, false, 0, 0},  [IR_AND] = {true, true, true, ~0U, 0},
-    [IR_OR] = {true, true, true, 0, ~0U},   [IR_XOR] = {true, true, false, 0, 0},
-    [IR_IADD] = {true, true, false, 0, 0},  [IR_ISUB] = {true, false, false, 0, 0},
-    [IR_IMUL] = {true, true, true, 1, 0},   [IR_UDIV] = {true, false, false, 1, 0},
-    [IR_UMIN] = {true, true, true, ~0U, 0}, [IR_UMAX] = {true, true, true, 0, ~0U},
-    [IR_SHL] = {true, false, false, 0, 0},  [IR_ISHR] = {true, false, false, 0, 0},
-    [IR_USHR] = {true, false, false, 0, 0},
+    [IR_LAND] = {true, true, ~0U, 0}, [IR_LOR] = {true, true, 0, ~0U},  [IR_LXOR] = {true, false, 0, 0},
+    [IR_AND] = {true, true, ~0U, 0},  [IR_OR] = {true, true, 0, ~0U},   [IR_XOR] = {true, false, 0, 0},
+    [IR_IADD] = {true, false, 0, 0},  [IR_ISUB] = {false, false, 0, 0}, [IR_IMUL] = {true, true, 1, 0},
+    [IR_UDIV] = {false, false, 1, 0}, [IR_UMIN] = {true, true, ~0U, 0}, [IR_UMAX] = {true, true, 0, ~0U},
+    [IR_SHL] = {false, false, 0, 0},  [IR_ISHR] = {false, false, 0, 0}, [IR_USHR] = {false, false, 0, 0},
 };
 
-static ir_ref apply_identity(const struct ir_program *program, const struct ir_insn *insn)
+static inline ir_ref apply_identity(struct ir_builder *b, const struct ir_insn *insn)
 {
+    const struct ir_program *program = b->program;
     const struct identity *identity = &identities[insn->op];
     for (unsigned i = !identity->commutes; i < 2; i++) {
         uint32_t word;
@@ -80,8 +79,10 @@ static ir_ref apply_identity(const struct ir_program *program, const struct ir_i
 static ir_ref simplify_guard(struct ir_builder *b, const struct ir_insn *insn)
 {
     const struct ir_program *program = b->program;
-    ir_ref x = insn->arg[0];
+    ir_ref x = insn->arg[0], same = insn->op == IR_ULT ? IR_NONE : apply_identity(b, insn);
     uint32_t word;
+    if (same)
+        return same;
     if (!is_uniform(program, insn->arg[1], &word))
         return IR_NONE;
     switch (insn->op) {
@@ -99,12 +100,13 @@ static ir_ref simplify_guard(struct ir_builder *b, const struct ir_insn *insn)
     }
 }
 
-static ir_ref simplify_not(struct ir_builder *b, ir_ref x)
+static ir_ref simplify_not(struct ir_builder *b, const struct ir_insn *insn)
 {
     static const uint8_t opposites[IR_OP_COUNT] = {
         [IR_FEQ] = IR_FNE, [IR_FNE] = IR_FEQ, [IR_IEQ] = IR_INE, [IR_INE] = IR_IEQ,
         [IR_ILT] = IR_IGE, [IR_IGE] = IR_ILT, [IR_ULT] = IR_UGE, [IR_UGE] = IR_ULT,
     };
+    ir_ref x = insn->arg[0];
     enum ir_op op = ir_insn_of(b->program, x)->op;
     if (opposites[op])
         return ir_binary(b, opposites[op], operand_of(b->program, x, op, 0), operand_of(b->program, x, op, 1));
@@ -150,35 +152,32 @@ static ir_ref simplify_select(struct ir_builder *b, const struct ir_insn *insn)
     return IR_NONE;
 }
 
-ir_ref ir_simplify(struct ir_builder *b, const struct ir_insn *insn)
+static ir_ref simplify_float_sum(struct ir_builder *b, const struct ir_insn *insn)
 {
-    if (identities[insn->op].known) {
-        ir_ref operand = apply_identity(b->program, insn);
-        if (operand)
-            return operand;
-    }
-    switch (insn->op) {
-    case IR_FADD:
-        return simplify_sum(b, insn, IR_FNEG, IR_FSUB);
-    case IR_IADD:
-        return simplify_sum(b, insn, IR_INEG, IR_ISUB);
-    case IR_FNEG:
-    case IR_INEG:
-    case IR_NOT:
-        return operand_of(b->program, insn->arg[0], insn->op, 0);
-    case IR_LNOT:
-        return simplify_not(b, insn->arg[0]);
-    case IR_IEQ:
-    case IR_INE:
-        return simplify_equality(b, insn);
-    case IR_AND:
-    case IR_UMIN:
-    case IR_ULT:
-    case IR_USHR:
-        return simplify_guard(b, insn);
-    case IR_SELECT:
-        return simplify_select(b, insn);
-    default:
-        return IR_NONE;
-    }
+    return simplify_sum(b, insn, IR_FNEG, IR_FSUB);
 }
+
+static ir_ref simplify_integer_sum(struct ir_builder *b, const struct ir_insn *insn)
+{
+    ir_ref same = apply_identity(b, insn);
+    return same ? same : simplify_sum(b, insn, IR_INEG, IR_ISUB);
+}
+
+/* An operation that is its own inverse. */
+static ir_ref undo(struct ir_builder *b, const struct ir_insn *insn)
+{
+    return operand_of(b->program, insn->arg[0], insn->op, 0);
+}
+
+/* clang-format off */
+ir_rule *const ir_rules[IR_OP_COUNT] = {
+    [IR_FADD] = simplify_float_sum, [IR_IADD] = simplify_integer_sum, [IR_SELECT] = simplify_select,
+    [IR_FNEG] = undo,               [IR_INEG] = undo,                 [IR_NOT] = undo,
+    [IR_IEQ] = simplify_equality,   [IR_INE] = simplify_equality,     [IR_LNOT] = simplify_not,
+    [IR_AND] = simplify_guard,      [IR_UMIN] = simplify_guard,       [IR_ULT] = simplify_guard,
+    [IR_USHR] = simplify_guard,     [IR_SHL] = apply_identity,        [IR_ISHR] = apply_identity,
+    [IR_LAND] = apply_identity,     [IR_LOR] = apply_identity,        [IR_LXOR] = apply_identity,
+    [IR_OR] = apply_identity,       [IR_XOR] = apply_identity,        [IR_UMAX] = apply_identity,
+    [IR_ISUB] = apply_identity,     [IR_IMUL] = apply_identity,       [IR_UDIV] = apply_identity,
+};
+/* clang-format on */

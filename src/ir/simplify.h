@@ -5,6 +5,9 @@
 #include "ir/builder.h"
 
 /* Something simpler with the same bits as `insn`, which has an operand that is not constant; or IR_NONE. */
-ir_ref ir_simplify(struct ir_builder *b, const struct ir_insn *insn);
+typedef ir_ref ir_rule(struct ir_builder *b, const struct ir_insn *insn);
+
+/* NULL for an operation without one. */
+extern ir_rule *const ir_rules[IR_OP_COUNT];
 
 #endif
