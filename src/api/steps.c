@@ -13,7 +13,7 @@
 
 bool api_is_ir_text(dxl_bytes input)
 {
-    return input.data && ir_is_text(input.data, input.size);
+    return input.data && !(input.size >= 4 && load_u32(input.data) == DXBC_MAGIC) && ir_is_text(input.data, input.size);
 }
 
 void api_read_container(struct work *work, dxl_bytes input, const dxl_options *options,

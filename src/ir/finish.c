@@ -12,11 +12,11 @@ struct sweep {
     uint8_t *resource_traffic, *array_traffic;
 };
 
-/* Zero or a normal number: what every target can write as a literal and keeps as it is. */
+/* Positive zero or a normal number: what every target can write as a literal and keeps as it is. */
 static bool is_plain_float(uint32_t word)
 {
     uint32_t exponent = word >> 23 & 0xff;
-    return exponent ? exponent != 0xff : !(word << 1);
+    return exponent ? exponent != 0xff : !word;
 }
 
 static bool are_plain_floats(const struct ir_program *program, ir_ref constant)

@@ -5,15 +5,19 @@ struct lift_lanes *lift_save(struct lifter *l, const struct lift_extent *extent)
 {
     lift_spend(l, extent->write_count);
     struct lift_lanes *saved = WORK_NEW(l->work, struct lift_lanes, extent->write_count);
-    for (uint32_t i = 0; i < extent->write_count; i++)
-        saved[i] = l->registers.items[extent->writes[i].slot];
+    const struct lift_lanes *registers = l->registers.items;
+    const struct lift_write *writes = extent->writes;
+    for (uint32_t i = 0, count = extent->write_count; i < count; i++)
+        saved[i] = registers[writes[i].slot];
     return saved;
 }
 
 void lift_restore(struct lifter *l, const struct lift_extent *extent, const struct lift_lanes *saved)
 {
-    for (uint32_t i = 0; i < extent->write_count; i++)
-        l->registers.items[extent->writes[i].slot] = saved[i];
+    struct lift_lanes *registers = l->registers.items;
+    const struct lift_write *writes = extent->writes;
+    for (uint32_t i = 0, count = extent->write_count; i < count; i++)
+        registers[writes[i].slot] = saved[i];
 }
 
 void lift_add_way(struct lifter *l, struct lift_join *join, uint32_t edge, struct lift_lanes *registers)
@@ -39,19 +43,33 @@ struct comparison {
 
 static struct comparison compare(const struct lifter *l, const struct lift_join *join, uint32_t write)
 {
+    const struct lift_way *ways = join->ways.items, *end = ways + join->ways.count;
+    const ir_ref *first = ways->registers[write].at;
+    unsigned changed = 0;
+    for (const struct lift_way *way = ways + 1; way < end; way++) {
+        const ir_ref *at = way->registers[write].at;
+        changed |= (at[0] != first[0]) | (at[1] != first[1]) << 1 | (at[2] != first[2]) << 2 | (at[3] != first[3]) << 3;
+    }
+
     struct comparison found = {0};
-    for (unsigned left = lift_written_lanes(join->extent->writes[write]); left; left &= left - 1) {
-        unsigned lane = lowest_bit(left);
-        ir_ref first = join->ways.items[0].registers[write].at[lane];
-        bool differ = false, all_fit = true, any_bool = false;
-        for (uint32_t i = 0; i < join->ways.count; i++) {
-            ir_ref source = join->ways.items[i].registers[write].at[lane];
-            differ = differ || !ir_same_lane(l->program, first, source);
+    for (changed &= lift_written_lanes(join->extent->writes[write]); changed; changed &= changed - 1) {
+        unsigned lane = lowest_bit(changed);
+        bool any_bool = false;
+        for (const struct lift_way *way = ways; way < end; way++)
+            any_bool |= ir_is_bool(l->program, way->registers[write].at[lane]);
+        if (!any_bool && !ir_is_constant(l->program, first[lane])) {
+            found.differ |= 1U << lane;
+            continue;
+        }
+
+        bool differ = false, all_fit = any_bool;
+        for (const struct lift_way *way = ways; way < end; way++) {
+            ir_ref source = way->registers[write].at[lane];
+            differ = differ || !ir_same_lane(l->program, first[lane], source);
             all_fit = all_fit && (!source || ir_fits_bool(l->program, source));
-            any_bool = any_bool || ir_is_bool(l->program, source);
         }
         found.differ |= differ << lane;
-        found.boolean |= (all_fit && any_bool) << lane;
+        found.boolean |= all_fit << lane;
         found.mixed |= (differ && any_bool && !all_fit) << lane;
     }
     return found;
@@ -96,9 +114,10 @@ static unsigned agreeing_lanes(const struct lifter *l, const struct lift_join *j
     unsigned first = lowest_bit(candidates);
     for (uint32_t i = 0; i < join->ways.count && candidates != 1U << first; i++) {
         const ir_ref *lanes = join->ways.items[i].registers[write].at;
-        for (unsigned lane = first + 1; lane < 4; lane++) {
-            if (origin(l->program, lanes[lane]) != origin(l->program, lanes[first]))
-                candidates &= ~(1U << lane);
+        uint32_t wanted = origin(l->program, lanes[first]);
+        for (unsigned left = candidates & (candidates - 1); left; left &= left - 1) {
+            if (origin(l->program, lanes[lowest_bit(left)]) != wanted)
+                candidates &= ~(1U << lowest_bit(left));
         }
     }
     return candidates;

@@ -27,35 +27,44 @@ struct lift_scan {
 /* Stands for the extent of a routine while that is being scanned. */
 static const struct lift_extent unfinished;
 
-static uint16_t regroup(unsigned groups, unsigned mask)
+/* All four bits of the nibble of each lane in `mask`. */
+static inline unsigned nibbles_of(unsigned mask)
 {
-    unsigned own_nibbles = ((mask & 1) | (mask & 2) << 3 | (mask & 4) << 6 | (mask & 8) << 9) * 15;
-    unsigned in_each = mask * 0x1111;
-    return (uint16_t)((groups & ~own_nibbles & ~in_each) | (own_nibbles & in_each));
+    return (mask * 0x249 & 0x1111) * 15;
 }
 
-static void add_write(struct lifter *l, struct lift_scan *scan, uint32_t slot, unsigned mask)
+static COLD void add_places(struct lifter *l, struct lift_scan *scan, uint32_t slot)
 {
     while (scan->places.count <= slot)
         *ARRAY_PUSH(l->work, scan->places) = NOWHERE;
+}
+
+/* `groups` divides the lanes of `mask`. They leave whatever groups they were in. */
+static ALWAYS_INLINE void add_groups(struct lifter *l, struct lift_scan *scan, uint32_t slot, unsigned mask,
+                                     unsigned groups)
+{
+    if (UNLIKELY(slot >= scan->places.count))
+        add_places(l, scan, slot);
     uint32_t *place = &scan->places.items[slot];
     if (*place < ARRAY_LAST(scan->open).first_write) {
-        *ARRAY_PUSH(l->work, scan->pending) = (struct pending){{(uint16_t)slot, 0}, *place};
+        *ARRAY_PUSH(l->work, scan->pending) = (struct pending){{(uint16_t)slot, (uint16_t)groups}, *place};
         *place = scan->pending.count - 1;
+        return;
     }
     struct lift_write *write = &scan->pending.items[*place].write;
-    write->groups = regroup(write->groups, mask);
+    write->groups = (uint16_t)((write->groups & ~(nibbles_of(mask) | mask * 0x1111)) | groups);
+}
+
+static inline void add_write(struct lifter *l, struct lift_scan *scan, uint32_t slot, unsigned mask)
+{
+    add_groups(l, scan, slot, mask, nibbles_of(mask) & mask * 0x1111);
 }
 
 static void add_extent(struct lifter *l, struct lift_scan *scan, const struct lift_extent *extent)
 {
     lift_spend(l, extent->write_count / 2);
-    for (uint32_t i = 0; i < extent->write_count; i++) {
-        for (unsigned left = lift_written_lanes(extent->writes[i]), group; left; left &= ~group) {
-            group = extent->writes[i].groups >> 4 * lowest_bit(left) & 15;
-            add_write(l, scan, extent->writes[i].slot, group);
-        }
-    }
+    for (const struct lift_write *write = extent->writes; write < extent->writes + extent->write_count; write++)
+        add_groups(l, scan, write->slot, lift_written_lanes(*write), write->groups);
 }
 
 static void add_destination(struct lifter *l, struct lift_scan *scan, const struct dxbc_operand *operand)
@@ -70,6 +79,12 @@ static void add_destination(struct lifter *l, struct lift_scan *scan, const stru
     } else if (lift_extra_lane(operand->type) >= 0) {
         add_write(l, scan, LIFT_EXTRAS, 1U << lift_extra_lane(operand->type));
     }
+}
+
+static inline bool lift_is_plain_temp(const struct lifter *l, const struct dxbc_operand *operand)
+{
+    return operand->type == DXBC_OPERAND_TEMP && operand->index[0] < l->registers.count - LIFT_TEMPS &&
+           !operand->relative;
 }
 
 static void open_extent(struct lifter *l, struct lift_scan *scan, uint32_t instruction)
@@ -134,7 +149,7 @@ static void expect_opener(struct lifter *l, const struct lift_scan *scan, enum d
         LIFT_MALFORMED(l, "the innermost open construct is no `%s`", dxbc_opcodes[opener].name);
 }
 
-static void scan_instruction(struct lifter *l, struct lift_scan *scan, uint32_t index)
+static NOINLINE void scan_instruction(struct lifter *l, struct lift_scan *scan, uint32_t index)
 {
     const struct dxbc_instruction *insn = &l->code.instructions[index];
     dxbc_set_place(l->work, insn);
@@ -190,8 +205,16 @@ static void scan_from(struct lifter *l, struct lift_scan *scan, uint32_t first)
         scan_instruction(l, scan, first);
 
     uint32_t index = first + 1;
-    while (scan->open.count > outside && index < l->code.count && !lift_ends_routine(&l->code.instructions[index]))
-        scan_instruction(l, scan, index++);
+    for (; scan->open.count > outside && index < l->code.count; index++) {
+        const struct dxbc_instruction *insn = &l->code.instructions[index];
+        if (insn->destination_count == 1 && !dxbc_has_trait(insn, DXBC_TRAIT_DECLARATION) &&
+            lift_is_plain_temp(l, insn->operands))
+            add_write(l, scan, LIFT_TEMPS + insn->operands[0].index[0], insn->operands[0].mask);
+        else if (lift_ends_routine(insn))
+            break;
+        else
+            scan_instruction(l, scan, index);
+    }
     if (scan->open.count > outside + routine) {
         dxbc_set_place(l->work, &l->code.instructions[ARRAY_LAST(scan->open).instruction]);
         LIFT_MALFORMED(l, "the construct is never closed");
@@ -206,7 +229,9 @@ const struct lift_extent *lift_extent(struct lifter *l, uint32_t instruction)
     if (!flow->scan) {
         flow->scan = WORK_ZEROED(l->work, struct lift_scan, 1);
         flow->scan->extents = WORK_ZEROED(l->work, const struct lift_extent *, l->code.count);
-        ARRAY_RESERVE(l->work, flow->scan->places, l->registers.count);
+        flow->scan->places.items = WORK_ZEROED(l->work, uint32_t, l->registers.count);
+        flow->scan->places.count = flow->scan->places.capacity = l->registers.count;
+        ARRAY_START(l->work, flow->scan->pending, 64);
         *ARRAY_PUSH(l->work, flow->scan->pending) = (struct pending){0}; /* at NOWHERE */
     }
     struct lift_scan *scan = flow->scan;
