@@ -57,4 +57,5 @@ include tests/safety/local.mk
 include tests/gpu/local.mk
 include tests/generate/local.mk
 include examples/local.mk
+include web/local.mk
 include bench/local.mk

@@ -1,0 +1,104 @@
+// The WebAssembly build gives the bytes, notes and errors of the native command.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { corpusFiles, dxbcLift, fixtureFiles, sample, scratch } from '../support/judges.mjs';
+import { LiftError, fixture, fixturePath, load } from './site.mjs';
+
+const lifter = await load();
+const run = (...args) => spawnSync(dxbcLift, args, { maxBuffer: 1 << 28 });
+const bytesOf = (code) => Buffer.from(typeof code === 'string' ? code : code.buffer);
+
+/** Returns the command's output, or undefined if both refuse. */
+function compare(path, target, options = {}, flags = []) {
+  const what = `${path} --${target} ${flags.join(' ')}`;
+  const native = run(path, `--${target}`, ...flags);
+  const said = native.stderr.toString();
+  try {
+    if (target === 'reflect') {
+      assert.deepEqual(lifter.reflect(readFileSync(path), 'both', options), JSON.parse(native.stdout), what);
+      return native.stdout;
+    }
+    const { code, notes } = lifter.translate(readFileSync(path), target, options);
+    assert.ok(bytesOf(code).equals(native.stdout), `${what} differs; the command says: ${said}`);
+    const nativeNotes = Array.from(said.matchAll(/: note: (.*)/g), (match) => match[1]);
+    assert.deepEqual(
+      notes.map(({ message }) => message),
+      nativeNotes,
+      what,
+    );
+    return native.stdout;
+  } catch (error) {
+    if (!(error instanceof LiftError)) throw error;
+    assert.equal(native.status, 1, `${what}: ${error.message}`);
+    assert.ok(said.includes(error.message), `${what}: "${error.message}" is not in "${said}"`);
+    return undefined;
+  }
+}
+
+// Every shape of value that an option takes, beside the flags that mean the same. Each must change the output.
+const cases = [
+  ['material.vs_5_0', 'spirv', { flipY: true, exact: false, spirvVersion: '1.5' }, '--flip-y --spirv-version 1.5'],
+  ['material.vs_5_0', 'spirv', { push: 'b1', drawBases: 'zero' }, '--push b1 --draw-bases zero'],
+  ['material.vs_5_0', 'spirv', { push: { b1: 16 } }, '--push b1=16'],
+  [
+    'material.vs_5_0',
+    'spirv',
+    { streamOutput: ['NORMAL.xy', 'gap:2'] },
+    '--stream-output NORMAL.xy --stream-output gap:2',
+  ],
+  ['material.ps_5_0', 'wgsl', { bind: { 'ps:t0': [2, 7], s0: [2, 8] } }, '--bind ps:t0=2,7 --bind s0=2,8'],
+  ['material.ps_5_0', 'wgsl', { swizzle: new Map([[0, 'bgra']]) }, '--swizzle 0=bgra'],
+  [
+    'material.ps_5_0',
+    'wgsl',
+    { specialize: { light_count: 2, tint: [1, 0.5, 1e-7] } },
+    '--specialize light_count=2 --specialize tint=1,0.5,1e-7',
+  ],
+  [
+    'material.ps_5_0',
+    'wgsl',
+    { specialize: { 'cb1[4]': Float32Array.of(9, 1, -2).subarray(1) } },
+    '--specialize cb1[4]=1.0,-2.0',
+  ],
+  ['material.ps_5_0', 'reflect', { override: ['tint', 'roughness'] }, '--override tint --override roughness'],
+  ['coverage-interpolate.ps_5_0', 'wgsl', { unboundTargets: 0xa }, '--unbound-targets 0xa'],
+  ['storage-store.cs_5_0', 'spirv', { format: { u0: 'R16G16B16A16_FLOAT' } }, '--format u0=R16G16B16A16_FLOAT'],
+  [
+    'storage-store.cs_5_0',
+    'spirv',
+    {
+      slots: (slot) =>
+        slot.class === 'uav' && slot.register === 0 ? { format: 'R16G16B16A16_FLOAT', set: 2, binding: 9 } : undefined,
+    },
+    '--format u0=R16G16B16A16_FLOAT --bind u0=2,9',
+  ],
+  ['nodes.cs_5_0', 'wgsl', { class: { left: 'Sine' } }, '--class left=Sine'],
+];
+for (const [name, target, options, flags] of cases) {
+  const output = compare(fixturePath(name), target, options, flags.split(' '));
+  assert.ok(output && !output.equals(run(fixturePath(name), `--${target}`).stdout), `${flags} changes nothing`);
+}
+
+const pipelines = [
+  [['material.ps_5_0', 'material.vs_5_0'], 'wgsl'],
+  [['material.vs_5_0'], 'spirv'],
+];
+for (const [index, [names, target]] of pipelines.entries()) {
+  const folder = join(scratch, `pipeline-${index}`);
+  assert.equal(run('link', ...names.map(fixturePath), `--${target}`, '--flip-y', '-o', folder).status, 0);
+  const native = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
+  const linked = lifter.link(names.map(fixture), target, { flipY: true });
+  assert.deepEqual(Object.keys(linked.stages).sort(), Object.keys(native.stages).sort());
+  for (const [name, { module, reflection }] of Object.entries(native.stages)) {
+    assert.ok(bytesOf(linked.stages[name].code).equals(readFileSync(join(folder, module))), `${names}: ${name}`);
+    assert.deepEqual(linked.stages[name].reflection, reflection);
+  }
+}
+
+const paths = [...sample(fixtureFiles(), 6), ...sample(corpusFiles(), 40)];
+const targets = ['spirv', 'wgsl', 'ir', 'asm', 'reflect'];
+const refused = paths.flatMap((path) => targets.filter((target) => !compare(path, target))).length;
+assert.ok(refused < paths.length, 'too much is refused for the comparison to mean anything');
+console.log(`${paths.length} shaders give the same for ${targets.join(', ')}; ${refused} results are the same refusal`);

@@ -1,0 +1,420 @@
+/** Translates compiled Direct3D shaders (DXBC, Shader Model 4.0 to 5.1) to WGSL and SPIR-V. */
+
+/** The `.wasm` file: its address, a response, its bytes, or a module that is already compiled. */
+export type Source = URL | string | Response | Bytes | WebAssembly.Module;
+
+/** Loads the library, by default from the `.wasm` beside this module. Lifters share nothing, and need no freeing. */
+export function load(source?: Source | PromiseLike<Source>): Promise<Lifter>;
+
+/**
+ * Each method takes whole containers, keeps nothing that it is given, and returns data that is the caller's.
+ * It throws a LiftError if it fails, and the lifter stays usable.
+ */
+export interface Lifter {
+  /** The library's version, such as "1.2.3". */
+  readonly version: string;
+
+  /** The entry point of the code is `main`. */
+  translate<T extends Target>(dxbc: Bytes, target: T, options?: Options): Translation<T>;
+
+  /** Describes what translate() gives under the same options. With `both` it throws only if both targets refuse. */
+  reflect<T extends CodeTarget | 'both'>(dxbc: Bytes, target: T, options?: Options): Reflection<T>;
+
+  /** Matches the stages of one graphics pipeline, given in any order, and translates them. */
+  link<T extends CodeTarget>(shaders: readonly Bytes[], target: T, options?: Options): Pipeline<T>;
+
+  /** 32 hex digits under which to cache a translation. It does not translate, and cannot see what `slots` answers. */
+  cacheKey(dxbc: Bytes, target: Target, options?: Options): string;
+}
+
+export type Bytes = ArrayBufferLike | ArrayBufferView;
+export type CodeTarget = 'wgsl' | 'spirv';
+/** `asm` is the listing of the bytecode. `ir` is the lifted program, for debugging. */
+export type Target = CodeTarget | 'asm' | 'ir';
+export type Code<T extends Target> = T extends 'spirv' ? Uint32Array : string;
+export type Stage = 'vertex' | 'hull' | 'domain' | 'geometry' | 'pixel' | 'compute';
+
+export interface Note {
+  kind: 'repair' | 'assumption' | 'approximation';
+  message: string;
+}
+
+export interface Translation<T extends Target> {
+  code: Code<T>;
+  notes: Note[];
+}
+
+export interface Pipeline<T extends CodeTarget> {
+  stages: { [stage in Stage]?: Translation<T> & { reflection: Reflection<T> } };
+  /** Of the matching. Each stage has its own too. */
+  notes: Note[];
+}
+
+/** Later releases may add values, as to every list of names here. */
+export type Status =
+  | 'argument' // an option or a parameter that the call does not take
+  | 'out-of-memory'
+  | 'not-dxbc' // DXIL, Direct3D 9, an effect, a library, text
+  | 'malformed'
+  | 'checksum'
+  | 'unsupported' // a valid shader that the target cannot express
+  | 'limit'
+  | 'internal';
+
+export class LiftError extends Error {
+  constructor(status: Status, message: string, notes?: Note[]);
+  status: Status;
+  /** Those that were left before the failure. */
+  notes: Note[];
+}
+
+// ---- Options ----
+
+/** Such as `b0` or `t3`, and in full `ps:t3:space1`. A buffer that we add goes by its role, as `draw-bases`. */
+export type Register = string;
+export type OneOrMore<T> = T | readonly T[];
+export type By<Key extends string | number, Value> = { readonly [key in Key]?: Value } | ReadonlyMap<Key, Value>;
+
+/**
+ * The flags of the command in camel case, with the values of its options file. An option for a stage, register or name
+ * that a shader lacks has no effect on that shader.
+ */
+export interface Options {
+  /** Add the float guards that cost GPU time. */
+  exact?: boolean;
+  /** Refuse bytecode that needs a repair, or a feature that WGSL lacks. */
+  strict?: boolean;
+  /** Refuse a container whose checksum is wrong. */
+  checkChecksum?: boolean;
+  /** Name resources and varyings in SPIR-V. */
+  debugNames?: boolean;
+  /** Declare buffers with the members that RDEF names. */
+  typedBuffers?: boolean;
+  /** State constants, as in `{ 'cb0[3].x': 1, tint: [1, 0.5, 0] }`. A typed array gives its exact bits. */
+  specialize?: By<
+    string,
+    OneOrMore<number | boolean | string> | Float32Array | Float64Array | Int32Array | Uint32Array
+  >;
+  /** Leave constants to pipeline creation. */
+  override?: OneOrMore<string>;
+  /** State the class or instance of interfaces, as in `{ 'lights[0]': 'sun' }`. */
+  class?: By<string, string>;
+  /** Keep the bindings and inputs that become unused. */
+  keepLayout?: boolean;
+
+  spirvVersion?: '1.3' | '1.4' | '1.5' | '1.6';
+  /** Guard resource access in SPIR-V, in place of robustness2. */
+  boundsChecks?: boolean;
+  /** Optional features of the device, by the names that reflection lists. */
+  has?: OneOrMore<string>;
+  /** Fall back or refuse where reflection would list these. */
+  lacks?: OneOrMore<string>;
+
+  /** The DXGI format of typed UAVs and buffers, as in `{ u0: 'R8G8B8A8_UNORM' }`. */
+  format?: By<Register, string>;
+  /** In WGSL, depth textures. */
+  depth?: OneOrMore<Register>;
+  /** In WGSL, float textures that cannot be filtered. */
+  unfilterable?: OneOrMore<Register>;
+  /** Declare these UAVs for both reading and writing. */
+  readWrite?: OneOrMore<Register>;
+  /** The bytes that are bound to constant buffers. */
+  boundSize?: By<Register, number>;
+  /** Every indexed constant buffer has 64 KiB bound. */
+  longConstants?: boolean;
+  /** How many descriptors unbounded ranges have. */
+  descriptors?: By<Register, number>;
+  /** Number each stage's bindings from 0. */
+  compact?: boolean;
+  bind?: By<Register, readonly [set: number, binding: number]>;
+  /** Where the counters of UAVs go. */
+  counter?: By<Register, readonly [set: number, binding: number, offset?: number]>;
+  /** In SPIR-V, constant buffers that are push constants, from byte 0 or from an offset. */
+  push?: OneOrMore<Register> | By<Register, number>;
+  /** In SPIR-V, raw or structured buffers as R32_UINT texels. */
+  texelBuffer?: OneOrMore<Register>;
+  /** In SPIR-V, typed buffers as storage buffers. */
+  storageBuffer?: OneOrMore<Register>;
+  /**
+   * Answers what the options above leave open about a register. It is asked at most once for each in a call, and must
+   * not call the lifter. What it throws comes out of the call.
+   */
+  slots?: (slot: Slot) => SlotOptions | undefined;
+
+  /** In WGSL, the descriptors of every unbounded range. */
+  unbounded?: number;
+  /** In WGSL, the layers of multisampled arrays. */
+  layers?: By<Register, number>;
+  /** In WGSL, textures that are never sampled as storage buffers. */
+  asBuffer?: OneOrMore<Register>;
+  /** In WGSL, textures that are compared and have a colour format. */
+  notDepth?: OneOrMore<Register>;
+  /** In WGSL, samplers whose bias the shader applies, from the host's description. */
+  lodBias?: OneOrMore<Register>;
+  /** Likewise their border colour, and mirroring once. */
+  border?: OneOrMore<Register>;
+
+  /** Where the draw's base vertex and first instance come from. */
+  drawBases?: 'default' | 'zero' | 'buffer';
+  /** The render target's samples. */
+  sampleCount?: number;
+  /** Negate the position's y. */
+  flipY?: boolean;
+  /** Write a point size of 1. */
+  pointSize?: boolean;
+  /** A mask of those that may clip. */
+  clipDistances?: number;
+  /** Targets 0 and 1 are the two sources of a blend. */
+  dualSource?: boolean;
+  /** What goes to the channels of render targets, as in `{ 0: 'bgra', 1: 'a001' }`. */
+  swizzle?: By<number, string>;
+  /** A mask of the render targets to leave out. */
+  unboundTargets?: number;
+  /** Each is `[STREAM:]SEMANTIC[.LANES][@BUFFER]` or `[STREAM:]gap:WORDS[@BUFFER]`. */
+  streamOutput?: OneOrMore<string>;
+  /** For each buffer, the bytes from one captured vertex to the next. */
+  streamStride?: By<number, number>;
+  /** The geometry shader's stream that is drawn. */
+  rasterizedStream?: number;
+  /** Link by semantic, and not by register. */
+  bySemantic?: boolean;
+
+  /** The most bytes of a container. */
+  maxSize?: number;
+  /** The most instructions, also after calls are inlined. */
+  maxInstructions?: number;
+  /** The deepest nesting of control flow. */
+  maxNesting?: number;
+  /** The deepest nesting of calls. */
+  maxCallDepth?: number;
+}
+
+export interface Slot {
+  stage: Stage;
+  class: 'cbv' | 'sampler' | 'srv' | 'uav';
+  /** What we add is in the space 0xfffffff0. */
+  space: number;
+  register: number;
+}
+
+/** dxl_slot_option of dxbclift.h, in camel case. */
+export interface SlotOptions {
+  /** A DXGI format's name or number. */
+  format?: string | number;
+  depth?: boolean;
+  unfilterable?: boolean;
+  readWrite?: boolean;
+  size?: number;
+  count?: number;
+  set?: number;
+  binding?: number;
+  counterSet?: number;
+  counterBinding?: number;
+  counterOffset?: number;
+  pushOffset?: number;
+  texelBuffer?: boolean;
+  layers?: number;
+  asBuffer?: boolean;
+  lodBias?: boolean;
+  border?: boolean;
+}
+
+// ---- Reflection: the document of `dxbc-lift --reflect`, which docs/reflection.md describes ----
+
+export type Reflection<T extends CodeTarget | 'both'> = ShaderReflection &
+  (T extends 'wgsl'
+    ? { wgsl: WgslSection }
+    : T extends 'spirv'
+      ? { spirv: SpirvSection }
+      : { wgsl: WgslSection | Refusal; spirv: SpirvSection | Refusal });
+
+export interface Refusal {
+  error: string;
+}
+
+export interface ShaderReflection {
+  version: 1;
+  stage: Stage;
+  profile: string;
+  hash: string;
+  properties: Properties;
+  signatures: { inputs: SignatureElement[]; outputs: SignatureElement[]; patchConstants: SignatureElement[] };
+  layouts: Layout[];
+  classLinkage?: ClassLinkage;
+}
+
+/** A stage has only its own. */
+export interface Properties {
+  earlyDepth?: boolean;
+  perSample?: boolean;
+  discards?: boolean;
+  depthPromise?: 'any' | 'greater-equal' | 'less-equal';
+  groupSize?: [number, number, number];
+  inputVertices?: number;
+  outputVertices?: number;
+  outputTopology?: string | null;
+  instances?: number;
+  streamMask?: number;
+  domain?: string | null;
+  partitioning?: string | null;
+  tessellatorOutput?: string | null;
+}
+
+export type Scalar = 'f32' | 'u32' | 'i32' | 'bool';
+
+export interface SignatureElement {
+  semantic: string;
+  semanticIndex: number;
+  register: number | null;
+  mask: number;
+  usageMask: number;
+  type: string | null;
+  systemValue: number;
+  minPrecision: number;
+  stream: number;
+}
+
+export interface Layout {
+  name: string;
+  kind: 'cbuffer' | 'tbuffer' | 'structured' | 'interfaces' | null;
+  size: number;
+  members: Member[];
+}
+
+export interface Member {
+  name: string;
+  typeName?: string | null;
+  offset: number;
+  class: 'scalar' | 'vector' | 'row-major' | 'column-major' | 'struct' | 'class' | 'interface' | 'object' | null;
+  scalar: string | null;
+  rows: number;
+  columns: number;
+  elements: number;
+  members?: Member[];
+  size?: number;
+  used?: boolean;
+  default?: string;
+}
+
+export interface ClassLinkage {
+  slots: number;
+  record: Record<
+    'size' | 'constantBuffer' | 'constantOffset' | 'firstTexture' | 'firstSampler' | 'functionTable',
+    number
+  >;
+  types: { name: string; constantSize: number; textures: number; samplers: number }[];
+  instances: {
+    name: string;
+    type: number;
+    elements: number;
+    constantBuffer: number;
+    constantOffset: number;
+    firstTexture: number | null;
+    firstSampler: number | null;
+  }[];
+  choices: { firstSlot: number; slots: number; type: number; functionTable: number }[];
+}
+
+export interface Section {
+  inputs: Varying[];
+  outputs: Varying[];
+  locations: (Placement & { output: boolean; location: number })[];
+  bindings: Binding[];
+  pushConstants: (BindingSource & { offset: number; size: number })[];
+  samplerPairs: { texture: number; sampler: number }[];
+  overrides: (Constant & { id: number; type: Scalar })[];
+  steeringWords: Constant[];
+  rasterizedStream?: number;
+  captureStrides?: number[];
+  sharedBytes?: number;
+  features: string[];
+  limits: { name: string; needed: number; guaranteed: number }[];
+  notes: Note[];
+}
+
+export interface SpirvSection extends Section {
+  extensions: string[];
+}
+
+export interface WgslSection extends Section {
+  languageFeatures: string[];
+  /** Each is what createBindGroupLayout() takes. */
+  bindGroupLayouts: { group: number; entries: LayoutEntry[] }[];
+  vertexAttributes?: { semantic: string; semanticIndex: number; shaderLocation: number; format: VertexFormat }[];
+}
+
+export interface Placement {
+  location: number | null;
+  register: number | null;
+  component: number;
+  width: number;
+  type: Scalar;
+  interpolation: 'perspective' | 'linear' | 'flat';
+  sampling: 'center' | 'centroid' | 'sample';
+  patch: boolean;
+  vertices: number;
+  stream: number;
+  blendSource?: number;
+  captureBuffer?: number;
+  captureOffset?: number;
+}
+
+export interface Varying extends Placement {
+  semantic: string;
+  semanticIndex: number;
+  system: string | null;
+  element: number;
+  used: number;
+}
+
+export interface BindingSource {
+  slot: string;
+  name: string | null;
+  role: string;
+  class: Slot['class'];
+  space: number;
+  register: number;
+}
+
+export interface Binding extends BindingSource {
+  set: number;
+  binding: number;
+  descriptor: string;
+  count: number;
+  size?: number;
+  offset?: number;
+  repeated?: boolean;
+  shape?: string | null;
+  stride?: number;
+  type?: Scalar;
+  format?: string | null;
+  read?: boolean;
+  written?: boolean;
+  atomic?: boolean;
+  comparison?: boolean;
+}
+
+export interface Constant {
+  name: string;
+  space: number;
+  register: number;
+  offset: number;
+}
+
+export type VertexFormat = `${'float32' | 'uint32' | 'sint32'}${'' | 'x2' | 'x3' | 'x4'}`;
+export type ViewDimension = '2d' | '2d-array' | '3d' | 'cube' | 'cube-array';
+
+/** A GPUBindGroupLayoutEntry, declared here so that the package needs no other. */
+export interface LayoutEntry {
+  binding: number;
+  visibility: number;
+  buffer?: { type: 'uniform' | 'storage' | 'read-only-storage'; minBindingSize: number };
+  sampler?: { type: 'filtering' | 'non-filtering' | 'comparison' };
+  texture?: {
+    sampleType: 'float' | 'unfilterable-float' | 'depth' | 'sint' | 'uint';
+    viewDimension: ViewDimension;
+    multisampled: boolean;
+  };
+  /** `format` is a GPUTextureFormat. */
+  storageTexture?: { access: 'write-only' | 'read-only' | 'read-write'; format: any; viewDimension: ViewDimension };
+}

@@ -1,0 +1,155 @@
+// One running copy of the library: its memory, its context, and the three functions that it imports.
+// Whatever a call allocates is registered with own() and freed by release(), however the call ends.
+
+/** @import {Note, Status} from './api.js' */
+/** @typedef {(stage: number, kind: number, space: number, register: number, option: number) => number | undefined} SlotAnswer */
+
+/** @type {Status[]} From dxl_status 1 on. */
+const statuses = ['argument', 'out-of-memory', 'not-dxbc', 'malformed', 'checksum', 'unsupported', 'limit', 'internal'];
+/** @type {Note['kind'][]} */
+const noteKinds = ['repair', 'assumption', 'approximation'];
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export class LiftError extends Error {
+  /** @param {Status} status @param {string} message @param {Note[]} notes */
+  constructor(status, message, notes = []) {
+    super(message);
+    this.name = 'LiftError';
+    this.status = status;
+    this.notes = notes;
+  }
+}
+
+/** @type {(status: number) => Status} */
+export const statusName = (status) => statuses[status - 1] ?? 'internal';
+
+export class Instance {
+  /** The exported functions. @type {Record<string, (...words: number[]) => number>} */
+  c;
+  context;
+  /** Where a call puts its result: 16 bytes. */
+  result;
+  /** @type {SlotAnswer | undefined} */
+  answerSlot;
+  /** Whether answerSlot has thrown, and so left the library in the middle of a call. */
+  interrupted = false;
+
+  #memory;
+  #stackPointer;
+  #bytes = new Uint8Array();
+  #words = new Uint32Array();
+  /** @type {[(pointer: number) => unknown, number][]} */
+  #owned = [];
+
+  /** @param {WebAssembly.Module} module */
+  constructor(module) {
+    const { exports } = new WebAssembly.Instance(module, { env: this.#imports() });
+    this.c = /** @type {Instance['c']} */ (exports);
+    this.#memory = /** @type {WebAssembly.Memory} */ (exports.memory);
+    this.#stackPointer = /** @type {WebAssembly.Global} */ (exports.__stack_pointer);
+    this.context = this.c.dxl_context_new(0);
+    this.result = this.c.malloc(16);
+  }
+
+  /** @returns {Record<string, (...words: number[]) => unknown>} */
+  #imports() {
+    return {
+      // setjmp and longjmp, for src/base/work.c. What is thrown is the address of the exit.
+      host_try: (exit, step, work, argument) => {
+        const stack = this.#stackPointer.value;
+        try {
+          this.c.web_step(step, work, argument);
+        } catch (thrown) {
+          if (thrown !== exit) throw thrown;
+          this.#stackPointer.value = stack;
+        }
+      },
+      host_throw: (exit) => {
+        throw exit;
+      },
+      host_slot: (_user, stage, kind, space, register, option, place) => {
+        this.interrupted = true;
+        const value = this.answerSlot?.(stage, kind, space >>> 0, register >>> 0, option);
+        this.interrupted = false;
+        if (value !== undefined) this.words[place / 4] = value;
+        return value !== undefined;
+      },
+    };
+  }
+
+  // Growing the memory empties the views of it.
+  get bytes() {
+    if (!this.#bytes.length) this.#bytes = new Uint8Array(this.#memory.buffer);
+    return this.#bytes;
+  }
+
+  get words() {
+    if (!this.#words.length) this.#words = new Uint32Array(this.#memory.buffer);
+    return this.#words;
+  }
+
+  /** @param {number} pointer @param {(pointer: number) => unknown} free */
+  own(pointer, free) {
+    if (!pointer) throw new LiftError('out-of-memory', 'out of memory');
+    this.#owned.push([free, pointer]);
+    return pointer;
+  }
+
+  release() {
+    for (const [free, pointer] of this.#owned) free(pointer);
+    this.#owned.length = 0;
+    this.answerSlot = undefined;
+  }
+
+  /** @param {number} size */
+  allocate(size) {
+    return this.own(size < 2 ** 31 ? this.c.malloc(size) : 0, this.c.free);
+  }
+
+  /** Copies the bytes in, with a NUL after them. @param {Uint8Array} bytes */
+  put(bytes) {
+    const pointer = this.allocate(bytes.length + 1);
+    this.bytes.set(bytes, pointer);
+    this.bytes[pointer + bytes.length] = 0;
+    return pointer;
+  }
+
+  /** @param {string} text */
+  putText(text) {
+    return this.put(encoder.encode(text));
+  }
+
+  /** The nth word of a struct. @param {number} pointer */
+  member(pointer, n = 0) {
+    return this.words[pointer / 4 + n];
+  }
+
+  /** @param {number} pointer @param {number} end */
+  text(pointer, end = this.bytes.indexOf(0, pointer)) {
+    return decoder.decode(this.bytes.subarray(pointer, end));
+  }
+
+  /** The dxl_bytes in `result`. */
+  resultText() {
+    const start = this.member(this.result);
+    return this.text(start, start + this.member(this.result, 1));
+  }
+
+  resultWords() {
+    const start = this.member(this.result) / 4;
+    return this.words.slice(start, start + this.member(this.result, 1) / 4);
+  }
+
+  /** Returns the notes of the context's last call, or throws its error. @param {number} status */
+  check(status) {
+    /** @type {Note[]} */
+    const notes = [];
+    for (let note; (note = this.c.dxl_context_note(this.context, notes.length));) {
+      notes.push({ kind: noteKinds[this.member(note)], message: this.text(this.member(note, 1)) });
+    }
+    if (status) throw new LiftError(statusName(status), this.text(this.c.dxl_context_error(this.context)), notes);
+    return notes;
+  }
+}

@@ -1,0 +1,147 @@
+// Runs a pixel shader with WebGPU. It draws to a target with 32-bit channels and reads that back, so that integer
+// targets show too, and the page can tell each pixel's exact values.
+import { createResource } from './resources.js';
+
+/** @import {Binding, Placement, WgslSection} from '../module/api.js' */
+/** @import {Keep} from './resources.js' */
+/** @typedef {{values: Float32Array | Uint32Array | Int32Array, channels: number}} Picture */
+
+/** What the target is cleared to. Every type holds it exactly. */
+export const UNDRAWN = 16777213;
+
+const scalars = {
+  f32: { format: 'float', Values: Float32Array },
+  u32: { format: 'uint', Values: Uint32Array },
+  i32: { format: 'sint', Values: Int32Array },
+};
+
+/** @type {Promise<GPUDevice> | undefined} */
+let shared;
+
+async function requestDevice() {
+  if (!isSecureContext) throw new Error('WebGPU needs this page to come from localhost or over HTTPS.');
+  const adapter = await navigator.gpu?.requestAdapter();
+  if (!adapter) throw new Error('This browser has no WebGPU, or has it turned off. Everything else works without it.');
+  /** @type {Record<string, number>} */
+  const requiredLimits = {};
+  for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);
+  const requiredFeatures = /** @type {GPUFeatureName[]} */ ([...adapter.features]);
+  const device = await adapter.requestDevice({ requiredFeatures, requiredLimits });
+  device.lost.then(() => (shared = undefined));
+  return device;
+}
+
+export const openDevice = () => (shared ??= requestDevice());
+
+export class Drawing {
+  /** @type {(GPUBuffer | GPUTexture)[]} */
+  #kept = [];
+  /** @type {[GPUBuffer, ArrayBuffer][]} */
+  #uploads = [];
+  /** @type {{layout: GPUBindGroupLayout, group: GPUBindGroup}[]} */
+  #groups = [];
+
+  /**
+   * @param {GPUDevice} device
+   * @param {string} code
+   * @param {WgslSection} section
+   * @param {Map<Binding, ArrayBuffer>} constants Read again at each draw.
+   */
+  constructor(device, code, section, constants) {
+    const missing = section.features.filter((name) => !device.features.has(name));
+    if (missing.length) throw new Error(`This device lacks ${missing.join(' and ')}.`);
+    this.device = device;
+    this.module = device.createShaderModule({ code });
+
+    const count = Math.max(-1, ...section.bindGroupLayouts.map(({ group }) => group)) + 1;
+    for (let set = 0; set < count; set++) {
+      const wanted = section.bindGroupLayouts.find(({ group }) => group === set)?.entries ?? [];
+      const entries = wanted.map((entry) => {
+        const binding = section.bindings.find((item) => item.set === set && item.binding === entry.binding);
+        const bytes = binding && constants.get(binding);
+        const resource = bytes ? this.#uniform(bytes) : createResource(device, entry, binding?.name ?? '', this.#keep);
+        return { binding: entry.binding, resource };
+      });
+      const layout = device.createBindGroupLayout({ entries: wanted });
+      this.#groups.push({ layout, group: device.createBindGroup({ layout, entries }) });
+    }
+  }
+
+  /** @type {Keep} */
+  #keep = (made) => {
+    this.#kept.push(made);
+    return made;
+  };
+
+  /** @param {ArrayBuffer} bytes */
+  #uniform(bytes) {
+    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
+    const buffer = this.#keep(this.device.createBuffer({ size: bytes.byteLength, usage }));
+    this.#uploads.push([buffer, bytes]);
+    return { buffer };
+  }
+
+  destroy() {
+    for (const made of this.#kept) made.destroy();
+  }
+
+  /** Returns a function that draws the output, with the constants as they are then.
+   * @param {string} vertexCode
+   * @param {number} vertices
+   * @param {Placement & {location: number}} output
+   * @param {{width: number, height: number}} size The width is a multiple of 64.
+   * @returns {Promise<() => Promise<Picture>>}
+   */
+  async prepare(vertexCode, vertices, output, { width, height }) {
+    const { device } = this;
+    const channels = output.width === 3 ? 2 : output.width;
+    const scalar = scalars[/** @type {keyof typeof scalars} */ (output.type)];
+    const format = /** @type {GPUTextureFormat} */ (`${'rgba'.slice(0, channels)}32${scalar.format}`);
+    const unused = Array.from({ length: output.location }, () => null);
+    const pipeline = await device.createRenderPipelineAsync({
+      layout: device.createPipelineLayout({ bindGroupLayouts: this.#groups.map(({ layout }) => layout) }),
+      vertex: { module: device.createShaderModule({ code: vertexCode }) },
+      fragment: { module: this.module, targets: [...unused, { format }] },
+      primitive: { frontFace: 'cw' },
+      depthStencil: { format: 'depth16unorm', depthWriteEnabled: true, depthCompare: 'always' },
+    });
+
+    return async () => {
+      const bytesPerRow = width * channels * 4;
+      const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+      const target = device.createTexture({ size: [width, height], format, usage });
+      const depth = device.createTexture({ size: [width, height], format: 'depth16unorm', usage });
+      const buffer = device.createBuffer({
+        size: bytesPerRow * height,
+        usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+      });
+      for (const [uniform, bytes] of this.#uploads) device.queue.writeBuffer(uniform, 0, bytes);
+
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginRenderPass({
+        colorAttachments: [
+          ...unused,
+          { view: target.createView(), clearValue: Array(4).fill(UNDRAWN), loadOp: 'clear', storeOp: 'store' },
+        ],
+        depthStencilAttachment: {
+          view: depth.createView(),
+          depthClearValue: 1,
+          depthLoadOp: 'clear',
+          depthStoreOp: 'discard',
+        },
+      });
+      pass.setPipeline(pipeline);
+      this.#groups.forEach(({ group }, set) => pass.setBindGroup(set, group));
+      pass.draw(vertices);
+      pass.end();
+      encoder.copyTextureToBuffer({ texture: target }, { buffer, bytesPerRow }, [width, height]);
+      device.queue.submit([encoder.finish()]);
+      try {
+        await buffer.mapAsync(GPUMapMode.READ);
+        return { values: new scalar.Values(buffer.getMappedRange().slice(0)), channels };
+      } finally {
+        for (const made of [target, depth, buffer]) made.destroy();
+      }
+    };
+  }
+}
