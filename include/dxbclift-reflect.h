@@ -81,6 +81,31 @@ DXL_API dxl_status dxl_reflect(dxl_context *ctx, const dxl_shader *shader, dxl_t
 DXL_API dxl_status dxl_reflect_json(dxl_context *ctx, const dxl_shader *shader, uint32_t targets,
                                     const dxl_options *options, dxl_bytes *out);
 
+/* ---- Linking ---- */
+
+typedef struct dxl_pipeline {
+    dxl_target target;
+    dxl_bytes json; /* one document in ASCII, with the reflection of each module, and the plan if there is one */
+    bool planned;   /* WGSL: the stages before the rasterizer run as compute, as that plan says */
+} dxl_pipeline;
+
+typedef struct dxl_module {
+    const char *name;                 /* its stage's, such as "vertex"; or that of a step of the plan */
+    const dxl_reflection *reflection; /* which has its code */
+} dxl_module;
+
+/* Matches the stages of one graphics pipeline, given in any order, and translates them for SPIR-V or WGSL. It settles
+ * the packing, types and interpolation of their varyings, fills missing inputs with 0, and removes unread outputs with
+ * the code that fed them. The shaders do not change, so threads may link the same ones at once.
+ *
+ * The pipeline and all that it leads to belong to the context: they last until its next call, and no longer than the
+ * shaders. On failure `*pipeline` is NULL. A note or error about one module starts with its name and a colon. */
+DXL_API dxl_status dxl_link(dxl_context *ctx, dxl_shader *const *shaders, size_t count, dxl_target target,
+                            const dxl_options *options, const dxl_pipeline **pipeline);
+
+/* In the order in which they run. */
+DXL_API const dxl_module *dxl_pipeline_module(const dxl_pipeline *pipeline, size_t index);
+
 /* ---- Signatures, as the container has them ---- */
 
 typedef enum dxl_signature {

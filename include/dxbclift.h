@@ -314,20 +314,16 @@ DXL_API dxl_stage dxl_shader_stage(const dxl_shader *shader);
 DXL_API dxl_status dxl_emit(dxl_context *ctx, const dxl_shader *shader, dxl_target target, const dxl_options *options,
                             dxl_bytes *out);
 
-/* Matches the stages of one graphics pipeline, given in any order: settles the packing, types and interpolation of
- * their varyings, fills missing inputs with 0, and removes unread outputs with the code that fed them. `linked` gets
- * a new shader for each of `shaders`, which the caller frees; on failure all are NULL. Emit them with the same
- * options. Each keeps its original's memory alive, so the two may be freed in either order. Threads may link the same
- * originals at once. A linked shader cannot be linked again. */
-DXL_API dxl_status dxl_link(dxl_context *ctx, const dxl_shader *const *shaders, size_t count,
-                            const dxl_options *options, dxl_shader **linked);
-
 #define DXL_CACHE_KEY_SIZE 16
 
 /* A key under which to cache a translation: a hash of the container's bytes, the target, the options and the
  * sources of this library. It does not translate. It cannot see what a slot callback answers: add that yourself. */
 DXL_API dxl_status dxl_cache_key(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target,
                                  const dxl_options *options, uint8_t key[DXL_CACHE_KEY_SIZE]);
+
+/* The same for what dxl_link(), of dxbclift-reflect.h, makes of these containers' shaders. Their order counts. */
+DXL_API dxl_status dxl_link_cache_key(dxl_context *ctx, const dxl_bytes *containers, size_t count, dxl_target target,
+                                      const dxl_options *options, uint8_t key[DXL_CACHE_KEY_SIZE]);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* A reflection lasts only until the next one is made, so each stage hands Vulkan all that it needs in one go. */
+/* What linking gives lasts only until the translator's next call, so it is handed to Vulkan in one go. */
 #include "pipeline.h"
 
 #include "scene.h"
@@ -99,13 +99,16 @@ static void create_handle(const struct gpu *gpu, const struct shader_state *shad
 struct pipeline pipeline_new(const struct gpu *gpu, const struct translator *translator, char *const *paths,
                              uint32_t stages, VkSampleCountFlagBits samples, const struct resource *resources)
 {
-    dxl_shader *linked[MAX_STAGES];
-    translator_link(translator, paths, stages, linked);
+    /* A layer would keep these, and link them again for each pipeline that they are part of. */
+    dxl_shader *lifted[MAX_STAGES] = {0};
+    for (uint32_t i = 0; i < stages; i++)
+        lifted[i] = translator_lift(translator, paths[i]);
+    const dxl_pipeline *linked = translator_link(translator, lifted, stages);
 
     struct pipeline pipeline = {.stages = stages};
     struct shader_state shaders = {0};
     for (uint32_t i = 0; i < stages; i++) {
-        const dxl_reflection *reflection = translator_reflect(translator, linked[i]);
+        const dxl_reflection *reflection = dxl_pipeline_module(linked, i)->reflection;
         if (reflection->stage != (i == 0 ? DXL_STAGE_VERTEX : DXL_STAGE_PIXEL))
             fail(paths[i], "is a shader of another stage");
         VkShaderStageFlagBits stage = i == 0 ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_FRAGMENT_BIT;
@@ -113,8 +116,9 @@ struct pipeline pipeline_new(const struct gpu *gpu, const struct translator *tra
         pipeline.sets[i] = descriptors_new(gpu, reflection, stage, resources);
         if (reflection->stage == DXL_STAGE_VERTEX)
             match_attributes(reflection, &shaders);
-        dxl_shader_free(linked[i]);
     }
+    for (uint32_t i = 0; i < stages; i++)
+        dxl_shader_free(lifted[i]);
 
     create_layout(gpu, &pipeline);
     create_handle(gpu, &shaders, samples, &pipeline);

@@ -1,4 +1,4 @@
-/* Every call that translates: lift each container, link the stages, then ask for code and reflection together. */
+/* Every call that translates: lift each container, then link the stages into code and reflection. */
 #include "shaders.h"
 
 #include <stdio.h>
@@ -45,7 +45,7 @@ static void *read_file(const char *path, size_t *size)
     return data;
 }
 
-static dxl_shader *lift(const struct translator *translator, const char *path)
+dxl_shader *translator_lift(const struct translator *translator, const char *path)
 {
     size_t size;
     void *dxbc = read_file(path, &size);
@@ -56,26 +56,17 @@ static dxl_shader *lift(const struct translator *translator, const char *path)
     return shader;
 }
 
-void translator_link(const struct translator *translator, char *const *paths, uint32_t count, dxl_shader **linked)
+const dxl_pipeline *translator_link(const struct translator *translator, dxl_shader *const *shaders, uint32_t count)
 {
-    /* A layer would keep these, and link them again for each pipeline that they are part of. */
-    dxl_shader *lifted[MAX_STAGES] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        lifted[i] = lift(translator, paths[i]);
-    if (dxl_link(translator->ctx, (const dxl_shader *const *)lifted, count, translator->options, linked) != DXL_OK)
+    const dxl_pipeline *pipeline;
+    if (dxl_link(translator->ctx, shaders, count, DXL_TARGET_SPIRV, translator->options, &pipeline) != DXL_OK)
         fail("linking", dxl_context_error(translator->ctx));
-    for (uint32_t i = 0; i < count; i++)
-        dxl_shader_free(lifted[i]);
-}
 
-const dxl_reflection *translator_reflect(const struct translator *translator, const dxl_shader *shader)
-{
-    const dxl_reflection *reflection;
-    if (dxl_reflect(translator->ctx, shader, DXL_TARGET_SPIRV, translator->options, &reflection) != DXL_OK)
-        fail("translating", dxl_context_error(translator->ctx));
-
-    const dxl_requirement *requirement = dxl_reflection_requirement(reflection, 0);
-    if (requirement)
-        fail(requirement->name, "a shader needs this, and the example enables nothing optional");
-    return reflection;
+    const dxl_module *module;
+    for (size_t i = 0; (module = dxl_pipeline_module(pipeline, i)); i++) {
+        const dxl_requirement *requirement = dxl_reflection_requirement(module->reflection, 0);
+        if (requirement)
+            fail(requirement->name, "a shader needs this, and the example enables nothing optional");
+    }
+    return pipeline;
 }

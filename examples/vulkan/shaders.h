@@ -15,10 +15,10 @@ struct translator {
 struct translator translator_open(void);
 void translator_close(const struct translator *translator);
 
-/* The caller frees each of `linked`. */
-void translator_link(const struct translator *translator, char *const *paths, uint32_t count, dxl_shader **linked);
+/* The caller frees it. */
+dxl_shader *translator_lift(const struct translator *translator, const char *path);
 
-/* The SPIR-V and its description, which last until the translator is next used. */
-const dxl_reflection *translator_reflect(const struct translator *translator, const dxl_shader *shader);
+/* The SPIR-V of each stage and its description, which last until the translator is next used or a shader is freed. */
+const dxl_pipeline *translator_link(const struct translator *translator, dxl_shader *const *shaders, uint32_t count);
 
 #endif

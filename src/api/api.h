@@ -16,10 +16,6 @@ struct dxl_shader {
     struct work work;    /* holds the program, and the notes of its making */
     dxl_bytes container; /* empty if the shader came from the IR's text */
     const struct ir_program *program;
-
-    /* A linked shader shares the container, names and tables of the one that it was made from, and keeps it alive. */
-    dxl_shader *origin;
-    _Atomic uint32_t references;
 };
 
 /* A checksum of the library's sources, which the build writes. */
@@ -51,13 +47,6 @@ struct ir_program *api_write(struct work *work, struct ir_program *program, cons
                              dxl_target target, const dxl_options *options, dxl_bytes *code);
 
 /* ---- shader.c ---- */
-
-/* An empty shader, with the allocator of `work`. */
-dxl_shader *api_new_shader(struct work *work);
-
-/* Runs `step` in the shader's work, and fails in `work` if that does. */
-void api_in_shader(struct work *work, dxl_shader *shader, void (*step)(struct work *work, void *argument),
-                   void *argument);
 
 /* Adds the notes of `from` to those of `work`. */
 void api_repeat_notes(struct work *work, const struct work *from);

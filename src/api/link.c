@@ -1,64 +1,99 @@
-/* dxl_link(): checks that the stages make a pipeline, and links them from the last to the first, so that an input
- * which turns out unread frees the output before it. */
-#include "api/api.h"
+/* dxl_link(): checks that the stages make a pipeline, links them from the last to the first, so that an input which
+ * turns out unread frees the output before it, and writes each module. */
+#include "api/link.h"
+
+#include "api/reflect_source.h"
 #include "pass/lower.h"
+#include "pass/stage/lower.h"
 
 #define STAGES 5
 
-struct stage {
-    const dxl_options *options;
-    size_t position; /* among the caller's shaders */
-    dxl_shader *linked;
-    struct ir_program *program;
-};
+static const dxl_stage order[STAGES] = {DXL_STAGE_VERTEX, DXL_STAGE_HULL, DXL_STAGE_DOMAIN, DXL_STAGE_GEOMETRY,
+                                        DXL_STAGE_PIXEL};
 
 struct linking {
-    const dxl_shader *const *shaders;
+    dxl_shader *const *shaders;
     size_t count;
+    dxl_target target;
     const dxl_options *options;
-    dxl_shader **place;
-    struct stage stages[STAGES]; /* in the pipeline's order */
-    size_t filled;
+    const dxl_pipeline **place;
+    struct pipeline *pipeline;
 };
 
-static void begin_stage(struct work *work, void *argument)
-{
-    struct stage *stage = argument;
-    const dxl_shader *origin = stage->linked->origin;
+/* A module on its way. */
+struct part {
+    struct pipeline_module module;
+    const dxl_shader *shader; /* NULL for one that we add */
     struct dxbc_container storage;
-    api_repeat_notes(work, &origin->work);
-    const struct dxbc_container *container = api_container_of(work, origin, &storage);
-    stage->program = api_specialize(work, ir_copy(work, origin->program), container, stage->options);
+    const struct dxbc_container *container;
+    struct ir_program *program;
+    const dxl_options *options;
+};
+
+static void swap_notes(struct work *work, struct reflect_section *section)
+{
+    unsigned char held[sizeof work->notes];
+    memcpy(held, &work->notes, sizeof held);
+    memcpy(&work->notes, &section->notes, sizeof held);
+    memcpy(&section->notes, held, sizeof held);
 }
 
-static void keep_stage(struct work *work, void *argument)
+/* Runs a step that has the part's notes as the work's, and whose error starts with the part's name. */
+static void in_part(struct work *work, struct part *part, void (*step)(struct work *work, void *argument))
 {
-    const struct stage *stage = argument;
-    stage->linked->program = ir_copy(work, stage->program);
+    swap_notes(work, &part->module.section);
+    dxl_status status = work_try(work, step, part);
+    swap_notes(work, &part->module.section);
+    work_leave_place(work);
+    if (status != DXL_OK) {
+        const char *name = status == DXL_ERROR_OUT_OF_MEMORY ? "" : part->module.module.name;
+        char error[sizeof work->error];
+        memcpy(error, work->error, sizeof error);
+        work_fail(work, status, "%s%s%s", name, *name ? ": " : "", error);
+    }
 }
 
-static void add_stages(struct work *work, struct linking *linking, dxl_stage kind)
+static void begin_part(struct work *work, void *argument)
 {
-    size_t before = linking->filled;
+    struct part *part = argument;
+    api_repeat_notes(work, &part->shader->work);
+    part->container = api_container_of(work, part->shader, &part->storage);
+    part->program = api_specialize(work, ir_copy(work, part->shader->program), part->container, part->options);
+}
+
+static void write_part(struct work *work, void *argument)
+{
+    struct part *part = argument;
+    dxl_target target = part->module.section.target;
+    dxl_options options = *part->options; /* less those that begin_part() has applied */
+    options.setting_kinds &= ~(1U << SETTING_SPECIALIZE | 1U << SETTING_OVERRIDE | 1U << SETTING_CLASS);
+    dxl_bytes code;
+    const struct ir_program *written = api_write(work, part->program, part->container, target, &options, &code);
+    const struct reflect_source *source =
+        part->shader ? api_reflect_source(work, part->shader) : WORK_ZEROED(work, struct reflect_source, 1);
+    part->module.section.reflection = api_reflect(work, written, target, code, source);
+    part->module.module.reflection = &part->module.section.reflection->shader;
+}
+
+static struct part new_part(const struct linking *linking, const char *name)
+{
+    return (struct part){.module = {.module.name = name, .section.target = linking->target},
+                         .options = linking->options};
+}
+
+/* `parts` is indexed by stage. */
+static void begin_parts(struct work *work, const struct linking *linking, struct part *parts)
+{
     for (size_t i = 0; i < linking->count; i++) {
         api_require(work, linking->shaders[i], "a shader");
-        dxl_shader *origin = (dxl_shader *)linking->shaders[i]; /* only its count of references changes */
-        if (dxl_shader_stage(origin) == DXL_STAGE_COMPUTE)
+        dxl_stage stage = dxl_shader_stage(linking->shaders[i]);
+        if (stage == DXL_STAGE_COMPUTE)
             work_fail(work, DXL_ERROR_ARGUMENT, "a compute shader is a pipeline by itself, and is not linked");
-        if (dxl_shader_stage(origin) != kind)
-            continue;
-        if (linking->filled > before || origin->origin)
-            work_fail(work, DXL_ERROR_ARGUMENT,
-                      origin->origin ? "the %s shader is already linked" : "there are two %s shaders",
-                      ir_stage_prefix(kind));
-
-        struct stage *stage = &linking->stages[linking->filled];
-        *stage = (struct stage){linking->options, i, api_new_shader(work), NULL};
-        linking->filled++;
-        stage->linked->origin = origin;
-        stage->linked->container = origin->container;
-        origin->references++;
-        api_in_shader(work, stage->linked, begin_stage, stage);
+        if (parts[stage].shader)
+            work_fail(work, DXL_ERROR_ARGUMENT, "there are two %s shaders", ir_stage_prefix(stage));
+        parts[stage] = new_part(linking, reflect_stage_names[stage]);
+        parts[stage].shader = linking->shaders[i];
+        in_part(work, &parts[stage], begin_part);
     }
 }
 
@@ -72,41 +107,102 @@ static void check_neighbours(struct work *work, const struct ir_interface *produ
         work_fail(work, DXL_ERROR_ARGUMENT, "the hull and domain shaders declare different domains");
 }
 
-static void link_stages(struct work *work, void *argument)
+static void match_parts(struct work *work, struct part *parts, const dxl_options *options)
 {
-    static const dxl_stage order[STAGES] = {DXL_STAGE_VERTEX, DXL_STAGE_HULL, DXL_STAGE_DOMAIN, DXL_STAGE_GEOMETRY,
-                                            DXL_STAGE_PIXEL};
-    struct linking *linking = argument;
-    api_require(work, linking->count ? linking->shaders : NULL, "the list of shaders");
-    api_require(work, linking->place, "the place for the linked shaders");
-    for (size_t i = 0; i < STAGES; i++)
-        add_stages(work, linking, order[i]);
-
-    struct ir_program *none = NULL;
-    for (size_t i = linking->filled; i--;) {
-        struct ir_program **producer = &linking->stages[i].program;
-        struct ir_program **consumer = i + 1 < linking->filled ? &linking->stages[i + 1].program : &none;
-        if ((*producer)->interface.stage == DXL_STAGE_PIXEL)
+    struct ir_program **consumer = &parts[DXL_STAGE_PIXEL].program;
+    for (size_t i = STAGES - 1; i--;) {
+        struct ir_program **producer = &parts[order[i]].program;
+        if (!*producer)
             continue;
         check_neighbours(work, &(*producer)->interface, *consumer ? &(*consumer)->interface : NULL);
-        pass_link(work, producer, consumer, linking->options);
+        pass_link(work, producer, consumer, options);
+        consumer = producer;
     }
-    for (size_t i = 0; i < linking->filled; i++)
-        api_in_shader(work, linking->stages[i].linked, keep_stage, &linking->stages[i]);
 }
 
-dxl_status dxl_link(dxl_context *ctx, const dxl_shader *const *shaders, size_t count, const dxl_options *options,
-                    dxl_shader **linked)
+static void add_module(struct work *work, struct pipeline *pipeline, struct part *part)
 {
-    struct linking linking = {.shaders = shaders, .count = count, .options = api_options(options), .place = linked};
-    dxl_status status = api_call(ctx, link_stages, &linking);
-    for (size_t i = 0; linked && i < count; i++)
-        linked[i] = NULL;
-    for (size_t i = 0; i < linking.filled; i++) {
-        if (status == DXL_OK && linked)
-            linked[linking.stages[i].position] = linking.stages[i].linked;
-        else
-            dxl_shader_free(linking.stages[i].linked);
+    in_part(work, part, write_part);
+    *ARRAY_PUSH(work, pipeline->modules) = part->module;
+}
+
+/* The modules that stand in for all the stages before the rasterizer. */
+static void add_planned_modules(struct work *work, const struct linking *linking, struct part *parts)
+{
+    const struct stage_plan *plan = linking->pipeline->plan;
+    for (uint32_t i = 0; i < plan->dispatches.count; i++) {
+        const struct stage_dispatch *dispatch = &plan->dispatches.items[i];
+        const struct ir_interface *source = dispatch->program->interface.source;
+        struct part added = new_part(linking, dispatch->name), *part = source ? &parts[source->stage] : &added;
+        part->program = dispatch->program;
+        add_module(work, linking->pipeline, part);
     }
+    if (!plan->pass_through)
+        return;
+    /* The stream output has been seen to, and the indirect draw has no bases. */
+    dxl_options options = *linking->options;
+    options.setting_kinds &= ~(1U << SETTING_STREAM_OUTPUT);
+    options.draw_bases = DXL_DRAW_BASES_ZERO;
+    struct part part = new_part(linking, "pass-through");
+    part.program = plan->pass_through;
+    part.options = &options;
+    add_module(work, linking->pipeline, &part);
+}
+
+/* The context gets the notes of every module, each after that module's name. */
+static void gather_notes(struct work *work, const struct pipeline *pipeline)
+{
+    for (uint32_t i = 0; i < pipeline->modules.count; i++) {
+        const struct pipeline_module *module = &pipeline->modules.items[i];
+        for (uint32_t k = 0; k < module->section.notes.count; k++) {
+            dxl_note note = module->section.notes.items[k].note;
+            note.message = work_format(work, "%s: %s", module->module.name, note.message);
+            *ARRAY_PUSH(work, work->notes) = (struct work_note){note, note.message};
+        }
+    }
+}
+
+static void link_stages(struct work *work, void *argument)
+{
+    struct linking *linking = argument;
+    api_require(work, linking->count ? linking->shaders : NULL, "the list of shaders");
+    api_require(work, linking->place, "the place for the pipeline");
+    if (linking->target != DXL_TARGET_SPIRV && linking->target != DXL_TARGET_WGSL)
+        work_fail(work, DXL_ERROR_ARGUMENT, "a pipeline is linked for SPIR-V or for WGSL");
+    work->strict = linking->options->strict;
+    struct part *parts = WORK_ZEROED(work, struct part, STAGES);
+    begin_parts(work, linking, parts);
+    match_parts(work, parts, linking->options);
+
+    struct pipeline *pipeline = linking->pipeline = WORK_ZEROED(work, struct pipeline, 1);
+    struct ir_program *programs[STAGES];
+    for (size_t i = 0; i < STAGES; i++)
+        programs[i] = parts[i].program;
+    if (linking->target == DXL_TARGET_WGSL)
+        pipeline->plan = stage_plan_pipeline(work, programs, linking->options);
+    if (pipeline->plan)
+        add_planned_modules(work, linking, parts);
+    for (size_t i = pipeline->plan ? STAGES - 1 : 0; i < STAGES; i++) {
+        if (parts[order[i]].shader)
+            add_module(work, pipeline, &parts[order[i]]);
+    }
+    pipeline->pipeline = (dxl_pipeline){linking->target, .planned = pipeline->plan};
+    pipeline->pipeline.json = api_pipeline_json(work, pipeline);
+    gather_notes(work, pipeline);
+}
+
+dxl_status dxl_link(dxl_context *ctx, dxl_shader *const *shaders, size_t count, dxl_target target,
+                    const dxl_options *options, const dxl_pipeline **pipeline)
+{
+    struct linking linking = {shaders, count, target, api_options(options), .place = pipeline};
+    dxl_status status = api_call(ctx, link_stages, &linking);
+    if (pipeline)
+        *pipeline = status == DXL_OK ? &linking.pipeline->pipeline : NULL;
     return status;
+}
+
+const dxl_module *dxl_pipeline_module(const dxl_pipeline *pipeline, size_t index)
+{
+    const struct pipeline *whole = (const struct pipeline *)pipeline;
+    return whole && index < whole->modules.count ? &whole->modules.items[index].module : NULL;
 }

@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	src/api/cache_key.c \
 	src/api/context.c \
 	src/api/link.c \
+	src/api/link.h \
+	src/api/link_json.c \
 	src/api/options.c \
 	src/api/reflect.c \
 	src/api/shader.c \

@@ -26,6 +26,16 @@ static void add_steering_words(struct work *work, const struct ir_program *progr
     }
 }
 
+const struct reflection *api_reflect(struct work *work, const struct ir_program *program, dxl_target target,
+                                     dxl_bytes code, const struct reflect_source *source)
+{
+    struct reflection *reflection = reflect_program(work, program, target);
+    add_steering_words(work, program, reflection);
+    reflection->shader.code = code;
+    reflection->source = source;
+    return reflection;
+}
+
 static void reflect_target(struct work *work, void *argument)
 {
     struct request *request = argument;
@@ -39,11 +49,7 @@ static void reflect_target(struct work *work, void *argument)
     const struct ir_program *program = request->shader->program;
     if (request->target != DXL_TARGET_IR)
         program = api_emit(work, request->shader, request->target, request->options, &code);
-    struct reflection *reflection = reflect_program(work, program, request->target);
-    add_steering_words(work, program, reflection);
-    reflection->shader.code = code;
-    reflection->source = request->source;
-    request->reflection = reflection;
+    request->reflection = api_reflect(work, program, request->target, code, request->source);
 }
 
 dxl_status dxl_reflect(dxl_context *ctx, const dxl_shader *shader, dxl_target target, const dxl_options *options,

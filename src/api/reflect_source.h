@@ -8,4 +8,8 @@
 /* Names still point into the shader. */
 const struct reflect_source *api_reflect_source(struct work *work, const dxl_shader *shader);
 
+/* Describes a program that has been written as `code`. */
+const struct reflection *api_reflect(struct work *work, const struct ir_program *program, dxl_target target,
+                                     dxl_bytes code, const struct reflect_source *source);
+
 #endif

@@ -3,39 +3,29 @@
 #include "ir/text.h"
 #include "lift/lift.h"
 
-dxl_shader *api_new_shader(struct work *work)
+static dxl_shader *new_shader(struct work *work)
 {
     const dxl_allocator *allocator = &work->arena.allocator;
     dxl_shader *shader = allocator->allocate(allocator->user, sizeof *shader);
     if (!shader)
         work_fail(work, DXL_ERROR_OUT_OF_MEMORY, "out of memory");
-    *shader = (dxl_shader){.references = 1};
+    *shader = (dxl_shader){0};
     work_init(&shader->work, allocator);
     return shader;
 }
 
 void dxl_shader_free(dxl_shader *shader)
 {
-    while (shader && !--shader->references) {
-        dxl_shader *origin = shader->origin;
-        dxl_allocator allocator = shader->work.arena.allocator;
-        work_release(&shader->work);
-        allocator.release(allocator.user, shader);
-        shader = origin;
-    }
+    if (!shader)
+        return;
+    dxl_allocator allocator = shader->work.arena.allocator;
+    work_release(&shader->work);
+    allocator.release(allocator.user, shader);
 }
 
 dxl_stage dxl_shader_stage(const dxl_shader *shader)
 {
     return shader->program->interface.stage;
-}
-
-void api_in_shader(struct work *work, dxl_shader *shader, void (*step)(struct work *work, void *argument),
-                   void *argument)
-{
-    dxl_status status = work_try(&shader->work, step, argument);
-    if (status != DXL_OK)
-        work_fail(work, status, "%s", shader->work.error);
 }
 
 void api_repeat_notes(struct work *work, const struct work *from)
@@ -100,8 +90,10 @@ static void lift_shader(struct work *work, void *argument)
 {
     struct lifting *lifting = argument;
     api_require(work, lifting->place, "the place for the shader");
-    lifting->shader = api_new_shader(work);
-    api_in_shader(work, lifting->shader, fill_shader, lifting);
+    lifting->shader = new_shader(work);
+    dxl_status status = work_try(&lifting->shader->work, fill_shader, lifting);
+    if (status != DXL_OK)
+        work_fail(work, status, "%s", lifting->shader->work.error);
     api_repeat_notes(work, &lifting->shader->work);
 }
 

@@ -10,6 +10,7 @@
 #include "pass/bind.h"
 #include "pass/lower.h"
 #include "pass/specialize.h"
+#include "pass/stage/lower.h"
 
 bool api_is_ir_text(dxl_bytes input)
 {
@@ -63,6 +64,8 @@ struct ir_program *api_write(struct work *work, struct ir_program *program, cons
         return program;
     }
 
+    if (target == DXL_TARGET_WGSL && stage_is_missing(program->interface.stage))
+        program = stage_lower(work, program, options);
     program = pass_pipeline_state(work, program, target, options);
     program = pass_buffer_kinds(work, program, target, options);
     program = pass_bounds(work, program, target, options);

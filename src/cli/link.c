@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/scan.h"
+#include "base/work.h"
 #include "cli/options.h"
 #include "dxbclift-reflect.h"
-#include "emit/reflect/writer.h"
 
 #define MOST_STAGES 5
-#define LAYOUT_VERSION 1
 
 enum { SPIRV = 256, WGSL };
 
 struct place {
-    dxl_binding binding; /* without its strings */
+    dxl_binding binding;
     dxl_stage stage;
 };
 
@@ -25,10 +25,9 @@ struct job {
     dxl_target target;
     char **paths;
     size_t count;
-    dxl_shader *shaders[MOST_STAGES], *linked[MOST_STAGES];
+    dxl_shader *shaders[MOST_STAGES];
+    const dxl_pipeline *pipeline;
     struct work work;
-    dxl_bytes modules[MOST_STAGES];
-    struct writer layout;
     ARRAY_OF(struct place) places; /* of the stages so far */
     bool done;
 };
@@ -38,7 +37,8 @@ static void print_help(void)
     fputs("Usage: dxbc-lift link FILE... (--wgsl | --spirv) -o DIR [options]\n"
           "Matches the stages of one graphics pipeline: packs their varyings alike, gives missing inputs 0, and\n"
           "removes the outputs that nothing reads. DIR gets a module for each stage, such as vertex.wgsl and\n"
-          "pixel.wgsl, and pipeline.json with the reflection of each.\n"
+          "pixel.wgsl, and pipeline.json with the reflection of each. In WGSL, geometry, tessellation and stream\n"
+          "output become compute shaders, and pipeline.json has the plan for running them.\n"
           "\n"
           "Example:\n"
           "  dxbc-lift link material.vs.dxbc material.ps.dxbc --wgsl -o material\n"
@@ -84,13 +84,6 @@ static int parse(int argc, char **argv, struct job *job)
     return CLI_DONE;
 }
 
-static bool succeeded(const struct job *job, const char *path, dxl_status status)
-{
-    if (status != DXL_OK)
-        cli_message(path, "%s", dxl_context_error(job->ctx));
-    return status == DXL_OK;
-}
-
 static bool lift_stage(struct job *job, size_t i)
 {
     struct cli_file file;
@@ -98,13 +91,24 @@ static bool lift_stage(struct job *job, size_t i)
         return false;
     dxl_status status = dxl_lift(job->ctx, file.data, file.size, job->options, &job->shaders[i]);
     free(file.data);
-    return succeeded(job, job->paths[i], status);
+    if (status != DXL_OK)
+        cli_message(job->paths[i], "%s", dxl_context_error(job->ctx));
+    return status == DXL_OK;
 }
 
-static const char *module_name(struct job *job, size_t i)
+/* The library starts a message about a stage with that stage's name, for which its file stands here. */
+static void report(const struct job *job, const char *label, const char *message)
 {
-    return work_format(&job->work, "%s.%s", cli_stage_names[dxl_shader_stage(job->linked[i])],
-                       job->target == DXL_TARGET_SPIRV ? "spv" : "wgsl");
+    const char *path = NULL;
+    for (size_t i = 0; i < job->count && !path; i++) {
+        const char *stage = cli_stage_names[dxl_shader_stage(job->shaders[i])];
+        const char *rest = message;
+        if (scan_prefix(&rest, stage) && scan_prefix(&rest, ": ")) {
+            path = job->paths[i];
+            message = rest;
+        }
+    }
+    cli_message(path, "%s%s", label, message);
 }
 
 static bool overlap(const dxl_binding *a, const dxl_binding *b)
@@ -148,44 +152,15 @@ static bool place_stage(struct job *job, dxl_stage stage, const dxl_reflection *
     return placed;
 }
 
-static bool emit_stage(struct job *job, size_t i)
+/* A module that runs as compute has a pipeline to itself. */
+static bool place_stages(struct job *job)
 {
-    const dxl_reflection *reflection;
-    dxl_stage kind = dxl_shader_stage(job->linked[i]);
-    if (!succeeded(job, job->paths[i], dxl_reflect(job->ctx, job->linked[i], job->target, job->options, &reflection)))
-        return false;
-    cli_print_notes(job->paths[i], job->ctx);
-    job->modules[i] =
-        (dxl_bytes){work_copy(&job->work, reflection->code.data, reflection->code.size, 1), reflection->code.size};
-
-    dxl_bytes json;
-    if (!place_stage(job, kind, reflection) ||
-        !succeeded(job, job->paths[i],
-                   dxl_reflect_json(job->ctx, job->linked[i], 1U << job->target, job->options, &json)))
-        return false;
-    writer_open(&job->layout, cli_stage_names[kind], '{');
-    writer_string(&job->layout, "module", module_name(job, i));
-    writer_json(&job->layout, "reflection", json);
-    writer_close(&job->layout, '}');
-    return true;
-}
-
-static bool emit_all(struct job *job)
-{
-    struct writer *layout = &job->layout;
-    layout->text = text_new(&job->work, 0);
-    writer_open(layout, NULL, '{');
-    writer_string(layout, "format", "dxbc-lift pipeline");
-    writer_number(layout, "version", LAYOUT_VERSION);
-    writer_string(layout, "target", job->target == DXL_TARGET_SPIRV ? "spirv" : "wgsl");
-    writer_open(layout, "stages", '{');
-    for (size_t i = 0; i < job->count; i++) {
-        if (!emit_stage(job, i))
+    const dxl_module *module;
+    for (size_t i = 0; (module = dxl_pipeline_module(job->pipeline, i)); i++) {
+        const dxl_reflection *reflection = module->reflection;
+        if (!reflection->group_size[0] && !place_stage(job, reflection->stage, reflection))
             return false;
     }
-    writer_close(layout, '}');
-    writer_close(layout, '}');
-    text_char(&layout->text, '\n');
     return true;
 }
 
@@ -207,11 +182,14 @@ static bool write_all(struct job *job)
         cli_message(job->folder, "cannot make the folder: %s", strerror(errno));
         return false;
     }
-    for (size_t i = 0; i < job->count; i++) {
-        if (!write_in_folder(job, module_name(job, i), job->modules[i]))
+    const dxl_module *module;
+    for (size_t i = 0; (module = dxl_pipeline_module(job->pipeline, i)); i++) {
+        const char *name =
+            work_format(&job->work, job->target == DXL_TARGET_SPIRV ? "%s.spv" : "%s.wgsl", module->name);
+        if (!write_in_folder(job, name, module->reflection->code))
             return false;
     }
-    return write_in_folder(job, "pipeline.json", text_finish(&job->layout.text));
+    return write_in_folder(job, "pipeline.json", job->pipeline->json);
 }
 
 /* Nothing is written unless every stage translates. */
@@ -221,11 +199,14 @@ static bool link_all(struct job *job)
         if (!lift_stage(job, i))
             return false;
     }
-    if (!succeeded(job, NULL,
-                   dxl_link(job->ctx, (const dxl_shader *const *)job->shaders, job->count, job->options, job->linked)))
+    if (dxl_link(job->ctx, job->shaders, job->count, job->target, job->options, &job->pipeline) != DXL_OK) {
+        report(job, "", dxl_context_error(job->ctx));
         return false;
-    cli_print_notes(NULL, job->ctx);
-    return emit_all(job) && write_all(job);
+    }
+    const dxl_note *note;
+    for (size_t i = 0; (note = dxl_context_note(job->ctx, i)); i++)
+        report(job, "note: ", note->message);
+    return place_stages(job) && write_all(job);
 }
 
 static void link_step(struct work *work, void *argument)
@@ -245,10 +226,8 @@ int cli_link(int argc, char **argv)
             cli_message(NULL, "%s", job.work.error);
         status = job.done ? CLI_DONE : CLI_REFUSED;
     }
-    for (size_t i = 0; i < MOST_STAGES; i++) {
+    for (size_t i = 0; i < MOST_STAGES; i++)
         dxl_shader_free(job.shaders[i]);
-        dxl_shader_free(job.linked[i]);
-    }
     work_release(&job.work);
     dxl_options_free(job.options);
     dxl_context_free(job.ctx);

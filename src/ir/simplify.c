@@ -19,7 +19,7 @@ static inline bool is_uniform(const struct ir_program *program, ir_ref ref, uint
 
 static bool is_word(const struct ir_program *program, ir_ref ref, uint32_t word)
 {
-    uint32_t found;
+    uint32_t found = 0;
     return is_uniform(program, ref, &found) && found == word;
 }
 

@@ -134,7 +134,8 @@ static bool plan_rasterizer(struct work *work, struct ir_interface *interface, d
         interface->rasterized_stream = options->rasterized_stream;
     if (options_have(options, SETTING_STREAM_OUTPUT)) {
         if (target == DXL_TARGET_WGSL)
-            work_fail(work, DXL_ERROR_UNSUPPORTED, "WGSL has no stream output; --spirv takes it");
+            work_fail(work, DXL_ERROR_UNSUPPORTED,
+                      "in WGSL, stream output takes a whole pipeline: use `dxbc-lift link`");
         state->captures = pass_stream_output(work, interface, options, &state->capture_count);
     }
     for (uint32_t i = 0, count = interface->varyings.count;

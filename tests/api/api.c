@@ -153,21 +153,20 @@ static dxl_status use_everything(const dxl_bytes stages[2], struct heap *heap)
 {
     dxl_context *ctx = dxl_context_new(ALLOCATOR(heap));
     dxl_options *options = dxl_options_new(ALLOCATOR(heap));
-    dxl_shader *shaders[2] = {0}, *linked[2] = {0};
+    dxl_shader *shaders[2] = {0};
+    const dxl_pipeline *linked;
     dxl_bytes out;
     dxl_status status =
         ctx && options ? dxl_options_specialize(options, "cb0[0]", (uint32_t[]){1, 2}, 2) : DXL_ERROR_OUT_OF_MEMORY;
     for (unsigned i = 0; i < 2 && !status; i++)
         status = dxl_lift(ctx, stages[i].data, stages[i].size, options, &shaders[i]);
-    status = status ? status : dxl_link(ctx, (const dxl_shader *const *)shaders, 2, options, linked);
-    for (unsigned i = 0; i < 2; i++)
-        dxl_shader_free(shaders[i]);
+    status = status ? status : dxl_link(ctx, shaders, 2, DXL_TARGET_WGSL, options, &linked);
     for (unsigned i = 0; i < 2 && !status; i++)
-        status = dxl_reflect_json(ctx, linked[i], DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL, options, &out);
+        status = dxl_reflect_json(ctx, shaders[i], DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL, options, &out);
     if (ctx && status)
         assert_int_equal(dxl_translate(ctx, stages[0].data, stages[0].size, DXL_TARGET_SPIRV, NULL, &out), DXL_OK);
     for (unsigned i = 0; i < 2; i++)
-        dxl_shader_free(linked[i]);
+        dxl_shader_free(shaders[i]);
     dxl_options_free(options);
     dxl_context_free(ctx);
     return status;

@@ -37,13 +37,12 @@ static void *translate_all(void *argument)
     dxl_context *ctx = dxl_context_new(NULL);
     for (uint32_t i = 0; i < 2 * shared->shaders.count; i++) {
         dxl_bytes in = shared->containers.items[i / 2], out;
-        const dxl_shader *shader = shared->shaders.items[i / 2];
-        dxl_shader *linked;
+        dxl_shader *shader = shared->shaders.items[i / 2];
+        const dxl_pipeline *linked;
         absorb(worker, dxl_translate(ctx, in.data, in.size, i % 2, shared->options, &out), &out);
         absorb(worker, dxl_reflect_json(ctx, shader, 1U << i % 2, shared->options, &out), &out);
-        dxl_link(ctx, &shader, 1, shared->options, &linked);
-        absorb(worker, dxl_emit(ctx, linked ? linked : shader, i % 2, shared->options, &out), &out);
-        dxl_shader_free(linked);
+        if (dxl_link(ctx, &shader, 1, i % 2, shared->options, &linked) == DXL_OK)
+            absorb(worker, DXL_OK, &dxl_pipeline_module(linked, 0)->reflection->code);
     }
     dxl_context_free(ctx);
     return NULL;

@@ -58,9 +58,9 @@ test('each distinct shader is written once, as the single command writes it', ()
 });
 
 test('a refusal is grouped by its cause, and keeps what did work', () => {
-  const geometry = ['billboard.gs_4_0', 'streams.gs_5_0'].map((name) => pack.fixture(`geometry-${name}`));
+  const pushing = ['sprite.vs_4_0', 'material.vs_5_0'].map((name) => pack.fixture(name));
   const output = folderOf();
-  assert.match(batch(pack.fileOf(cat(geometry, a)), output, ['--wgsl', '--spirv'], 1), /\b2 refused: .*geometry/);
+  assert.match(batch(pack.fileOf(cat(pushing, a)), output, ['--wgsl', '--spirv', '--push', 'vs:b0'], 1), /\b2 refused: .*push/);
   assert.deepEqual(manifest(output).map((line) => [line.outputs.length, /^wgsl: /.test(line.error)]), [[1, true], [1, true], [2, false]]);
 });
 

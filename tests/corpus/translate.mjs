@@ -9,8 +9,6 @@ import { dxbcLift, scratch, source } from '../support/judges.mjs';
 
 // `named` must match the error message, and `present` the shader's listing.
 const wgslLacks = [
-  { feature: 'geometry', named: /geometry/i, present: /^gs_\d_\d/m },
-  { feature: 'tessellation', named: /tessellation|hull|domain/i, present: /^[hd]s_\d_\d/m },
   {
     feature: 'doubles',
     named: /double/i,

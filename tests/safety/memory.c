@@ -178,17 +178,14 @@ static void reflect_json(struct trial *t)
 
 static void link_stages(struct trial *t)
 {
-    dxl_shader *linked[COUNT_OF(t->shaders)];
-    INSIST(t, dxl_link(t->ctx, (const dxl_shader *const *)t->shaders, t->shader_count, t->options, linked),
-           !linked[0] && !linked[t->shader_count - 1]);
-    dxl_context *other = dxl_context_new(NULL);
-    for (size_t i = 0; i < t->shader_count; i++) {
-        dxl_bytes out;
-        assert_int_equal(dxl_emit(other, linked[i], DXL_TARGET_IR, NULL, &out), DXL_OK);
-        record(t, out);
-        dxl_shader_free(linked[i]);
+    for (dxl_target target = DXL_TARGET_SPIRV; target <= DXL_TARGET_WGSL; target++) {
+        const dxl_pipeline *linked;
+        INSIST(t, dxl_link(t->ctx, t->shaders, t->shader_count, target, t->options, &linked), !linked);
+        record(t, linked->json);
+        const dxl_module *module;
+        for (size_t i = 0; (module = dxl_pipeline_module(linked, i)); i++)
+            record(t, module->reflection->code);
     }
-    dxl_context_free(other);
 }
 
 /* The cache key shows every setting. */
@@ -333,8 +330,8 @@ static void linking(void **state)
 {
     static const char *const pipelines[][5] = {
         {"material.vs_5_0.dxbc", "material.ps_5_0.dxbc"},
-        {"bindless.vs_5_1.dxbc", "bindless.hs_5_1.dxbc", "bindless.ds_5_1.dxbc", "bindless.gs_5_1.dxbc",
-         "bindless.ps_5_1.dxbc"},
+        {"diagram-forward.vs_5_0.dxbc", "diagram-quad-points.hs_5_0.dxbc", "diagram-quad.ds_5_0.dxbc",
+         "diagram-instanced.gs_5_0.dxbc", "diagram.ps_5_0.dxbc"},
     };
     for (size_t i = 0; i < COUNT_OF(pipelines); i++) {
         struct trial t;

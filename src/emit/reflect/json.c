@@ -1,7 +1,7 @@
 /* The outline of the JSON document, which docs/reflection.md describes. Members are added, never changed or removed. */
 #include "emit/reflect/json.h"
 
-static const char *const stages[] = {
+const char *const reflect_stage_names[] = {
     [DXL_STAGE_PIXEL] = "pixel", [DXL_STAGE_VERTEX] = "vertex", [DXL_STAGE_GEOMETRY] = "geometry",
     [DXL_STAGE_HULL] = "hull",   [DXL_STAGE_DOMAIN] = "domain", [DXL_STAGE_COMPUTE] = "compute"};
 
@@ -48,7 +48,7 @@ static void write_compute_properties(struct writer *writer, const dxl_reflection
 
 static void write_shader(struct writer *writer, const dxl_reflection *shader)
 {
-    REFLECT_WRITE_NAME(writer, "stage", stages, shader->stage);
+    REFLECT_WRITE_NAME(writer, "stage", reflect_stage_names, shader->stage);
     writer_string(writer, "profile",
                   work_format(writer->text.work, "%s_%u_%u", ir_stage_prefix(shader->stage), shader->model_major,
                               shader->model_minor));
@@ -65,7 +65,7 @@ static void write_shader(struct writer *writer, const dxl_reflection *shader)
     writer_close(writer, '}');
 }
 
-static void write_note(struct writer *writer, const struct work_note *note)
+void reflect_write_note(struct writer *writer, const struct work_note *note)
 {
     static const char *const kinds[] = {"repair", "assumption", "approximation"};
     REFLECT_WRITE_NAME(writer, "kind", kinds, note->note.kind);
@@ -79,26 +79,32 @@ static void write_section(struct writer *writer, const struct reflect_section *s
         reflect_write_target(writer, section->reflection);
         if (section->target == DXL_TARGET_WGSL)
             reflect_write_webgpu(writer, section->reflection);
-        REFLECT_WRITE_LIST(writer, "notes", section->notes, write_note);
+        REFLECT_WRITE_LIST(writer, "notes", section->notes, reflect_write_note);
     } else {
         writer_string(writer, "error", section->error);
     }
     writer_close(writer, '}');
 }
 
-dxl_bytes reflect_json(struct work *work, const struct reflect_section *sections, uint32_t count)
+void reflect_write_document(struct writer *writer, const char *key, const struct reflect_section *sections,
+                            uint32_t count)
 {
     const struct reflect_section *first = sections;
     while (!first->reflection)
         first++;
-    struct writer writer = {.text = text_new(work, 8192)};
-    writer_open(&writer, NULL, '{');
-    writer_number(&writer, "version", REFLECT_JSON_VERSION);
-    write_shader(&writer, &first->reflection->shader);
-    reflect_write_source(&writer, first->reflection);
+    writer_open(writer, key, '{');
+    writer_number(writer, "version", REFLECT_JSON_VERSION);
+    write_shader(writer, &first->reflection->shader);
+    reflect_write_source(writer, first->reflection);
     for (uint32_t i = 0; i < count; i++)
-        write_section(&writer, &sections[i]);
-    writer_close(&writer, '}');
+        write_section(writer, &sections[i]);
+    writer_close(writer, '}');
+}
+
+dxl_bytes reflect_json(struct work *work, const struct reflect_section *sections, uint32_t count)
+{
+    struct writer writer = {.text = text_new(work, 8192)};
+    reflect_write_document(&writer, NULL, sections, count);
     text_char(&writer.text, '\n');
     return text_finish(&writer.text);
 }

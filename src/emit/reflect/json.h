@@ -39,4 +39,10 @@ void reflect_write_target(struct writer *writer, const struct reflection *reflec
 /* Bind group layouts and vertex attributes. */
 void reflect_write_webgpu(struct writer *writer, const struct reflection *reflection);
 
+void reflect_write_note(struct writer *writer, const struct work_note *note);
+
+/* All that reflect_json() gives, as one value. */
+void reflect_write_document(struct writer *writer, const char *key, const struct reflect_section *sections,
+                            uint32_t count);
+
 #endif

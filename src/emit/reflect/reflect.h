@@ -49,6 +49,9 @@ struct reflection {
  */
 struct reflection *reflect_program(struct work *work, const struct ir_program *program, dxl_target target);
 
+/* "pixel", "vertex" and so on, by dxl_stage. */
+extern const char *const reflect_stage_names[DXL_STAGE_COMPUTE + 1];
+
 dxl_scalar reflect_scalar(enum ir_kind kind);
 
 /* Steps of reflect_program(). The limits come last, as they count the rest. */

@@ -11,13 +11,18 @@ struct stage_list stage_read_list(struct ir_builder *b, enum stage_buffer buffer
 
 ir_ref stage_times(struct ir_builder *b, ir_ref x, ir_ref y)
 {
-    ir_ref spills = ir_test(b, ir_binary(b, IR_UMUL_HI, x, y));
+    ir_ref spills;
+    if (ir_is_constant(b->program, y))
+        spills =
+            ir_binary(b, IR_ULT, ir_constant(b, UINT32_MAX / max_u32(ir_constant_word(b->program, y, 0), 1), 1), x);
+    else
+        spills = ir_test(b, ir_binary(b, IR_UMUL_HI, x, y));
     ir_ref product = ir_binary(b, IR_IMUL, x, y);
     return ir_select(b, spills, ir_constant(b, UINT32_MAX, 1), product);
 }
 
 /* It divides the room, where multiplying the counts could wrap. */
-static ir_ref fits(struct ir_builder *b, const struct stage_list *list)
+ir_ref stage_list_fits(struct ir_builder *b, const struct stage_list *list)
 {
     ir_ref size = ir_with(b, IR_UMAX, stage_size(b, list->buffer), STAGE_HEADER_WORDS);
     ir_ref room = ir_with(b, IR_ISUB, size, STAGE_HEADER_WORDS);
@@ -33,7 +38,7 @@ struct stage_list stage_write_list(struct ir_builder *b, struct stage_list list,
 {
     ir_ref zero = ir_constant(b, 0, 1), one = ir_constant(b, 1, 1);
     ir_ref sound = ir_binary(b, IR_IEQ, list.overflow, zero);
-    sound = ir_binary(b, IR_LAND, sound, fits(b, &list));
+    sound = ir_binary(b, IR_LAND, sound, stage_list_fits(b, &list));
     list.primitives = ir_select(b, sound, list.primitives, zero);
     list.vertices = ir_select(b, sound, list.vertices, zero);
     list.overflow = ir_select(b, sound, zero, one);

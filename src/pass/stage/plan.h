@@ -55,6 +55,12 @@ static inline struct stage_amount stage_sum(struct stage_amount a, struct stage_
                                  a.capacity + b.capacity};
 }
 
+static inline void stage_plan_dispatch(struct work *work, struct stage_plan *plan, const char *name,
+                                       struct ir_program *program, struct stage_amount threads)
+{
+    *ARRAY_PUSH(work, plan->dispatches) = (struct stage_dispatch){name, program, .threads = threads};
+}
+
 /* Adds the buffer of a list. */
 static inline void stage_plan_list(struct work *work, struct stage_plan *plan, const struct stage_supply *list)
 {

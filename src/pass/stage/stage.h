@@ -87,6 +87,9 @@ struct stage_list {
 /* Loads the header of a list that an earlier dispatch has written. */
 struct stage_list stage_read_list(struct ir_builder *b, enum stage_buffer buffer, unsigned corners);
 
+/* Whether a list with these counts fits its buffer. */
+ir_ref stage_list_fits(struct ir_builder *b, const struct stage_list *list);
+
 /* Lays out a list, of which the caller states all but `vertex_start`. It comes back empty, with `overflow` set, if it
  * had that or does not fit its buffer. The threads for which `writes` holds store the header. */
 struct stage_list stage_write_list(struct ir_builder *b, struct stage_list list, ir_ref writes);
@@ -104,11 +107,14 @@ ir_ref stage_times(struct ir_builder *b, ir_ref x, ir_ref y);
 
 /* ---- threads.c ---- */
 
-/* Starts a compute shader from nothing. The caller ends its last block and finishes it. */
-void stage_begin(struct ir_builder *b, struct work *work, uint32_t group_size);
+/* code_begin() for a compute shader. */
+struct code *stage_code(struct work *work, uint32_t group_size);
+
+/* Adds an array of words that is local or shared, and gives its number. */
+uint32_t stage_add_array(struct ir_builder *b, enum ir_storage storage, uint32_t length, uint32_t stride);
 
 /* pass_rewrite() into a compute shader. The rules must replace all that names a varying, which they find in
- * `r->from`. Resources are bound as they would be in the old stage. */
+ * `r->from`, but for the sample count. Resources are bound as they would be in the old stage. */
 struct ir_program *stage_rewrite(struct work *work, const struct ir_program *program, uint32_t group_size,
                                  const struct rewrite_rules *rules);
 
@@ -120,5 +126,22 @@ ir_ref stage_system(struct ir_builder *b, enum ir_system system, unsigned lanes)
 ir_ref stage_thread_in_group(struct ir_builder *b);
 ir_ref stage_group(struct ir_builder *b);
 ir_ref stage_thread(struct ir_builder *b);
+
+/* ---- scan.c ---- */
+
+#define STAGE_SCAN_SIZE 256U /* a good size for a group that works alone */
+
+/* The run of `count` items that falls to this thread of the group. */
+struct stage_share {
+    ir_ref first, count;
+};
+struct stage_share stage_share(struct code *c, ir_ref count);
+
+/* Opens a loop over a share, and gives the item. */
+ir_ref stage_for_share(struct code *c, struct stage_share share);
+
+/* Combines, by IR_IADD or IR_UMAX, the values of the threads before this one; and in `all` those of the whole group.
+ * It has a barrier, and must not be in a loop. */
+ir_ref stage_scan(struct code *c, enum ir_op op, ir_ref value, ir_ref *all);
 
 #endif

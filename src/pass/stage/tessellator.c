@@ -9,14 +9,6 @@
 /* Sums stop here: two of them add up without wrapping, and no buffer holds as many. */
 #define MOST_COUNT 0x7fffffffU
 
-static struct code *begin_program(struct work *work, uint32_t group_size)
-{
-    struct code *c = WORK_ZEROED(work, struct code, 1);
-    c->b = WORK_NEW(work, struct ir_builder, 1);
-    stage_begin(c->b, work, group_size);
-    return c;
-}
-
 static struct pattern read_pattern(struct code *c, const struct ir_interface *hull, const struct stage_list *patches,
                                    ir_ref patch)
 {
@@ -94,7 +86,7 @@ static void write_headers(struct code *c, const struct stage_list *patches, cons
 
 static struct ir_program *measure(struct work *work, const struct ir_interface *hull, const struct stage_supply *supply)
 {
-    struct code *c = begin_program(work, MEASURING_THREADS);
+    struct code *c = stage_code(work, MEASURING_THREADS);
     struct stage_list patches = stage_read_list(c->b, STAGE_PATCHES, 0);
     ir_ref thread = stage_thread_in_group(c->b);
     ir_ref share = CODE_U(c, "patches.primitives / #MEASURING_THREADS + 1", patches.primitives, MEASURING_THREADS);
@@ -149,7 +141,7 @@ static void write_primitives(const struct pattern *pattern, const struct stage_l
 
 static struct ir_program *tessellate(struct work *work, const struct ir_interface *hull)
 {
-    struct code *c = begin_program(work, STAGE_GROUP_SIZE);
+    struct code *c = stage_code(work, STAGE_GROUP_SIZE);
     struct stage_list patches = stage_read_list(c->b, STAGE_PATCHES, 0);
     struct stage_list list = stage_read_list(c->b, STAGE_TESSELLATED, pattern_corners(hull));
     ir_ref patch = stage_group(c->b);

@@ -9,11 +9,22 @@ static void become_compute(struct ir_interface *interface, uint32_t group_size)
     interface->group_size[1] = interface->group_size[2] = 1;
 }
 
-void stage_begin(struct ir_builder *b, struct work *work, uint32_t group_size)
+struct code *stage_code(struct work *work, uint32_t group_size)
 {
-    ir_builder_init(b, work, 256);
-    b->program->interface.major = 5;
-    become_compute(&b->program->interface, group_size);
+    struct code *c = code_begin(work);
+    c->b->program->interface.major = 5;
+    become_compute(&c->b->program->interface, group_size);
+    return c;
+}
+
+uint32_t stage_add_array(struct ir_builder *b, enum ir_storage storage, uint32_t length, uint32_t stride)
+{
+    struct ir_program *program = b->program;
+    struct ir_array added = {.length = length, .stride = stride, .storage = storage, .kind = IR_U32};
+    for (uint32_t i = 0; i < program->arrays.count; i++)
+        added.id = max_u32(added.id, program->arrays.items[i].id + 1);
+    *ARRAY_PUSH(b->work, program->arrays) = added;
+    return program->arrays.count - 1;
 }
 
 struct ir_program *stage_rewrite(struct work *work, const struct ir_program *program, uint32_t group_size,
@@ -23,8 +34,10 @@ struct ir_program *stage_rewrite(struct work *work, const struct ir_program *pro
     from.interface.source = &program->interface;
     become_compute(&from.interface, group_size);
     struct ir_program *to = pass_rewrite(work, &from, rules);
-    for (uint32_t i = 0; i < from.interface.varyings.count; i++)
-        to->interface.varyings.items[i].lanes = 0;
+    for (uint32_t i = 0; i < from.interface.varyings.count; i++) {
+        if (to->interface.varyings.items[i].system != IR_SYSTEM_SAMPLE_COUNT)
+            to->interface.varyings.items[i].lanes = 0;
+    }
     pass_drop_varyings(work, to);
     return to;
 }

@@ -1,0 +1,184 @@
+/* The vertex shader as compute: a thread for each vertex of the assembled list, which pulls its own attributes. */
+#include "base/dxgi.h"
+#include "base/scan.h"
+#include "ir/eval.h"
+#include "pass/stage/geometry.h"
+
+enum attribute_key { SEMANTIC_INDEX, FORMAT, BUFFER, OFFSET };
+
+struct attribute {
+    const char *format; /* its DXGI name, which spells out its layout */
+    uint32_t buffer, offset, step;
+};
+
+struct puller {
+    struct attribute *attributes; /* for each varying */
+    bool strips;
+    ir_ref index, instance, vertex, record;
+};
+
+/* ---- The input layout ---- */
+
+static const struct setting *find_stated(const struct ir_varying *input, const dxl_options *options)
+{
+    const struct setting *found = NULL;
+    OPTIONS_EACH (stated, options, SETTING_ATTRIBUTE) {
+        if (stated->key[SEMANTIC_INDEX] == input->semantic_index &&
+            scan_equal_ignoring_case(stated->name, input->semantic))
+            found = stated;
+    }
+    return found;
+}
+
+static struct attribute *find_attributes(struct work *work, const struct ir_interface *interface,
+                                         const dxl_options *options)
+{
+    static const char *const whole_words[] = {"R32_UINT", "R32G32_UINT", "R32G32B32_UINT", "R32G32B32A32_UINT"};
+    struct attribute *attributes = WORK_ZEROED(work, struct attribute, interface->varyings.count);
+    for (uint32_t i = 0, offset = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *input = &interface->varyings.items[i];
+        if (input->output || input->system)
+            continue;
+        const struct setting *stated = find_stated(input, options);
+        attributes[i] = (struct attribute){whole_words[input->lanes - 1], 0, offset, DXL_PER_VERTEX};
+        offset += 4 * input->lanes;
+        if (stated)
+            attributes[i] = (struct attribute){dxgi_name(stated->key[FORMAT]), stated->key[BUFFER], stated->key[OFFSET],
+                                               stated->value};
+        else if (input->used && options_have(options, SETTING_ATTRIBUTE))
+            work_fail(work, DXL_ERROR_ARGUMENT, "the vertex shader reads %s%u, which no --attribute states",
+                      input->semantic, input->semantic_index);
+        else if (input->used)
+            work_note(work, DXL_NOTE_ASSUMPTION,
+                      "the vertex shader's inputs are taken to follow each other in vertex buffer 0, in 32-bit "
+                      "channels; --attribute states the input layout");
+    }
+    return attributes;
+}
+
+/* ---- Formats ---- */
+
+struct format {
+    struct {
+        uint8_t first, bits; /* no bits if it is missing */
+    } channels[4];
+    unsigned bits;
+    const char *number; /* "UNORM" and so on */
+};
+
+static struct format read_format(const char *name)
+{
+    struct format format = {0};
+    while (*name != '_') {
+        size_t lane = strcspn("RGBA", (char[]){*name++, '\0'});
+        uint32_t bits = 0;
+        scan_number(&name, &bits);
+        format.channels[lane].first = format.bits;
+        format.channels[lane].bits = bits;
+        format.bits += bits;
+    }
+    format.number = name + 1;
+    return format;
+}
+
+static ir_ref convert(struct code *c, ir_ref word, uint32_t first, uint32_t bits, const char *number)
+{
+    if (bits == 32)
+        return word;
+    bool is_signed = number[0] == 'S';
+    ir_ref field = CODE_U(c, is_signed ? "ibfe(word, #first, #bits)" : "ubfe(word, #first, #bits)", word, first, bits);
+    uint32_t most = float_to_bits((float)((1U << (bits - is_signed)) - 1));
+    uint32_t to_half = bits < 16 ? 15 - bits : 0; /* the small floats lack a sign, and the low bits of a half */
+    if (!strcmp(number, "UNORM"))
+        return CODE_F(c, "utof(field) / #most", field, most);
+    if (!strcmp(number, "SNORM"))
+        return CODE_F(c, "fmax(itof(field) / #most, -1)", field, most);
+    return strcmp(number, "FLOAT") ? field : CODE_U(c, "f16tof32(field << #to_half)", field, to_half);
+}
+
+/* ---- The code ---- */
+
+static ir_ref address_of(struct code *c, const struct puller *p, const struct attribute *attribute)
+{
+    uint32_t step = attribute->step, offset = attribute->offset;
+    ir_ref element = p->vertex;
+    if (step != DXL_PER_VERTEX) {
+        ir_ref first = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_FIRST_INSTANCE);
+        element = step ? CODE_U(c, "first + p->instance / #step", first, p->instance, step) : first;
+    }
+    ir_ref start = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_BUFFERS + 2 * attribute->buffer);
+    ir_ref stride = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_BUFFERS + 2 * attribute->buffer + 1);
+
+    /* An address that would wrap stays past the end of any buffer, where it reads 0. */
+    ir_ref far = stage_times(c->b, element, stride);
+    return CODE_U(c, "umin(far, 0xfffff000 - start) + start + #offset", far, start, offset);
+}
+
+/* Direct3D aligns an attribute to its size, or to four bytes if that is less. */
+static ir_ref pull(struct code *c, const struct puller *p, const struct attribute *attribute, unsigned lanes)
+{
+    struct format format = read_format(attribute->format);
+    ir_ref address = address_of(c, p, attribute), values[4];
+    ir_ref words = stage_load(c->b, STAGE_VERTICES + attribute->buffer, CODE_U(c, "address >> 2", address),
+                              (format.bits + 31) / 32);
+    if (format.bits < 32)
+        words = CODE_U(c, "words >> (address & 3) * 8", words, address);
+    uint32_t one = strstr(format.number, "INT") ? 1 : EVAL_ONE;
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        uint32_t first = format.channels[lane].first, bits = format.channels[lane].bits;
+        values[lane] = bits ? convert(c, ir_slice(words, first / 32, 1), first % 32, bits, format.number)
+                            : code_word(c, lane == 3 ? one : 0);
+    }
+    return ir_join(c->b, values, lanes);
+}
+
+static void start(struct rewriter *r)
+{
+    struct puller *p = *(struct puller *const *)r->rules->state;
+    struct code *c = &r->code;
+    struct stage_list list = stage_read_list(c->b, STAGE_ASSEMBLED, 0);
+    ir_ref thread = stage_thread(c->b);
+    code_return(c, CODE_U(c, "thread >= list.vertices", thread, list.vertices));
+
+    ir_ref count = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_COUNT);
+    p->instance = CODE_U(c, "thread / umax(count, 1)", thread, count);
+    p->index = stage_index(c, CODE_U(c, "thread - p->instance * count", thread, p->instance, count));
+    if (p->strips)
+        code_return(c, stage_is_cut(c, p->index));
+    ir_ref bytes = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_INDEX_BYTES);
+    ir_ref first = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_FIRST);
+    ir_ref base = stage_constant(c->b, STAGE_DRAW, STAGE_DRAW_BASE_VERTEX);
+    p->vertex = CODE_U(c, "p->index + (bytes == 0 ? first : base)", p->index, bytes, first, base);
+    p->record = stage_vertex(c->b, &list, thread);
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct puller *p = *(struct puller *const *)r->rules->state;
+    if (insn->op != IR_INPUT && insn->op != IR_OUTPUT)
+        return rewrite_copy(r, insn);
+    const struct ir_varying *varying = &r->from->interface.varyings.items[insn->imm];
+    if (insn->op == IR_OUTPUT) {
+        stage_store(&r->b, STAGE_ASSEMBLED, stage_field(&r->b, p->record, varying), insn->arg[0], IR_NONE);
+        return IR_NONE;
+    }
+    switch (varying->system) {
+    case IR_SYSTEM_NONE:
+        return pull(&r->code, p, &p->attributes[insn->imm], varying->lanes);
+    case IR_SYSTEM_VERTEX_ID:
+        return p->index;
+    case IR_SYSTEM_INSTANCE_ID:
+        return p->instance;
+    default:
+        return rewrite_copy(r, insn);
+    }
+}
+
+void stage_plan_vertex(struct work *work, struct stage_plan *plan, const struct ir_program *program,
+                       const dxl_options *options)
+{
+    struct puller *p = &(struct puller){find_attributes(work, &program->interface, options), .strips = plan->overlap};
+    struct rewrite_rules rules = {start, replace, &p, .keep_layout = options->keep_layout};
+    stage_plan_dispatch(work, plan, "vertex", stage_rewrite(work, program, STAGE_GROUP_SIZE, &rules),
+                        plan->list.vertices);
+}
