@@ -30,7 +30,8 @@ export const field = (name, controls) =>
 /** @type {(name: string, choices: string[], value: string, changed: (value: string) => void) => HTMLElement} */
 export function choice(name, choices, value, changed) {
   const options = choices.map((text) => element('option', { value: text, selected: text === value }, [text]));
-  const select = element('select', { ariaLabel: name, onchange: () => changed(select.value) }, options);
+  const select = element('select', { ariaLabel: name }, options);
+  select.onchange = () => changed(select.value);
   return field(name, [select]);
 }
 

@@ -150,7 +150,7 @@ export function showPreview(code, reflection, preset) {
   current.refresh();
 }
 
-canvas.onpointermove = ({ offsetX, offsetY }) => {
+canvas.addEventListener('pointermove', ({ offsetX, offsetY }) => {
   if (!current?.picture) return;
   const { values, channels } = current.picture;
   const x = Math.min(Math.floor((offsetX / canvas.clientWidth) * canvas.width), canvas.width - 1);
@@ -158,7 +158,7 @@ canvas.onpointermove = ({ offsetX, offsetY }) => {
   const pixel = [...values.subarray((y * canvas.width + x) * channels).subarray(0, channels)];
   const shown = pixel.map((value) => (Number.isInteger(value) ? value : value.toPrecision(4)));
   status.textContent = `At ${x}, ${y}: ${pixel[0] === UNDRAWN ? 'not drawn' : shown.join(', ')}`;
-};
-canvas.onpointerleave = () => {
+});
+canvas.addEventListener('pointerleave', () => {
   if (canvas.dataset.state === 'drawn') status.textContent = HINT;
-};
+});
