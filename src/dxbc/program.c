@@ -293,8 +293,9 @@ static void read_icb(const struct decoder *decoder, struct dxbc_program *program
         FAIL(decoder, "a program can have only one immediate constant buffer");
     program->icb_vectors = decoder->instruction->word_count / 4;
     uint32_t *words = WORK_NEW(decoder->work, uint32_t, (size_t)program->icb_vectors * 4);
-    for (uint32_t i = 0; i < program->icb_vectors * 4; i++)
-        words[i] = dxbc_word(decoder->instruction, i);
+    const uint8_t *stored = decoder->instruction->words;
+    for (size_t i = 0, count = (size_t)program->icb_vectors * 4; i < count; i++)
+        words[i] = load_u32(stored + i * 4);
     program->icb = words;
 }
 

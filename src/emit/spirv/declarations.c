@@ -28,7 +28,7 @@ static uint32_t first_slot(const struct spirv *s, uint32_t hash)
     return (uint32_t)((uint64_t)hash * (s->table_mask + 1) >> 32);
 }
 
-static void grow_table(struct spirv *s)
+static COLD void grow_table(struct spirv *s)
 {
     const struct spirv_declaration *old = s->table;
     uint32_t old_size = s->table_mask + 1;
@@ -52,15 +52,15 @@ static bool equal_but_for(const uint32_t *a, const uint32_t *b, size_t size, siz
     return true;
 }
 
-/* Gives the ID of the declaration that starts at `words`, whose word `id_at` is still 0. Declarations with the same
- * words are told apart by `variant`, which stands for their decorations. */
-static inline uint32_t intern(struct spirv *s, uint32_t *words, uint32_t size, size_t id_at, uint32_t variant)
+static inline uint32_t mix(uint32_t hash, uint32_t word)
 {
-    uint32_t hash = 0;
-    for (uint32_t i = 0; i < size; i++)
-        hash = ((hash >> 16 | hash << 16) ^ words[i]) * 0x9e3779b1U;
-    hash += variant;
+    return ((hash >> 16 | hash << 16) ^ word) * 0x9e3779b1U;
+}
 
+/* Gives the ID of the declaration that starts at `words` and ends the globals. Its word `id_at` is yet to be written.
+ */
+static ALWAYS_INLINE uint32_t intern(struct spirv *s, uint32_t *words, uint32_t size, size_t id_at, uint32_t hash)
+{
     uint32_t slot = first_slot(s, hash);
     for (; s->table[slot].end; slot = (slot + 1) & s->table_mask) {
         if (s->table[slot].hash != hash || s->table[slot].end < size)
@@ -80,13 +80,14 @@ static inline uint32_t intern(struct spirv *s, uint32_t *words, uint32_t size, s
 
 /* ---- Types ---- */
 
+/* Declarations with the same words are told apart by `variant`, which stands for their decorations. */
 static uint32_t declare_variant(struct spirv *s, SpvOp op, uint32_t variant, const uint32_t *operands, size_t count)
 {
     uint32_t *words = spirv_open(&s->globals, op, count + 1);
-    words[0] = 0;
+    uint32_t hash = op;
     for (size_t i = 0; i < count; i++)
-        words[i + 1] = operands[i];
-    return intern(s, words - 1, (uint32_t)count + 2, 1, variant);
+        hash = mix(hash, words[i + 1] = operands[i]);
+    return intern(s, words - 1, (uint32_t)count + 2, 1, hash + variant);
 }
 
 uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t *operands, size_t count)
@@ -172,30 +173,39 @@ uint32_t spirv_block_type(struct spirv *s, uint32_t member, uint32_t offset)
 
 /* ---- Constants ---- */
 
-static inline uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands,
-                                        size_t count)
+static ALWAYS_INLINE uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands,
+                                               size_t count)
 {
     uint32_t *words = spirv_open(&s->globals, op, count + 2);
-    words[0] = type;
-    words[1] = 0;
+    uint32_t hash = mix(op, words[0] = type);
     for (size_t i = 0; i < count; i++)
-        words[i + 2] = operands[i];
-    return intern(s, words - 1, (uint32_t)count + 3, 2, 0);
+        hash = mix(hash, words[i + 2] = operands[i]);
+    return intern(s, words - 1, (uint32_t)count + 3, 2, hash);
+}
+
+static NOINLINE uint32_t declare_any_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands,
+                                              size_t count)
+{
+    return declare_constant(s, op, type, operands, count);
+}
+
+static NOINLINE uint32_t declare_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
+{
+    uint32_t type = spirv_type(s, kind, 1);
+    if (kind == IR_U32 && word < COUNT_OF(s->small_numbers)) {
+        uint32_t id = spirv_id(s);
+        SPIRV_PUT(&s->globals, SpvOpConstant, type, id, word);
+        return s->small_numbers[word] = id;
+    }
+    if (kind == IR_BOOL)
+        return declare_any_constant(s, word ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
+    return declare_constant(s, SpvOpConstant, type, &word, 1);
 }
 
 uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
 {
-    uint32_t type = spirv_type(s, kind, 1);
-    if (kind == IR_U32 && word < COUNT_OF(s->small_numbers)) {
-        if (!s->small_numbers[word]) {
-            s->small_numbers[word] = spirv_id(s);
-            SPIRV_PUT(&s->globals, SpvOpConstant, type, s->small_numbers[word], word);
-        }
-        return s->small_numbers[word];
-    }
-    if (kind == IR_BOOL)
-        return declare_constant(s, word ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
-    return declare_constant(s, SpvOpConstant, type, &word, 1);
+    bool is_known = kind == IR_U32 && word < COUNT_OF(s->small_numbers) && s->small_numbers[word];
+    return is_known ? s->small_numbers[word] : declare_scalar(s, kind, word);
 }
 
 uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *words, unsigned lanes)
@@ -204,18 +214,18 @@ uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *word
         return spirv_scalar(s, kind, words[0]);
     uint32_t type = spirv_type(s, kind, lanes);
     if (kind == IR_F64)
-        return declare_constant(s, SpvOpConstant, type, words, 2);
+        return declare_any_constant(s, SpvOpConstant, type, words, 2);
 
     uint32_t any = 0;
     for (unsigned i = 0; i < lanes; i++)
         any |= words[i];
     if (!any)
-        return declare_constant(s, SpvOpConstantNull, type, NULL, 0);
+        return declare_any_constant(s, SpvOpConstantNull, type, NULL, 0);
 
     uint32_t parts[4];
     for (unsigned i = 0; i < lanes; i++)
         parts[i] = i && words[i] == words[i - 1] ? parts[i - 1] : spirv_scalar(s, kind, words[i]);
-    return declare_constant(s, SpvOpConstantComposite, type, parts, lanes);
+    return declare_any_constant(s, SpvOpConstantComposite, type, parts, lanes);
 }
 
 uint32_t spirv_splat(struct spirv *s, enum ir_kind kind, uint32_t word, unsigned lanes)
@@ -234,7 +244,8 @@ uint32_t spirv_spec_constant(struct spirv *s, enum ir_kind kind, uint32_t spec_i
 
 /* ---- Variables ---- */
 
-static uint32_t declare_variable(struct spirv *s, SpvStorageClass storage, uint32_t pointer, uint32_t initial)
+static ALWAYS_INLINE uint32_t declare_variable(struct spirv *s, SpvStorageClass storage, uint32_t pointer,
+                                               uint32_t initial)
 {
     uint32_t id = spirv_id(s);
     struct spirv_words *section = &s->globals;

@@ -92,7 +92,8 @@ struct spirv {
     uint32_t bound;
     uint32_t local_count, global_count; /* of variables */
     uint32_t entry_point;
-    uint32_t glsl; /* the imported instruction set, or 0 */
+    uint32_t procedure_type; /* of a function that takes and gives nothing, or 0 */
+    uint32_t glsl;           /* the imported instruction set, or 0 */
     uint64_t features;
 
     /* Declarations. The table is open-addressed, and holds offsets in `globals`. */
@@ -173,6 +174,7 @@ static inline uint32_t spirv_result(struct spirv *s, SpvOp op, uint32_t type, co
     uint32_t *words = spirv_open(&s->code, op, count + 2);
     words[0] = type;
     words[1] = id;
+#pragma GCC unroll 6
     for (size_t i = 0; i < count; i++)
         words[i + 2] = operands[i];
     return id;

@@ -5,10 +5,19 @@
 #define CORE(name) SpvOp##name, 0
 #define GLSL(name) SpvOpExtInst, GLSLstd450##name
 
+#define IS_SPECIAL(op, traits) ((op) == IR_SELECT || (op) == IR_FMUL || (op) == IR_BFI || (traits)&IR_CONVERGENT)
+#define ROW(op, extended, special)                   \
+    {                                                \
+        op, extended, (op) != SpvOpNop && !(special) \
+    }
+#define EXPANDED_ROW(...) ROW(__VA_ARGS__)
+
 static const struct {
-    uint16_t op, extended;
+    uint16_t op;
+    uint8_t extended;
+    bool plain; /* write_instruction() has no case for it */
 } regular[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, spirv, wgsl) {spirv},
+#define X(name, text, kind, operands, traits, spirv, wgsl) EXPANDED_ROW(spirv, IS_SPECIAL(IR_##name, traits)),
     IR_OPS(X)
 #undef X
 };
@@ -24,24 +33,40 @@ static inline void define_computed(struct spirv *s, uint32_t value, const struct
         SPIRV_DECORATE(s, id, SpvDecorationNoContraction);
 }
 
-static void write_regular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+static ALWAYS_INLINE void put_regular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
     const struct ir_op_info *info = &ir_ops[insn->op];
     enum ir_kind read_as = operand_kinds[(uint8_t)info->operands[0]];
-    unsigned count = info->operand_count;
-    uint32_t a = spirv_operand(s, insn->arg[0], read_as);
-    uint32_t b = count > 1 ? spirv_operand(s, insn->arg[1], read_as) : 0;
-    uint32_t c = count > 2 ? spirv_operand(s, insn->arg[2], read_as) : 0;
-    uint32_t d = count > 3 ? spirv_operand(s, insn->arg[3], read_as) : 0;
+    uint32_t a = spirv_operand(s, insn->arg[0], read_as), b = 0, c = 0;
+    if (insn->arg[1])
+        b = spirv_operand(s, insn->arg[1], read_as);
+    if (insn->arg[2])
+        c = spirv_operand(s, insn->arg[2], read_as);
 
     uint32_t type = spirv_type(s, spirv_kind(insn->kind), insn->lanes);
     uint32_t extended = regular[insn->op].extended;
     uint32_t id = spirv_id(s);
     if (extended)
-        spirv_put_some(&s->code, SpvOpExtInst, SPIRV_LIST(type, id, spirv_glsl(s), extended, a, b, c), 4 + count);
+        spirv_put_some(&s->code, SpvOpExtInst, SPIRV_LIST(type, id, spirv_glsl(s), extended, a, b, c),
+                       4 + info->operand_count);
     else
-        spirv_put_some(&s->code, regular[insn->op].op, SPIRV_LIST(type, id, a, b, c, d), 2 + count);
+        spirv_put_some(&s->code, regular[insn->op].op, SPIRV_LIST(type, id, a, b, c), 2 + info->operand_count);
     define_computed(s, value, insn, id);
+}
+
+static NOINLINE void write_regular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    put_regular(s, value, insn);
+}
+
+/* The one operation with four operands. */
+static void write_bit_insert(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    uint32_t operands[4];
+    for (unsigned i = 0; i < 4; i++)
+        operands[i] = spirv_operand(s, insn->arg[i], IR_U32);
+    uint32_t type = spirv_type(s, IR_U32, insn->lanes);
+    define_computed(s, value, insn, spirv_result(s, SpvOpBitFieldInsert, type, operands, 4));
 }
 
 static void write_select(struct spirv *s, uint32_t value, const struct ir_insn *insn)
@@ -167,11 +192,9 @@ static void write_guarded(struct spirv *s, uint32_t value, const struct ir_insn 
 
 /* ---- Any instruction ---- */
 
-static void write_instruction(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+static NOINLINE void write_instruction(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
     switch (insn->op) {
-    case IR_NOP:
-    case IR_CONST:
     case IR_RESOURCE:
     case IR_ARRAY:
         break;
@@ -187,6 +210,9 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
         break;
     case IR_FMUL:
         write_multiply(s, value, insn);
+        break;
+    case IR_BFI:
+        write_bit_insert(s, value, insn);
         break;
     case IR_IMUL_HI:
     case IR_UMUL_HI:
@@ -263,10 +289,24 @@ static void write_instruction(struct spirv *s, uint32_t value, const struct ir_i
     }
 }
 
+/* Whether the table says all there is to say. */
+static inline bool is_plain(const struct ir_insn *insn)
+{
+    return regular[insn->op].plain || (insn->op == IR_FMUL && insn->lanes == 1);
+}
+
 void spirv_write_block(struct spirv *s, const struct ir_block *block)
 {
-    for (uint32_t value = block->first; value < block->end; value++) {
-        write_instruction(s, value, &s->program->insns.items[value]);
+    const struct ir_insn *insn = &s->program->insns.items[block->first];
+    bool by_default = !s->options->exact && !s->spills;
+    for (uint32_t value = block->first, end = block->end; value < end; value++, insn++) {
+        if (insn->op == IR_NOP || insn->op == IR_CONST)
+            continue;
+        if (by_default && is_plain(insn)) {
+            put_regular(s, value, insn);
+            continue;
+        }
+        write_instruction(s, value, insn);
         if (UNLIKELY(s->spills))
             spirv_spill(s, value);
     }

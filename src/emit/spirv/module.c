@@ -100,7 +100,11 @@ static void declare_stage(struct spirv *s)
 static void begin_function(struct spirv *s, uint32_t id)
 {
     uint32_t nothing = spirv_type(s, IR_VOID, 1);
-    SPIRV_DO(s, SpvOpFunction, nothing, id, SpvFunctionControlMaskNone, SPIRV_TYPE(s, SpvOpTypeFunction, nothing));
+    if (!s->procedure_type) {
+        s->procedure_type = spirv_id(s);
+        SPIRV_PUT(&s->globals, SpvOpTypeFunction, s->procedure_type, nothing);
+    }
+    SPIRV_DO(s, SpvOpFunction, nothing, id, SpvFunctionControlMaskNone, s->procedure_type);
     spirv_label(s, spirv_id(s));
 }
 
@@ -145,25 +149,33 @@ static void check_limit(const struct spirv *s, uint32_t count, uint32_t most, co
 
 static void write_preamble(struct spirv *s, struct spirv_words *out)
 {
-    static const char glsl[] = "GLSL.std.450", entry_point[] = "main";
+    static const char glsl[16] = "GLSL.std.450", entry_point[8] = "main";
     uint32_t version = s->options->spirv_version / 10 << 16 | s->options->spirv_version % 10 << 8;
     const uint32_t header[] = {SpvMagicNumber, version, GENERATOR, s->bound, 0};
     memcpy(spirv_extend(out, COUNT_OF(header)), header, sizeof header);
     spirv_write_requirements(s, out);
     if (s->glsl) {
-        uint32_t *words = spirv_open(out, SpvOpExtInstImport, 1 + spirv_string_size(sizeof glsl - 1));
+        uint32_t *words = spirv_open(out, SpvOpExtInstImport, 1 + sizeof glsl / 4);
         words[0] = s->glsl;
-        spirv_pack_string(words + 1, glsl, sizeof glsl - 1);
+        SPIRV_PACK_LITERAL(words + 1, glsl);
     }
     SPIRV_PUT(out, SpvOpMemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
 
     size_t variables = spirv_size(&s->interface);
-    uint32_t *words = spirv_open_long(out, SpvOpEntryPoint, 2 + spirv_string_size(sizeof entry_point - 1) + variables,
+    uint32_t *words = spirv_open_long(out, SpvOpEntryPoint, 2 + sizeof entry_point / 4 + variables,
                                       "the entry point's list of variables");
     words[0] = stages[s->program->interface.stage].model;
     words[1] = s->entry_point;
-    memcpy(spirv_pack_string(words + 2, entry_point, sizeof entry_point - 1), s->interface.start,
-           variables * sizeof *words);
+    memcpy(SPIRV_PACK_LITERAL(words + 2, entry_point), s->interface.start, variables * sizeof *words);
+}
+
+#define SECTIONS(X) X(modes) X(names) X(annotations) X(globals) X(helpers) X(locals) X(code)
+
+static inline void append(struct spirv_words *out, const struct spirv_words *section)
+{
+    size_t size = spirv_size(section);
+    if (size)
+        memcpy(spirv_extend(out, size), section->start, size * sizeof(uint32_t));
 }
 
 static dxl_bytes join_sections(struct spirv *s)
@@ -172,16 +184,16 @@ static dxl_bytes join_sections(struct spirv *s)
     check_limit(s, s->global_count, MOST_GLOBALS, "global variables");
     check_limit(s, s->local_count, MOST_LOCALS, "local variables");
 
-    const struct spirv_words *sections[] = {&s->modes,   &s->names,  &s->annotations, &s->globals,
-                                            &s->helpers, &s->locals, &s->code};
     size_t size = 200 + spirv_size(&s->interface); /* the preamble */
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        size += spirv_size(sections[i]);
+#define X(section) size += spirv_size(&s->section);
+    SECTIONS(X)
+#undef X
 
     struct spirv_words out = spirv_words_new(s->work, size);
     write_preamble(s, &out);
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        spirv_append(&out, sections[i]);
+#define X(section) append(&out, &s->section);
+    SECTIONS(X)
+#undef X
     return (dxl_bytes){out.start, spirv_size(&out) * sizeof(uint32_t)};
 }
 
@@ -200,7 +212,7 @@ static void allocate(struct spirv *s)
     s->helpers = spirv_words_new(work, 0);
 
     s->values = WORK_ZEROED(work, struct spirv_value, insns);
-    ARRAY_RESERVE(work, s->forms, insns + 1);
+    ARRAY_START(work, s->forms, (uint32_t)insns + 1);
     s->forms.count = 1; /* 0 ends a list */
     spirv_begin_declarations(s);
 }

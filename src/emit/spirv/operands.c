@@ -36,7 +36,7 @@ uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t id)
     return fill_form(s, find_form(s, &s->values[value], 0), id, s->reach);
 }
 
-static uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, enum ir_kind to)
+static NOINLINE uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, enum ir_kind to)
 {
     uint32_t source = spirv_operand(s, ref, from);
     return SPIRV_RESULT(s, SpvOpBitcast, spirv_type(s, to, ir_width(ref)), source);
@@ -100,7 +100,7 @@ uint32_t spirv_scatter(struct spirv *s, uint32_t value, enum ir_kind kind, unsig
     return held->id - first;
 }
 
-static uint32_t from_scalars(struct spirv *s, ir_ref ref, enum ir_kind kind)
+static NOINLINE uint32_t from_scalars(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     const struct spirv_value *held = &s->values[ir_value(ref)];
     if (kind != held->kind)
@@ -125,10 +125,10 @@ static struct joint look_through(const struct spirv *s, ir_ref ref)
 {
     const struct ir_insn *insn = ir_insn_of(s->program, ref);
     ir_ref lanes[4] = {IR_NONE};
-    unsigned lane = 0;
+    ir_ref *lane = lanes;
     for (unsigned i = 0; i < 4 && insn->arg[i]; i++) {
-        for (unsigned position = 0; position < ir_width(insn->arg[i]); position++)
-            lanes[lane++] = ir_slice(insn->arg[i], position, 1);
+        for (unsigned picks = insn->arg[i] & 0x1ff; picks > 1; picks >>= 2)
+            *lane++ = ir_ref_of(ir_value(insn->arg[i]), picks, 1);
     }
 
     struct joint joint = {.width = ir_width(ref)};
@@ -225,7 +225,7 @@ static uint32_t join(struct spirv *s, const struct joint *joint, enum ir_kind ki
     return compose(s, kind, joint->width, parts, joint->count);
 }
 
-static uint32_t from_construct(struct spirv *s, ir_ref ref, enum ir_kind kind)
+static NOINLINE uint32_t from_construct(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     struct joint joint = look_through(s, ref);
     enum ir_kind natural = joint.count == 1 ? kind : shared_kind(s, &joint, kind);
@@ -253,17 +253,16 @@ void spirv_construct(struct spirv *s, uint32_t value)
 
 /* ---- Any operand ---- */
 
-static uint32_t from_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
+static NOINLINE uint32_t from_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     const struct ir_insn *insn = ir_insn_of(s->program, ref);
     assert(insn->op == IR_CONST);
-    uint32_t words[4];
-    for (unsigned i = 0; i < 4; i++)
-        words[i] = insn->arg[ir_lane(ref, i)];
+    const uint32_t *arg = insn->arg;
+    const uint32_t words[] = {arg[ir_lane(ref, 0)], arg[ir_lane(ref, 1)], arg[ir_lane(ref, 2)], arg[ir_lane(ref, 3)]};
     return spirv_constant(s, kind, words, ir_width(ref));
 }
 
-uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
+static NOINLINE uint32_t derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     uint32_t value = ir_value(ref);
     struct spirv_value *held = &s->values[value];
@@ -272,12 +271,6 @@ uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
         spirv_reload(s, value);
         if (key == spirv_form_key(all_held(s, value), held->kind))
             return held->id;
-    }
-
-    /* Most constants are read in one form only. */
-    if (held->layout == SPIRV_NOWHERE && !held->key) {
-        held->key = (uint16_t)key;
-        return held->id = from_constant(s, ref, kind);
     }
 
     uint32_t form = find_form(s, held, key);
@@ -296,4 +289,29 @@ uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
     else
         id = from_construct(s, ref, kind);
     return fill_form(s, form, id, s->reach);
+}
+
+/* Most constants are read in one form only, and need no list of forms. */
+static NOINLINE uint32_t derive_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    struct spirv_value *held = &s->values[ir_value(ref)];
+    held->key = (uint16_t)spirv_form_key(ref, kind);
+    if (ir_width(ref) == 1)
+        return held->id = spirv_scalar(s, kind, ir_constant_word(s->program, ref, 0));
+    return held->id = from_constant(s, ref, kind);
+}
+
+uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    const struct spirv_value *held = &s->values[ir_value(ref)];
+    if (UNLIKELY(s->spills))
+        return derive(s, ref, kind);
+    if (held->layout == SPIRV_NOWHERE && !held->key)
+        return derive_constant(s, ref, kind);
+    uint32_t key = spirv_form_key(ref, kind);
+    for (uint32_t at = held->forms; at; at = s->forms.items[at].next) {
+        if (s->forms.items[at].key == key && s->node < s->forms.items[at].reach)
+            return s->forms.items[at].id;
+    }
+    return derive(s, ref, kind);
 }

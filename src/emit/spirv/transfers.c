@@ -9,7 +9,7 @@ static const struct ir_varying *varying_of(const struct spirv *s, const struct i
 }
 
 /* `vertex` is an ID, or 0 if the varying has none. */
-static uint32_t pointer_to(struct spirv *s, const struct ir_insn *insn, uint32_t vertex, unsigned lane)
+static NOINLINE uint32_t chain_to(struct spirv *s, const struct ir_insn *insn, uint32_t vertex, unsigned lane)
 {
     const struct ir_varying *varying = varying_of(s, insn);
     uint32_t chain[3] = {s->varyings[insn->imm].variable};
@@ -18,12 +18,15 @@ static uint32_t pointer_to(struct spirv *s, const struct ir_insn *insn, uint32_t
         chain[length++] = vertex;
     if (lane != WHOLE_VARYING)
         chain[length++] = spirv_number(s, lane + (spirv_is_array_part(varying) ? varying->element : 0));
-    if (length == 1)
-        return chain[0];
 
     SpvStorageClass storage = varying->output ? SpvStorageClassOutput : SpvStorageClassInput;
     uint32_t type = spirv_pointer(s, storage, varying->kind, lane == WHOLE_VARYING ? varying->lanes : 1);
     return spirv_result(s, SpvOpAccessChain, type, chain, length);
+}
+
+static inline uint32_t pointer_to(struct spirv *s, const struct ir_insn *insn, uint32_t vertex, unsigned lane)
+{
+    return vertex || lane != WHOLE_VARYING ? chain_to(s, insn, vertex, lane) : s->varyings[insn->imm].variable;
 }
 
 static uint32_t invert_w(struct spirv *s, uint32_t position)

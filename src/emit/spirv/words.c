@@ -29,10 +29,3 @@ uint32_t *spirv_pack_string(uint32_t *to, const char *string, size_t length)
     }
     return to + size;
 }
-
-void spirv_append(struct spirv_words *words, const struct spirv_words *more)
-{
-    size_t size = spirv_size(more);
-    if (size)
-        memcpy(spirv_extend(words, size), more->start, size * sizeof(uint32_t));
-}

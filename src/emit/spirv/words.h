@@ -27,12 +27,12 @@ static inline uint32_t spirv_size(const struct spirv_words *words)
     return (uint32_t)(words->next - words->start);
 }
 
-void spirv_grow(struct spirv_words *words, size_t extra);
+COLD void spirv_grow(struct spirv_words *words, size_t extra);
 
 /* Adds `count` words that are not initialised. */
 static inline uint32_t *spirv_extend(struct spirv_words *words, size_t count)
 {
-    if (UNLIKELY((size_t)(words->end - words->next) < count))
+    if (UNLIKELY((size_t)((char *)words->end - (char *)words->next) < count * sizeof *words->next))
         spirv_grow(words, count);
     words->next += count;
     return words->next - count;
@@ -60,6 +60,7 @@ static inline void spirv_put_some(struct spirv_words *words, SpvOp op, const uin
 {
     uint32_t *first = spirv_extend(words, count + 1);
     *first = (uint32_t)(used + 1) << SpvWordCountShift | op;
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         first[i + 1] = operands[i];
     words->next = first + 1 + used;
@@ -76,6 +77,15 @@ static inline size_t spirv_string_size(size_t length)
 /* Writes a string, with '?' for whatever is not printable ASCII, and returns its end. */
 uint32_t *spirv_pack_string(uint32_t *to, const char *string, size_t length);
 
-void spirv_append(struct spirv_words *words, const struct spirv_words *more);
+/* The same for a string literal that is printable, and is padded with NULs to whole words. */
+#define SPIRV_PACK_LITERAL(to, literal) spirv_pack_words(to, literal, sizeof(literal) / 4)
+
+static inline uint32_t *spirv_pack_words(uint32_t *to, const char *padded, size_t size)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < size; i++)
+        to[i] = load_u32(padded + 4 * i);
+    return to + size;
+}
 
 #endif
