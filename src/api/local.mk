@@ -27,6 +27,8 @@ unit_tests += tests/api/api.test tests/api/threads.test
 tests_api_api_test_SOURCES = tests/api/api.c
 tests_api_threads_test_SOURCES = tests/api/threads.c
 tests_api_threads_test_LDFLAGS = -pthread
+unit_tests += tests/api/slots.test
+tests_api_slots_test_SOURCES = tests/api/slots.c
 script_tests += tests/api/abi.sh
 
 # Tells builds of one version apart in a cache key.

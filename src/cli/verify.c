@@ -50,15 +50,18 @@ struct session {
 
 /* ---- Text ---- */
 
-static bool is_control(char c)
+/* Prints the first character of `path`, and returns what follows it. */
+static const char *print_character(struct text *text, const char *path)
 {
-    return (unsigned char)c < ' ' || c == 0x7f;
+    size_t length = cli_printable_length(path);
+    text_bytes(text, length ? path : "?", length ? length : 1);
+    return path + (length ? length : 1);
 }
 
 static void print_path(struct text *text, const char *path)
 {
-    for (; *path; path++)
-        text_char(text, (char)(is_control(*path) ? '?' : *path));
+    while (*path)
+        path = print_character(text, path);
 }
 
 /* As one word for a POSIX shell. */
@@ -67,11 +70,10 @@ static void print_argument(struct text *text, const char *path)
     bool is_plain = !path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./")];
     text_string(text, is_plain ? "" : "'");
     text_string(text, path[0] == '-' && path[1] ? "./" : "");
-    for (; *path; path++)
-        if (*path == '\'')
-            text_string(text, "'\\''");
-        else
-            print_path(text, (char[]){*path, 0});
+    while (*path) {
+        text_string(text, *path == '\'' ? "'\\'" : "");
+        path = print_character(text, path);
+    }
     text_string(text, is_plain ? "" : "'");
 }
 

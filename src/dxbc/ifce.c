@@ -1,7 +1,15 @@
 /* Each reader returns NULL if its table is damaged. */
 #include "dxbc/ifce.h"
 
-enum { HEADER_SIZE = 28, TYPE_SIZE = 12, INSTANCE_SIZE = 16, RUN_SIZE = 16 };
+enum { HEADER_SIZE = 28, TYPE_SIZE = 12, INSTANCE_SIZE = 16, RUN_SIZE = 16, SPARE_NAME_BYTES = 1 << 20 };
+
+/* Records may share a long name, which reflection writes out for each. */
+static const char *take_name(const struct dxbc_chunk *chunk, const uint8_t *record, uint64_t *taken)
+{
+    const char *name = dxbc_chunk_string(chunk, load_u32(record));
+    *taken += name ? strlen(name) : 0;
+    return *taken <= (uint64_t)chunk->size + SPARE_NAME_BYTES ? name : NULL;
+}
 
 static const struct dxbc_class_type *read_types(struct work *work, const struct dxbc_chunk *chunk, uint32_t offset,
                                                 uint32_t count)
@@ -9,9 +17,10 @@ static const struct dxbc_class_type *read_types(struct work *work, const struct 
     const uint8_t *record = dxbc_chunk_records(chunk, offset, count, TYPE_SIZE);
     if (!record)
         return NULL;
+    uint64_t taken = 0;
     struct dxbc_class_type *types = WORK_NEW(work, struct dxbc_class_type, count);
     for (uint32_t i = 0; i < count; i++, record += TYPE_SIZE) {
-        types[i] = (struct dxbc_class_type){dxbc_chunk_string(chunk, load_u32(record)), load_u16(record + 6),
+        types[i] = (struct dxbc_class_type){take_name(chunk, record, &taken), load_u16(record + 6),
                                             load_u16(record + 8), load_u16(record + 10)};
         if (!types[i].name)
             return NULL;
@@ -25,10 +34,11 @@ static const struct dxbc_class_instance *read_instances(struct work *work, const
     const uint8_t *record = dxbc_chunk_records(chunk, offset, count, INSTANCE_SIZE);
     if (!record)
         return NULL;
+    uint64_t taken = 0;
     struct dxbc_class_instance *instances = WORK_NEW(work, struct dxbc_class_instance, count);
     for (uint32_t i = 0; i < count; i++, record += INSTANCE_SIZE) {
         instances[i] = (struct dxbc_class_instance){
-            .name = dxbc_chunk_string(chunk, load_u32(record)),
+            .name = take_name(chunk, record, &taken),
             .type = load_u16(record + 4),
             .element_count = load_u16(record + 6),
             .buffer = load_u16(record + 8),

@@ -4,6 +4,9 @@
 
 enum { HEADER_SIZE = 28, HEADER_5_SIZE = 60, MEMBER_SIZE = 12, BUFFER_SIZE = 24, SPARE_RECORDS = 1 << 16 };
 
+/* Records may share a long name, which reflection writes out for each. */
+#define NAME_BYTES_PER_RECORD 32U
+
 struct reader {
     struct work *work;
     const struct dxbc_chunk *chunk;
@@ -47,7 +50,9 @@ static const uint8_t *take_records(struct reader *reader, uint32_t offset, uint3
 static const char *take_name(struct reader *reader, uint32_t offset)
 {
     const char *name = dxbc_chunk_string(reader->chunk, offset);
-    reader->damaged |= !name;
+    uint32_t cost = name ? (uint32_t)strlen(name) / NAME_BYTES_PER_RECORD : 0;
+    reader->damaged |= !name || cost > reader->budget;
+    reader->budget -= cost;
     return name;
 }
 

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "dxbc/ifce.h"
+#include "dxbc/rdef.h"
 #include "dxbclift-reflect.h"
 #include "shapes.h"
 
@@ -175,6 +177,53 @@ static void a_low_limit_bounds_what_hostile_input_takes(void **state)
     dxl_options_free(options);
 }
 
+static struct dxbc_chunk chunk_with_name(struct work *work, const uint32_t *words, uint32_t count, uint32_t name_size)
+{
+    uint32_t size = count * 4 + name_size + 1;
+    uint8_t *bytes = memset(WORK_NEW(work, uint8_t, size), 'a', size);
+    for (size_t i = 0; i < count; i++)
+        store_u32(bytes + i * 4, words[i]);
+    bytes[size - 1] = '\0';
+    return (struct dxbc_chunk){.data = bytes, .size = size};
+}
+
+/* One variable, whose type is a struct of two members of the next type, and so on. All have one name. */
+static uint32_t buffers_of_doubling_type(struct work *work, uint32_t depth, uint32_t name_size)
+{
+    enum { FIRST_TYPE = 19, TYPE_WORDS = 10 };
+    uint32_t count = FIRST_TYPE + TYPE_WORDS * (depth + 1), name = count * 4;
+    uint32_t *words = WORK_ZEROED(work, uint32_t, count);
+    const uint32_t start[FIRST_TYPE] = {1, 28, 0, 0, 0xffff0400, 0, 0, name, 1, 52, 16, 0, 0, name, 0, 16, 2, 76, 0};
+    memcpy(words, start, sizeof start);
+    for (uint32_t at = FIRST_TYPE; at + TYPE_WORDS < count; at += TYPE_WORDS) {
+        uint32_t next = (at + TYPE_WORDS) * 4;
+        const uint32_t type[TYPE_WORDS] = {5, 1, 2 << 16, (at + 4) * 4, name, next, 0, name, next, 0};
+        memcpy(words + at, type, sizeof type);
+    }
+    return dxbc_rdef_buffers(work, &(struct dxbc_container){.rdef = chunk_with_name(work, words, count, name_size)})
+        .count;
+}
+
+static uint32_t classes_with_one_name(struct work *work, uint32_t types, uint32_t name_size)
+{
+    uint32_t count = 7 + 3 * types;
+    uint32_t *words = WORK_ZEROED(work, uint32_t, count);
+    memcpy(words, (uint32_t[]){0, types, 0, 0, 0, 28, 28}, 28);
+    for (uint32_t at = 7; at < count; at += 3)
+        words[at] = count * 4;
+    return dxbc_ifce_read(work, &(struct dxbc_container){.ifce = chunk_with_name(work, words, count, name_size)})
+        .type_count;
+}
+
+static void reflection_that_unfolds_too_far_is_absent(void **state)
+{
+    assert_int_equal(buffers_of_doubling_type(*state, 12, 8), 1);
+    assert_int_equal(buffers_of_doubling_type(*state, 30, 8), 0);
+    assert_int_equal(buffers_of_doubling_type(*state, 12, 1024), 0);
+    assert_int_equal(classes_with_one_name(*state, 4000, 8), 4000);
+    assert_int_equal(classes_with_one_name(*state, 4000, 1024), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +235,7 @@ int main(void)
         WORK_TEST(a_shader_keeps_the_limits_of_its_lifting),
         WORK_TEST(memory_grows_linearly),
         WORK_TEST(a_low_limit_bounds_what_hostile_input_takes),
+        WORK_TEST(reflection_that_unfolds_too_far_is_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

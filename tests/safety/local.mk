@@ -12,3 +12,13 @@ tests_safety_memory_test_LDFLAGS = -pthread
 if ENABLE_EXEC
 tests_safety_memory_test_CPPFLAGS += -DTEST_EXECUTOR
 endif
+
+check_PROGRAMS += tests/safety/write-shape
+tests_safety_write_shape_SOURCES = tests/safety/write-shape.c $(safety_shapes)
+tests_safety_write_shape_LDFLAGS = -pthread
+tests_safety_write_shape_LDADD = libcore.la
+script_tests += tests/safety/names.mjs tests/safety/valid.sh
+
+.PHONY: coverage
+coverage:
+	DXL_BUILD='$(abs_top_builddir)' $(top_srcdir)/scripts/coverage
