@@ -13,24 +13,27 @@ libdxbclift_la_LIBADD = libcore.la
 libdxbclift_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include_HEADERS = include/dxbclift.h
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = dxbclift.pc
 
+if !LIBRARY_ONLY
 bin_PROGRAMS = dxbc-lift
+endif
 dxbc_lift_SOURCES =
 dxbc_lift_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(ZLIB_CFLAGS)
 dxbc_lift_CFLAGS = $(AM_CFLAGS) -pthread
+dxbc_lift_LDFLAGS =
 dxbc_lift_LDADD = libcore.la $(JANSSON_LIBS) $(PNG_LIBS) $(ZLIB_LIBS)
 
 # A unit test is tests/FOLDER/NAME.test, built from NAME.c. A script test ends in .sh or .mjs.
 unit_tests =
 script_tests =
+# Script tests that build the project again, and that only `make check-full` runs.
+slow_tests =
 check_PROGRAMS =
 check_LTLIBRARIES =
 # Each is a phony target, which `make bench` runs.
 benchmarks =
 EXTRA_PROGRAMS =
-EXTRA_DIST = LICENSE README.md docs $(script_tests)
+EXTRA_DIST = LICENSE README.md docs $(script_tests) $(slow_tests)
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 include src/base/local.mk
@@ -48,14 +51,17 @@ include src/exec/resource/local.mk
 include src/exec/reference/local.mk
 include src/exec/machine/local.mk
 include src/api/local.mk
+include src/system/local.mk
 include src/archive/local.mk
 include src/cli/local.mk
+include packaging/local.mk
 include data/local.mk
 include tests/support/local.mk
 include tests/corpus/local.mk
 include tests/safety/local.mk
 include tests/gpu/local.mk
 include tests/generate/local.mk
+include tests/port/local.mk
 include examples/local.mk
 include web/local.mk
 include bench/local.mk

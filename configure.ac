@@ -7,19 +7,28 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_CANONICAL_HOST
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([win32-dll])
-PKG_PROG_PKG_CONFIG
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+PKG_PROG_PKG_CONFIG([0.9.0], [PKG_CONFIG=false])
 AC_SEARCH_LIBS([sqrtf], [m])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AC_ARG_ENABLE([exec], [AS_HELP_STRING([--disable-exec], [leave out the executor, and with it run and verify])])
+AC_ARG_ENABLE([command], [AS_HELP_STRING([--disable-command], [build only the library])])
+AS_CASE([$host_os], [mingw*], [is_windows=yes], [is_windows=no])
+AM_CONDITIONAL([WINDOWS], [test "x$is_windows" = xyes])
+AM_CONDITIONAL([LIBRARY_ONLY], [test "x$enable_command" = xno])
+AM_CONDITIONAL([NATIVE_COMMAND], [test "x$enable_command" != xno && test "x$cross_compiling" != xyes])
 AM_CONDITIONAL([ENABLE_EXEC], [test "x$enable_exec" != xno])
 AS_IF([test "x$enable_exec" != xno], [AC_DEFINE([ENABLE_EXEC], [1], [Whether the executor is built.])])
 
 # The folder and the executor must give the same bits on every machine, so the compiler may not fuse.
 DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fvisibility=hidden])
+# Nor may it keep the x87's extra bits.
+AS_CASE([$host_cpu], [i?86], [DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-msse2 -mfpmath=sse])])
 DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla])
 AS_IF([test "x$enable_werror" = xyes], [DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Werror])])
 AC_SUBST([PROJECT_CFLAGS])
@@ -33,19 +42,27 @@ AC_MSG_RESULT([$have_version_script])
 AM_CONDITIONAL([HAVE_VERSION_SCRIPT], [test "x$have_version_script" = xyes])
 
 # The library: headers only.
-PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [], [AC_MSG_ERROR([install DirectX-Headers (directx-headers-dev)])])
-DIRECTX_CFLAGS=$(echo " $DIRECTX_CFLAGS" | sed 's/ -I/ -isystem /g')
+DXL_DIRECTX_HEADERS
 AC_CHECK_HEADER([spirv/unified1/spirv.h], [], [AC_MSG_ERROR([install SPIRV-Headers (spirv-headers)])])
 
 # The command.
-PKG_CHECK_MODULES([ZLIB], [zlib])
-PKG_CHECK_MODULES([JANSSON], [jansson])
-PKG_CHECK_MODULES([PNG], [libpng])
-# A build without one of these names it when a file needs it.
+AS_IF([test "x$enable_command" != xno], [
+  PKG_CHECK_MODULES([ZLIB], [zlib], [],
+    [AC_MSG_ERROR([install zlib (zlib1g-dev) and pkg-config, or build only the library with --disable-command])])
+])
+# A build without one of these names it when a file or an option needs it.
+DXL_OPTIONAL([JANSSON], [jansson])
+DXL_OPTIONAL([PNG], [libpng])
 DXL_OPTIONAL([LIBARCHIVE], [libarchive])
 DXL_OPTIONAL([LZ4], [liblz4])
 DXL_OPTIONAL([LZMA], [liblzma])
 DXL_OPTIONAL([ZSTD], [libzstd])
+AS_IF([test "x$enable_command" != xno], [
+  STATIC_LIBS=$($PKG_CONFIG --static --libs $dxl_found zlib 2>/dev/null || echo "$ZLIB_LIBS")
+  lacking=$dxl_lacking
+])
+AC_SUBST([STATIC_LIBS])
+AM_CONDITIONAL([CAN_CHECK], [test "x$enable_command" != xno && test "x$have_JANSSON$have_PNG" = xyesyes])
 
 # Tests and benchmarks. A test whose package is missing reports a skip.
 DXL_OPTIONAL([CMOCKA], [cmocka])
@@ -53,5 +70,13 @@ DXL_OPTIONAL([VULKAN], [vulkan])
 DXL_OPTIONAL([VKD3D], [libvkd3d-shader])
 DXL_WEB
 
-AC_CONFIG_FILES([Makefile dxbclift.pc])
+AC_ARG_WITH([bash-completion-dir],
+  [AS_HELP_STRING([--with-bash-completion-dir=DIR], [@<:@DATADIR/bash-completion/completions@:>@])],
+  [completiondir=$withval], [completiondir='${datadir}/bash-completion/completions'])
+AC_SUBST([completiondir])
+AC_CHECK_SIZEOF([void *])
+AC_SUBST([POINTER_SIZE], [$ac_cv_sizeof_void_p])
+
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+AS_IF([test -n "$lacking"], [AC_MSG_WARN([the command is built without$lacking: see docs/install.md])])

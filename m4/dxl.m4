@@ -11,25 +11,24 @@ AC_DEFUN([DXL_ADD_CFLAGS], [
 ])
 
 # DXL_OPTIONAL(NAME, PACKAGE): sets NAME_CFLAGS, NAME_LIBS, and HAVE_NAME for both make and C.
+# It adds the package to $dxl_found or $dxl_lacking.
 AC_DEFUN([DXL_OPTIONAL], [
-  PKG_CHECK_MODULES([$1], [$2], [have_$1=yes], [have_$1=no])
+  PKG_CHECK_MODULES([$1], [$2], [have_$1=yes dxl_found="$dxl_found $2"], [have_$1=no dxl_lacking="$dxl_lacking $2"])
   AM_CONDITIONAL([HAVE_$1], [test "x$have_$1" = xyes])
   AS_IF([test "x$have_$1" = xyes], [AC_DEFINE([HAVE_$1], [1], [Whether $2 is installed.])])
 ])
 
-# DXL_WEB: the conditionals ENABLE_WEB, unless --disable-web, and HAVE_WASM, if WASM_CC also links WebAssembly.
-AC_DEFUN([DXL_WEB], [
-  AC_ARG_ENABLE([web], [AS_HELP_STRING([--disable-web], [leave the WebAssembly build out of make check and make bench])])
-  AC_ARG_VAR([WASM_CC], [the clang with which make web compiles])
-  : "${WASM_CC:=clang}"
-  have_wasm=no
-  AS_IF([test "x$enable_web" != xno], [
-    AC_MSG_CHECKING([whether $WASM_CC links WebAssembly])
-    echo 'int main(void) { return 0; }' >conftest.c
-    $WASM_CC --target=wasm32-wasi conftest.c -o conftest.wasm >&AS_MESSAGE_LOG_FD 2>&1 && have_wasm=yes
-    rm -f conftest.c conftest.wasm
-    AC_MSG_RESULT([$have_wasm])
+# DXL_DIRECTX_HEADERS: sets DIRECTX_CFLAGS, with or without pkg-config. Windows needs no stubs of its own headers.
+AC_DEFUN([DXL_DIRECTX_HEADERS], [
+  PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [], [
+    for dxl_folder in /usr/include /usr/local/include; do
+      test -d "$dxl_folder/wsl/stubs" && DIRECTX_CFLAGS="-I$dxl_folder/wsl/stubs -I$dxl_folder/directx"
+    done
   ])
-  AM_CONDITIONAL([ENABLE_WEB], [test "x$enable_web" != xno])
-  AM_CONDITIONAL([HAVE_WASM], [test "x$have_wasm" = xyes])
+  AS_IF([test "x$is_windows" = xyes], [DIRECTX_CFLAGS=$(echo " $DIRECTX_CFLAGS" | sed 's| -I[[^ ]]*/wsl/stubs||')])
+  DIRECTX_CFLAGS=$(echo " $DIRECTX_CFLAGS" | sed 's/ -I/ -isystem /g')
+  dxl_saved=$CPPFLAGS
+  CPPFLAGS="$CPPFLAGS $DIRECTX_CFLAGS"
+  AC_CHECK_HEADER([directx/dxgiformat.h], [], [AC_MSG_ERROR([install DirectX-Headers (directx-headers-dev)])])
+  CPPFLAGS=$dxl_saved
 ])

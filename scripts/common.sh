@@ -60,6 +60,21 @@ apt_install() {
         install "${wanted[@]}" >&2 </dev/null
 }
 
+# Installs what every build needs, and makes `configure`, which a tarball has already.
+prepare_source() {
+    apt_install make pkg-config directx-headers-dev spirv-headers
+    [[ -f $root/configure && -f $root/Makefile.in ]] && return
+    apt_install autoconf automake libtool
+    autoreconf --install "$root"
+}
+
+# Sets up the environment for `wine`.
+use_wine() {
+    export WINEPREFIX=$cache/fxc/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=' LC_ALL=C.UTF-8
+    mkdir -p "$cache/fxc"
+    (flock 9 && { [[ -f $WINEPREFIX/system.reg ]] || wineboot --init &>/dev/null 9>&-; }) 9>"$cache/fxc.lock"
+}
+
 # Installs package-lock.json's packages in $cache/npm, unless they are there already.
 npm_install() {
     # Node from another source brings its own npm, which Debian's would conflict with.

@@ -1,12 +1,8 @@
 /* Opens the files, and gives each to a search. */
-#include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "archive/search.h"
+#include "system/system.h"
 
 struct finder {
     const struct finder_host *host;

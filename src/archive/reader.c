@@ -1,8 +1,5 @@
 #include "archive/reader.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "system/system.h"
 
 #define FILE_WINDOW ((size_t)128 << 10) /* stays in the processor's cache between the read and the scan */
 #define FIRST_STREAM_WINDOW ((size_t)16 << 10)

@@ -1,12 +1,6 @@
 /* Reading and writing whole files. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cli/cli.h"
+#include "system/system.h"
 
 #define LARGEST_FILE ((size_t)1 << 30)
 
@@ -90,8 +84,7 @@ static int write_and_close(int descriptor, dxl_bytes bytes)
 /* Writes beside `path` and renames. `old` is the file that is being replaced, if any, whose permissions stay. */
 static int replace(const char *path, dxl_bytes bytes, const struct stat *old)
 {
-    const char *slash = strrchr(path, '/');
-    int folder = slash ? (int)(slash + 1 - path) : 0;
+    int folder = (int)system_folder_length(path);
     size_t size = (size_t)folder + 64;
     char *temporary = malloc(size);
     if (!temporary)

@@ -178,9 +178,10 @@ static dxl_status set_named(dxl_options *options, unsigned is_class, const char 
     const char *equals = strchr(argument, '=');
     if (!equals)
         return DXL_ERROR_ARGUMENT;
-    char *name = strndup(argument, (size_t)(equals - argument));
+    char *name = strdup(argument);
     if (!name)
         return DXL_ERROR_OUT_OF_MEMORY;
+    name[equals - argument] = '\0';
     dxl_status status = (is_class ? dxl_options_bind_class : dxl_options_specialize_text)(options, name, equals + 1);
     free(name);
     return status;

@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/scan.h"
 #include "base/work.h"
 #include "cli/options.h"
 #include "dxbclift-reflect.h"
+#include "system/system.h"
 
 #define MOST_STAGES 5
 

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "cli/cli.h"
+#include "system/system.h"
 
 #ifndef ENABLE_EXEC
 static int lacks_executor(int argc, char **argv)
@@ -23,6 +24,10 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+    if (!system_start(&argc, &argv)) {
+        cli_message(NULL, "out of memory");
+        return CLI_REFUSED;
+    }
     for (size_t i = 0; argc > 1 && i < COUNT_OF(commands); i++) {
         if (!strcmp(argv[1], commands[i].name))
             return commands[i].run(argc - 1, argv + 1);

@@ -1,17 +1,24 @@
 /* The options file: a JSON object with a version, whose other members are the flags by name. A switch takes true or
  * false. Another flag takes its argument, a list of arguments, or an object whose members stand for NAME=VALUE. */
-#include <jansson.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "config.h"
 
 #include "cli/flags.h"
 
-#define VERSION 1
+#ifdef HAVE_JANSSON
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+#define FILE_VERSION 1
 
 struct reader {
     const char *path;
     dxl_options *options;
     const struct cli_flag *flag;
+    struct work *work;
+    json_t *document;
+    bool valid;
 };
 
 static bool is_scalar(const json_t *value)
@@ -19,30 +26,33 @@ static bool is_scalar(const json_t *value)
     return !json_is_array(value) && !json_is_object(value) && !json_is_null(value);
 }
 
-static bool write_scalar(FILE *argument, const json_t *value)
+static bool write_scalar(struct text *argument, const json_t *value)
 {
+    char number[64];
     if (json_is_string(value))
-        return fputs(json_string_value(value), argument) >= 0;
-    return is_scalar(value) && !json_dumpf(value, argument, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        text_string(argument, json_string_value(value));
+    else if (is_scalar(value))
+        text_bytes(argument, number,
+                   json_dumpb(value, number, sizeof number, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    return is_scalar(value);
 }
 
 /* `value` is a scalar, or under a `name` also a list of them, which commas then separate. */
 static bool apply_argument(const struct reader *reader, const char *name, const json_t *value)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *argument = open_memstream(&text, &size);
-    bool valid = argument && (!name || fprintf(argument, "%s=", name) >= 0);
-    bool listed = name && json_is_array(value);
-    for (size_t i = 0; valid && i < (listed ? json_array_size(value) : 1); i++)
-        valid =
-            (!i || fputc(',', argument) != EOF) && write_scalar(argument, listed ? json_array_get(value, i) : value);
-    valid = argument && !fclose(argument) && valid &&
-            reader->flag->apply(reader->options, reader->flag->option, text) == DXL_OK;
+    struct text argument = text_new(reader->work, 0);
+    if (name)
+        text_format(&argument, "%s=", name);
+    bool valid = true, listed = name && json_is_array(value);
+    for (size_t i = 0; valid && i < (listed ? json_array_size(value) : 1); i++) {
+        text_string(&argument, i ? "," : "");
+        valid = write_scalar(&argument, listed ? json_array_get(value, i) : value);
+    }
+    const char *text = text_finish(&argument).data;
+    valid = valid && reader->flag->apply(reader->options, reader->flag->option, text) == DXL_OK;
     if (!valid)
-        cli_message(reader->path, "\"%s\" does not take '%s'; it wants %s: %s", reader->flag->name, text ? text : "",
+        cli_message(reader->path, "\"%s\" does not take '%s'; it wants %s: %s", reader->flag->name, text,
                     reader->flag->argument, reader->flag->help);
-    free(text);
     return valid;
 }
 
@@ -67,12 +77,12 @@ static bool apply_member(const struct reader *reader, json_t *value)
 static bool apply_document(struct reader reader, json_t *document)
 {
     const json_t *version = json_object_get(document, "version");
-    if (!json_is_number(version) || json_number_value(version) != VERSION) {
+    if (!json_is_number(version) || json_number_value(version) != FILE_VERSION) {
         cli_message(reader.path,
-                    json_number_value(version) > VERSION
+                    json_number_value(version) > FILE_VERSION
                         ? "it is from a later release: this one reads options of version %d"
                         : "an options file is an object that starts with \"version\": %d",
-                    VERSION);
+                    FILE_VERSION);
         return false;
     }
     for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
@@ -90,6 +100,13 @@ static bool apply_document(struct reader reader, json_t *document)
     return true;
 }
 
+static void apply_step(struct work *work, void *argument)
+{
+    (void)work;
+    struct reader *reader = argument;
+    reader->valid = apply_document(*reader, reader->document);
+}
+
 int cli_apply_options_file(dxl_options *options, const char *path)
 {
     struct cli_file file;
@@ -100,8 +117,21 @@ int cli_apply_options_file(dxl_options *options, const char *path)
     json_t *document = json_loadb((const char *)file.data, file.size, JSON_REJECT_DUPLICATES, &error);
     if (!document)
         cli_message(path, "line %d: %s", error.line, error.text);
-    bool valid = document && apply_document((struct reader){path, options, NULL}, document);
+    struct work work;
+    work_init(&work, NULL);
+    struct reader reader = {path, options, .work = &work, .document = document};
+    if (document && work_try(&work, apply_step, &reader) != DXL_OK)
+        cli_message(path, "%s", work.error);
+    work_release(&work);
     json_decref(document);
     free(file.data);
-    return valid ? CLI_DONE : CLI_USAGE;
+    return reader.valid ? CLI_DONE : CLI_USAGE;
 }
+#else
+int cli_apply_options_file(dxl_options *options, const char *path)
+{
+    (void)options;
+    cli_message(path, "this build reads no options file, since it was made without Jansson: give the flags instead");
+    return CLI_USAGE;
+}
+#endif

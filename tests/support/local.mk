@@ -2,7 +2,8 @@ TESTS = $(script_tests)
 TEST_EXTENSIONS = .test .sh .mjs
 SH_LOG_COMPILER = bash
 MJS_LOG_COMPILER = bash -c 'hash node || exit 77; exec node "$$0"'
-AM_TESTS_ENVIRONMENT = export DXL_SOURCE='$(abs_top_srcdir)' DXL_BUILD='$(abs_top_builddir)'; \
+AM_TESTS_ENVIRONMENT = export DXL_SOURCE='$(abs_top_srcdir)' DXL_BUILD='$(abs_top_builddir)' \
+	DXL_CC='$(CC)' DXL_CFLAGS='$(CFLAGS) $(LDFLAGS)'; \
 	case " $$DXL_FULL_TESTS " in *" $$f "*) export DXL_FULL=1;; esac;
 
 if HAVE_CMOCKA
@@ -20,9 +21,17 @@ EXTRA_DIST += \
 	scripts tests/support/compile-wgsl.mjs tests/support/judges.mjs tests/support/judges.sh \
 	tests/support/no-cmocka.sh tests/support/png.mjs
 
-.PHONY: check-full lint
+.PHONY: check-full lint refuse-check
 check-full:
-	DXL_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
+	DXL_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(TESTS) $(slow_tests)'
+
+if !CAN_CHECK
+# Through a variable, so that Automake keeps its own rule.
+before_check = check-am
+$(before_check): refuse-check
+refuse-check:
+	@echo "The tests need the command, Jansson and libpng: see docs/testing.md." >&2; exit 1
+endif
 
 lint:
 	$(top_srcdir)/scripts/lint

@@ -1,17 +1,12 @@
 /* dxbc-lift batch: the arguments, and the order of the steps. */
-#define _GNU_SOURCE /* sched_getaffinity */
 #include "config.h"
 
 #include "cli/batch/batch.h"
 
-#include <sched.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "cli/options.h"
+#include "system/system.h"
 
 #define MOST_THREADS 1024
 #define LARGEST_SIZE (UINT64_C(1) << 60)
@@ -145,17 +140,6 @@ static int apply(struct batch_options *options, int code, char **argv)
     return CLI_DONE;
 }
 
-static unsigned count_processors(void)
-{
-#ifdef CPU_COUNT
-    cpu_set_t allowed; /* a job scheduler may grant only some */
-    if (!sched_getaffinity(0, sizeof allowed, &allowed))
-        return (unsigned)CPU_COUNT(&allowed);
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? min_u32((uint32_t)online, MOST_THREADS) : 1;
-}
-
 static int complete(struct batch_options *options, bool has_paths)
 {
     if (!has_paths)
@@ -169,7 +153,7 @@ static int complete(struct batch_options *options, bool has_paths)
     if (!options->products && !options->verifies)
         options->products = 1U << BATCH_WGSL;
     options->stages = options->stages ? options->stages : DXL_ALL_STAGES;
-    options->threads = options->threads ? options->threads : count_processors();
+    options->threads = options->threads ? options->threads : min_u32(system_processors(), MOST_THREADS);
     return CLI_DONE;
 }
 
@@ -206,7 +190,6 @@ static void conclude(struct work *work, void *argument)
 
 static int run(struct batch *batch, char *const *paths, size_t count)
 {
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then reported like a full disk */
     batch->shows_bar = isatty(STDERR_FILENO);
     if (!batch->options.lists && !batch_open_folder(batch))
         return CLI_REFUSED;

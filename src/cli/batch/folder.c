@@ -1,16 +1,8 @@
 /* The output folder. A file appears by rename, so a killed run leaves only whole files and drafts. Nothing is synced:
  * a file that a power cut damages fails its stamp, and is written again. */
 #define _DEFAULT_SOURCE /* flock */
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cli/batch/batch.h"
+#include "system/system.h"
 
 #define DRAFT_PREFIX ".dxbc-lift-draft."
 #define LARGEST_OUTPUT ((off_t)1 << 30)
@@ -18,8 +10,8 @@
 static void make_folders(const char *path)
 {
     char *copy = strdup(path);
-    for (char *slash = copy; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
+    for (char *end = copy; end && (end = strpbrk(end + 1, SYSTEM_SEPARATORS)); *end = path[end - copy]) {
+        *end = '\0';
         mkdir(copy, 0777);
     }
     free(copy);

@@ -3,13 +3,8 @@
  * It is also the record of what is up to date. A line's stamp is followed by all that only a translation can tell, so
  * the next run needs no parser: it copies the rest of the line that has the stamp which it computes.
  * Until a run finishes, a journal holds the same ends of lines for what it has done. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "cli/batch/batch.h"
+#include "system/system.h"
 
 #define LINE_START "{\"version\":1,"
 #define STAMP_MEMBER ",\"stamp\":\""
@@ -178,8 +173,7 @@ static const char *journal_name(struct batch *batch)
 static void remember(struct batch *batch, const char *line, size_t size)
 {
     const char *stamp = strstr(line, STAMP_MEMBER);
-    if (!stamp || strlen(line) != size || strncmp(line, LINE_START, strlen(LINE_START)) != 0 ||
-        strcmp(line + size - 2, "}\n") != 0)
+    if (!stamp || strncmp(line, LINE_START, strlen(LINE_START)) != 0 || strcmp(line + size - 2, "}\n") != 0)
         return;
     stamp += strlen(STAMP_MEMBER);
     char *end;
@@ -193,14 +187,19 @@ static void remember(struct batch *batch, const char *line, size_t size)
 static void read_stamps(struct batch *batch, const char *name)
 {
     int descriptor = openat(batch->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    FILE *file = descriptor >= 0 ? fdopen(descriptor, "r") : NULL;
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "rb") : NULL;
     if (!file)
         return;
-    char *line = NULL;
-    size_t capacity = 0;
-    for (ssize_t size; (size = getline(&line, &capacity, file)) > 0;)
-        remember(batch, line, (size_t)size);
-    free(line);
+    struct text *line = &batch->scratch;
+    line->chars.count = 0;
+    for (char part[1024]; fgets(part, sizeof part, file);) {
+        text_string(line, part);
+        if (strchr(part, '\n')) {
+            dxl_bytes whole = text_finish(line);
+            remember(batch, whole.data, whole.size);
+            line->chars.count = 0;
+        }
+    }
     fclose(file);
 }
 

@@ -1,12 +1,11 @@
 /* What happens to each shader and each problem that the finder meets. */
 #include "config.h"
 
-#include <errno.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "cli/batch/batch.h"
 #include "dxbclift-reflect.h"
+#include "system/system.h"
 
 /* Products that are a target's code have its number. */
 _Static_assert((int)BATCH_SPIRV == DXL_TARGET_SPIRV && (int)BATCH_WGSL == DXL_TARGET_WGSL, "products and targets");

@@ -1,10 +1,6 @@
 /* Lists the files to search, in a fixed order. Symbolic links are followed, but no folder is entered twice. */
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
 #include "cli/batch/batch.h"
+#include "system/system.h"
 
 struct walk {
     struct batch *batch;
@@ -27,10 +23,11 @@ static bool leads_upward(struct work *work, const char *path)
     struct stat status;
     if (lstat(path, &status) || !S_ISLNK(status.st_mode))
         return false;
-    const char *folder = work_format(work, "%.*s/", (int)(strrchr(path, '/') - path), path);
+    const char *folder = work_format(work, "%.*s", (int)system_folder_length(path), path);
     char *from = realpath(folder, NULL), *to = realpath(path, NULL);
     size_t length = to ? strlen(to) : 0;
-    bool upward = from && to && !strncmp(from, to, length) && (length == 1 || from[length] == '/' || !from[length]);
+    bool upward =
+        from && to && !strncmp(from, to, length) && (to[length - 1] == '/' || from[length] == '/' || !from[length]);
     free(from);
     free(to);
     return upward;
@@ -49,7 +46,7 @@ static void enter(struct work *work, struct walk *walk)
         return;
     }
     uint32_t first = walk->pending.count;
-    const char *slash = walk->path[strlen(walk->path) - 1] == '/' ? "" : "/";
+    const char *slash = walk->path[system_folder_length(walk->path)] ? "/" : "";
     for (const struct dirent *entry; errno = 0, entry = readdir(folder);) {
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
             char *path = work_format(work, "%s%s%s", walk->path, slash, entry->d_name);

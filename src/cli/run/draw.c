@@ -1,11 +1,10 @@
 /* Draws a pixel shader's picture. Threads take tiles in turn, and a tile's pixels do not depend on who draws it. */
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/directx.h"
 #include "cli/run/run.h"
+#include "system/system.h"
 
 #define TILE 64U
 
@@ -43,8 +42,7 @@ static uint32_t thread_count(const struct run *run)
         if (run->slots.items[i]->binding.register_class == DXL_CLASS_UAV)
             return 1;
     }
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    return run->threads ? run->threads : processors > 1 ? (uint32_t)processors : 1;
+    return run->threads ? run->threads : system_processors();
 }
 
 static void draw_canvas(struct run *run)

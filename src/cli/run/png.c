@@ -1,9 +1,11 @@
 /* PNG files, read and written with their numbers as they stand: no gamma or colour profile is applied. */
-#include <png.h>
-#include <stdio.h>
+#include "config.h"
 
 #include "base/directx.h"
 #include "cli/run/run.h"
+
+#ifdef HAVE_PNG
+#include <png.h>
 
 struct reading {
     struct run *run;
@@ -115,3 +117,16 @@ void run_write_png(struct run *run, const char *path, const struct resource *tex
     if (!cli_write_file(path, (dxl_bytes){encoded, size}, true))
         run_refuse(run, NULL, NULL);
 }
+#else
+struct resource run_read_png(struct run *run, const char *path)
+{
+    run_refuse(run, path,
+               "this build reads no picture, since it was made without libpng: give raw texels with --buffer");
+}
+
+void run_write_png(struct run *run, const char *path, const struct resource *texture, bool alpha)
+{
+    (void)texture, (void)alpha;
+    run_refuse(run, path, "this build writes no picture, since it was made without libpng");
+}
+#endif

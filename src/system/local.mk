@@ -1,0 +1,8 @@
+dxbc_lift_SOURCES += src/system/system.h
+if WINDOWS
+dxbc_lift_SOURCES += src/system/windows.h src/system/windows_files.c src/system/windows_process.c
+# The stack is as large as on Linux.
+dxbc_lift_LDFLAGS += -Wl,--stack,8388608
+else
+dxbc_lift_SOURCES += src/system/posix.c
+endif

@@ -1,0 +1,39 @@
+/* The operating system, for the command. It is written for POSIX, with paths in UTF-8; on Windows this header supplies
+ * the calls that the C runtime lacks or means otherwise. A file that uses a path or a descriptor includes it. */
+#ifndef SYSTEM_SYSTEM_H
+#define SYSTEM_SYSTEM_H
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/common.h"
+
+#ifdef _WIN32
+#include "system/windows.h"
+#define SYSTEM_SEPARATORS "/\\:"
+#else
+#include <sys/file.h>
+#define SYSTEM_SEPARATORS "/"
+#endif
+
+/* Makes the arguments UTF-8 and the standard streams binary. Returns false if memory runs out. */
+bool system_start(int *argc, char ***argv);
+
+/* How many the process may use: at least 1. */
+unsigned system_processors(void);
+
+/* The length of what comes before the last name in a path. */
+static inline size_t system_folder_length(const char *path)
+{
+    size_t length = strlen(path);
+    while (length && !strchr(SYSTEM_SEPARATORS, path[length - 1]))
+        length--;
+    return length;
+}
+
+#endif
