@@ -32,3 +32,20 @@ AC_DEFUN([DXL_DIRECTX_HEADERS], [
   AC_CHECK_HEADER([directx/dxgiformat.h], [], [AC_MSG_ERROR([install DirectX-Headers (directx-headers-dev)])])
   CPPFLAGS=$dxl_saved
 ])
+
+# DXL_WEB: the conditionals ENABLE_WEB, unless --disable-web, and HAVE_WASM, if WASM_CC also links WebAssembly.
+AC_DEFUN([DXL_WEB], [
+  AC_ARG_ENABLE([web], [AS_HELP_STRING([--disable-web], [leave the WebAssembly build out of make check and make bench])])
+  AC_ARG_VAR([WASM_CC], [the clang with which make web compiles])
+  : "${WASM_CC:=clang}"
+  have_wasm=no
+  AS_IF([test "x$enable_web" != xno], [
+    AC_MSG_CHECKING([whether $WASM_CC links WebAssembly])
+    echo 'int main(void) { return 0; }' >conftest.c
+    $WASM_CC --target=wasm32-wasi conftest.c -o conftest.wasm >&AS_MESSAGE_LOG_FD 2>&1 && have_wasm=yes
+    rm -f conftest.c conftest.wasm
+    AC_MSG_RESULT([$have_wasm])
+  ])
+  AM_CONDITIONAL([ENABLE_WEB], [test "x$enable_web" != xno])
+  AM_CONDITIONAL([HAVE_WASM], [test "x$have_wasm" = xyes])
+])
