@@ -120,8 +120,11 @@ uint64_t container_open(struct search *search, uint64_t offset)
         return 0;
     }
     uint32_t size = load_u32(data + DXBC_HEADER_TOTAL_SIZE);
-    if (size > LIMIT_CONTAINER_SIZE)
-        return note_broken(search, offset, "a container past the limit of 64 MiB");
+    uint32_t limit = max_u32(reader->origin->host->container_limit, LIMIT_CONTAINER_SIZE);
+    if (size > limit)
+        return note_broken(search, offset,
+                           limit > LIMIT_CONTAINER_SIZE ? "a container past the limit that --max-size sets"
+                                                        : "a container past the limit of 64 MiB: see --max-size");
     data = size >= DXBC_HEADER_SIZE ? reader_get(reader, offset, size) : NULL;
     if (!data)
         return note_broken(search, offset, damaged);

@@ -58,7 +58,8 @@ static uint64_t open_digits(struct search *search, uint64_t offset, const char *
     struct digits digits = {search->reader, offset, value};
     uint8_t header[DXBC_HEADER_SIZE];
     if (decode(&digits, header, sizeof header) < sizeof header || load_u32(header) != DXBC_MAGIC ||
-        load_u32(header + DXBC_HEADER_VERSION) != 1 || load_u32(header + DXBC_HEADER_TOTAL_SIZE) > LIMIT_CONTAINER_SIZE)
+        load_u32(header + DXBC_HEADER_VERSION) != 1 ||
+        load_u32(header + DXBC_HEADER_TOTAL_SIZE) > CEILING_CONTAINER_SIZE)
         return 0;
     digits.position = offset;
     struct reader bytes =

@@ -6,7 +6,8 @@
 
 #include "dxbc/container.h"
 
-#define FINDER_DEEPEST 8
+#define FINDER_DEFAULT_DEPTH 8U
+#define FINDER_DEEPEST 64U /* each level is a recursion */
 #define FINDER_DEFAULT_BLOCK_LIMIT ((uint64_t)1 << 30)
 
 /* A file, or something that was unpacked from `outer`. It lasts as long as the call that it is passed to. */
@@ -46,7 +47,9 @@ struct finder_host {
     bool (*advance)(void *user, uint64_t bytes); /* more of the files was read; false ends the search. May be NULL */
     void *user;
     unsigned threads;
-    uint64_t block_limit; /* the most bytes of one decompressed block in memory */
+    uint64_t block_limit;     /* the most bytes of one decompressed block in memory */
+    uint32_t depth_limit;     /* of archives inside archives, or 0 for the default */
+    uint32_t container_limit; /* in bytes, if above the default */
 };
 
 /* Both set the process's time zone and character type, so call them while it has one thread.

@@ -101,9 +101,13 @@ static bool is_too_deep(const struct search *search)
     unsigned depth = 0;
     for (const struct finder_place *place = search->place; place->outer; place = place->outer)
         depth++;
-    if (depth > FINDER_DEEPEST)
-        search_refuse(search, 0, "archives nested past the limit of 8");
-    return depth > FINDER_DEEPEST;
+    uint32_t limit = search->reader->origin->host->depth_limit;
+    bool too_deep = depth > (limit ? limit : FINDER_DEFAULT_DEPTH);
+    if (too_deep)
+        search_refuse(search, 0,
+                      limit ? "archives nested past the limit that --max-archive-depth sets"
+                            : "archives nested past the limit of 8: see --max-archive-depth");
+    return too_deep;
 }
 
 void search_inside(const struct search *search, const struct finder_place *place, struct reader *reader)

@@ -17,10 +17,17 @@ struct map {
     uint32_t count, capacity;
 };
 
+/* A file could hold keys that were chosen to collide. Where addresses are random, it cannot know this. No result may
+ * depend on the order of a table that uses it. */
+static inline uint64_t map_salt(const void *table)
+{
+    return (uintptr_t)table * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 /* The entry that holds `key`, or the empty one where it belongs. The map has a capacity. */
 static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
 {
-    uint32_t slot = (uint32_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    uint32_t slot = (uint32_t)((key ^ key >> 29 ^ map_salt(map->entries)) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
     for (;; slot++) {
         struct map_entry *entry = &map->entries[slot & (map->capacity - 1)];
         if (!entry->filled || entry->key == key)

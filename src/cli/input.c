@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "archive/finder.h"
+#include "base/limits.h"
 #include "cli/cli.h"
 
 struct harvest {
@@ -97,8 +98,12 @@ bool cli_read_shader(const char *path, struct cli_file *file)
     if (!cli_read_file(path, file))
         return false;
     struct harvest harvest = {0};
-    struct finder_host host = {keep_shader, keep_problem, .user = &harvest, .threads = 1,
-                               .block_limit = FINDER_DEFAULT_BLOCK_LIMIT};
+    struct finder_host host = {keep_shader,
+                               keep_problem,
+                               .user = &harvest,
+                               .threads = 1,
+                               .block_limit = FINDER_DEFAULT_BLOCK_LIMIT,
+                               .container_limit = CEILING_CONTAINER_SIZE};
     finder_search_memory(&host, path, (dxl_bytes){file->data, file->size});
     bool usable = judge(path, file, &harvest);
     if (!usable || harvest.shader.data) {

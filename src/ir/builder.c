@@ -1,6 +1,7 @@
 /* Blocks, the table of reusable values, and the ways to add an instruction. */
 #include "ir/builder.h"
 
+#include "base/map.h"
 #include "ir/eval.h"
 #include "ir/simplify.h"
 
@@ -111,7 +112,8 @@ static ALWAYS_INLINE uint32_t probe(const struct ir_builder *b, uint64_t head, u
                                     uint64_t third)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = (((second + third) * odd + head) * odd + first) * odd;
+    uint64_t salt = map_salt(b->table);
+    uint64_t hash = ((((second ^ salt) + third) * odd + head) * odd + (first ^ salt)) * odd;
     uint32_t slot = (uint32_t)(hash >> b->table_shift);
     for (; b->table[slot]; slot = (slot + 1) & b->table_mask) {
         const struct ir_insn *insn = &b->program->insns.items[b->table[slot]];

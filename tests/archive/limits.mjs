@@ -36,6 +36,16 @@ test('nesting', () => {
   const nested = (depth) => (depth ? gzipSync(nested(depth - 1)) : a);
   pack.assertFinds(nested(8), [a]);
   assertRefused({ deep: [nested(9), /nested past the limit of 8/] });
+  assertRefused({ deep: [nested(2), /--max-archive-depth/] }, '--max-archive-depth', '1');
+  assert.equal(pack.lift(['batch', pack.fileOf(nested(64)), '--list', '--max-archive-depth', '64']).status, 0);
+});
+
+test('--max-size', () => {
+  const path = pack.fileOf(cat(patch(a, 24, le(4, 65 * MiB)), zeros(65 * MiB)));
+  for (const command of [[path], ['batch', path, '-o', pack.folderOf()]]) {
+    assert.match(pack.lift(command).stderr, /--max-size/);
+    assert.equal(pack.lift([...command, '--max-size', String(65 * MiB)]).status, 0);
+  }
 });
 
 test('sizes that a header states', () => {

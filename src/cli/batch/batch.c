@@ -5,13 +5,14 @@
 
 #include <strings.h>
 
+#include "base/options.h"
 #include "cli/options.h"
 #include "system/system.h"
 
 #define MOST_THREADS 1024
 #define LARGEST_SIZE (UINT64_C(1) << 60)
 
-enum { FIRST_PRODUCT = 256, VERIFY = FIRST_PRODUCT + BATCH_PRODUCTS, LIST, STAGE, SHARD, MAX_BLOCK };
+enum { FIRST_PRODUCT = 256, VERIFY = FIRST_PRODUCT + BATCH_PRODUCTS, LIST, STAGE, SHARD, MAX_BLOCK, MAX_DEPTH };
 
 static void print_help(void)
 {
@@ -35,6 +36,7 @@ static void print_help(void)
           "  -j, --jobs N              threads (one for each processor)\n"
           "      --shard K/N           do the Kth of N parts, from 1/N to N/N\n"
           "      --max-block SIZE      the largest decompressed block in memory, as in 256M (1G)\n"
+          "      --max-archive-depth N how deep archives may nest, up to 64 (8)\n"
           "  -q, --quiet               print no progress\n",
           stdout);
     cli_print_flags();
@@ -61,6 +63,14 @@ static bool parse_threads(const char *text, struct batch_options *options)
     uint64_t count;
     text = read_count(text, MOST_THREADS, &count);
     options->threads = (unsigned)count;
+    return text && !*text;
+}
+
+static bool parse_depth(const char *text, struct batch_options *options)
+{
+    uint64_t depth;
+    text = read_count(text, FINDER_DEEPEST, &depth);
+    options->depth_limit = (uint32_t)depth;
     return text && !*text;
 }
 
@@ -116,6 +126,7 @@ static int apply(struct batch_options *options, int code, char **argv)
         {'j', parse_threads, "--jobs takes a number from 1 to 1024"},
         {SHARD, parse_shard, "--shard takes K/N with K from 1 to N"},
         {MAX_BLOCK, parse_size, "--max-block takes a size in bytes, K, M or G"},
+        {MAX_DEPTH, parse_depth, "--max-archive-depth takes a number from 1 to 64"},
         {STAGE, parse_stages, "--stage takes a list of vs, hs, ds, gs, ps and cs"},
     };
     for (size_t i = 0; i < COUNT_OF(valued); i++) {
@@ -196,8 +207,14 @@ static int run(struct batch *batch, char *const *paths, size_t count)
     work_init(&batch->work, NULL);
     if (batch_locked(batch, prepare, batch))
         batch_walk(batch, paths, count);
-    struct finder_host host = {batch_take_shader,      batch_take_problem,        batch_advance, batch,
-                               batch->options.threads, batch->options.block_limit};
+    struct finder_host host = {batch_take_shader,
+                               batch_take_problem,
+                               batch_advance,
+                               batch,
+                               batch->options.threads,
+                               batch->options.block_limit,
+                               batch->options.depth_limit,
+                               batch->options.translation->max_size};
     batch->unread = 0; /* what the walk could not read is not among the paths */
     if (!batch->stopped)
         finder_search_files(&host, batch->paths.items, batch->paths.count);
@@ -228,6 +245,7 @@ int cli_batch(int argc, char **argv)
         {"jobs", required_argument, NULL, 'j'},
         {"shard", required_argument, NULL, SHARD},
         {"max-block", required_argument, NULL, MAX_BLOCK},
+        {"max-archive-depth", required_argument, NULL, MAX_DEPTH},
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
         {0},

@@ -21,6 +21,7 @@ struct batch_options {
     bool verifies, lists, quiet;
     unsigned threads, shard, shards; /* shards count from 0 */
     uint64_t block_limit;
+    uint32_t depth_limit; /* 0 for the default */
     dxl_options *translation;
 };
 
