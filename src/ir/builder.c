@@ -243,7 +243,7 @@ ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_re
 {
     const struct ir_op_info *info = &ir_ops[op];
     unsigned lanes = info->lanes ? info->lanes : ir_width(x);
-    unsigned flags = b->precise & !!(info->traits & IR_ROUNDS) ? IR_PRECISE : 0;
+    unsigned flags = b->precise && info->traits & IR_ROUNDS ? IR_PRECISE : 0;
     const struct ir_insn insn = {.op = op, .kind = info->kind, .lanes = lanes, .flags = flags, .arg = {x, y, z, w}};
 
     /* Most instructions are of no interest to any rule, which a glance at their operands shows. */
