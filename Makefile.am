@@ -42,6 +42,7 @@ include src/ir/local.mk
 include src/lift/local.mk
 include src/pass/local.mk
 include src/pass/stage/local.mk
+include src/pass/webgpu/local.mk
 include src/structure/local.mk
 include src/legalize/local.mk
 include src/emit/spirv/local.mk

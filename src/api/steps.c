@@ -11,6 +11,7 @@
 #include "pass/lower.h"
 #include "pass/specialize.h"
 #include "pass/stage/lower.h"
+#include "pass/webgpu/webgpu.h"
 
 bool api_is_ir_text(dxl_bytes input)
 {
@@ -69,6 +70,8 @@ struct ir_program *api_write(struct work *work, struct ir_program *program, cons
     program = pass_pipeline_state(work, program, target, options);
     program = pass_buffer_kinds(work, program, target, options);
     program = pass_bounds(work, program, target, options);
+    if (target == DXL_TARGET_WGSL)
+        program = pass_webgpu(work, program, options);
     pass_bind(work, program, target, options);
     if (options->typed_buffers && container)
         lift_layouts(work, program, container);

@@ -3,8 +3,11 @@
 #include "base/directx.h"
 
 /* clang-format off */
+#define BLUE_FIRST(dxgi) \
+    (((dxgi) >= DXGI_FORMAT_B5G6R5_UNORM && (dxgi) <= DXGI_FORMAT_B8G8R8A8_UNORM) || (dxgi) == DXGI_FORMAT_B4G4R4A4_UNORM)
 #define FORMAT(name, layout, number, r, g, b, a, one_way, both_ways) \
-    {name, DXGI_FORMAT_##layout##_##number, WGSL_##number, {r, g, b, a}, WGSL_##one_way, WGSL_##both_ways}
+    {name, DXGI_FORMAT_##layout##_##number, WGSL_##number, {r, g, b, a}, WGSL_##one_way, WGSL_##both_ways, \
+     BLUE_FIRST(DXGI_FORMAT_##layout##_##number)}
 
 static const struct wgsl_format formats[] = {
     FORMAT("r32float",      R32,          FLOAT, 32, 0,  0,  0,  CORE,  CORE),
@@ -50,6 +53,10 @@ static const struct wgsl_format formats[] = {
     FORMAT("rgb10a2unorm",  R10G10B10A2,  UNORM, 10, 10, 10, 2,  TIER1, NEVER),
     FORMAT("rgb10a2uint",   R10G10B10A2,  UINT,  10, 10, 10, 2,  TIER1, NEVER),
     FORMAT("rg11b10ufloat", R11G11B10,    FLOAT, 11, 11, 10, 0,  TIER1, NEVER),
+    FORMAT(NULL,            A8,           UNORM, 0,  0,  0,  8,  NEVER, NEVER),
+    FORMAT(NULL,            B5G6R5,       UNORM, 5,  6,  5,  0,  NEVER, NEVER),
+    FORMAT(NULL,            B5G5R5A1,     UNORM, 5,  5,  5,  1,  NEVER, NEVER),
+    FORMAT(NULL,            B4G4R4A4,     UNORM, 4,  4,  4,  4,  NEVER, NEVER),
 };
 /* clang-format on */
 
@@ -60,4 +67,21 @@ const struct wgsl_format *wgsl_format_of(uint32_t dxgi)
             return &formats[i];
     }
     return NULL;
+}
+
+unsigned wgsl_storage_features(const struct wgsl_format *format, bool reads, bool writes,
+                               const char *features[WGSL_STORAGE_FEATURES])
+{
+    static const char *const tiers[WGSL_NEVER + 1] = {[WGSL_TIER1] = "texture-formats-tier1",
+                                                      [WGSL_TIER2] = "texture-formats-tier2",
+                                                      [WGSL_BGRA] = "bgra8unorm-storage"};
+    const char *tier = tiers[reads && writes ? format->both_ways : format->one_way];
+    unsigned count = 0;
+    if (reads)
+        features[count++] = "readonly_and_readwrite_storage_textures";
+    if (tier)
+        features[count++] = tier;
+    if (format->one_way == WGSL_TIER1)
+        features[count++] = "texture_formats_tier1";
+    return count;
 }

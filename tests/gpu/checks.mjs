@@ -42,8 +42,7 @@ export class Tally {
   /** Fails for an error, unless reflection had foretold it or `cause` accounts for it. */
   explain(driver, name, error, cause) {
     const detail = `${name}: ${error.message}`;
-    if (error.refused && driver.target === 'wgsl') this.add('refused for WGSL', detail);
-    else if (error.lacks) this.add(`the device lacks ${error.lacks}`, name);
+    if (error.lacks) this.add(`the device lacks ${error.lacks}`, name);
     else if (cause) this.add(cause, detail);
     else this.fail(detail);
   }

@@ -71,6 +71,11 @@ static void sampler_make(struct job *job, const json_t *description, struct boun
     check(job, dxl_sampler_set_filter(bound->sampler, linear.min, linear.mag, linear.mip));
     check(job, dxl_sampler_set_address(bound->sampler, address, address, address));
     check(job, dxl_sampler_set_comparison(bound->sampler, comparison));
+    const json_t *border = json_object_get(description, "border");
+    float color[4];
+    for (size_t i = 0; i < COUNT_OF(color); i++)
+        color[i] = (float)json_number_value(json_array_get(border, i));
+    check(job, dxl_sampler_set_border(bound->sampler, color));
     check(job, dxl_sampler_set_lod(bound->sampler, job_float(description, "lod_bias", 0),
                                    job_float(description, "min_lod", 0), job_float(description, "max_lod", INFINITY)));
 }

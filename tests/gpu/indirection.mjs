@@ -188,7 +188,9 @@ const everywhere = {
       'paint=plaster',
     ]),
   spaces,
+  'pixel arrays': pixelArrays,
+  'compute arrays': computeArrays,
 };
-const onVulkan = { 'pixel arrays': pixelArrays, 'compute arrays': computeArrays, 'arrays in five stages': allStages };
+const onVulkan = { 'arrays in five stages': allStages };
 
 await runOnDrivers({ everywhere, spirv: onVulkan });

@@ -40,7 +40,9 @@ function portable(resource) {
 
 const clear = [0.25, 0.5, 0.75, 1];
 
-function requestFor(item, flags) {
+function requestFor(item, given) {
+  const biased = Object.entries(item.bind ?? {}).filter(([, resource]) => resource.lod_bias);
+  const flags = [...given, ...biased.flatMap(([slot]) => ['--lod-bias', slot])];
   const bind = Object.fromEntries(
     Object.entries(item.bind ?? {}).map(([slot, resource]) => [slot, portable(resource)]),
   );
@@ -92,8 +94,6 @@ function hasNonFinite({ cb0, pixels = [] }) {
 function excuse(item, driver, exact, error) {
   if (!error && item.note.includes('lod-edge')) return 'Vulkan may round a level of 0.5 down';
   if (driver.target !== 'wgsl') return undefined;
-  if (error?.refused && item.note.includes('f64')) return 'WGSL has no doubles';
-  if (error?.lacks === 'sampler LOD bias') return 'WebGPU has no sampler LOD bias';
   if (!error && !exact && !item.bind && hasNonFinite(item)) return 'NaN or infinity without --exact';
   return undefined;
 }

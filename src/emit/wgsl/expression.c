@@ -472,8 +472,9 @@ static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enu
         wgsl_put(w, "0u))");
         break;
     default:
-        assert(insn->op >= IR_LOAD_CONSTANT);
-        if (insn->op >= IR_FETCH)
+        if (ir_ops[insn->op].traits & IR_DOUBLE)
+            wgsl_call_routine(w, insn);
+        else if (insn->op >= IR_FETCH)
             wgsl_texture_operation(w, insn);
         else
             wgsl_access(w, insn);

@@ -9,8 +9,8 @@ libcore_la_SOURCES += \
 	src/emit/wgsl/memory.c \
 	src/emit/wgsl/names.c \
 	src/emit/wgsl/plan.c \
-	src/emit/wgsl/refuse.c \
 	src/emit/wgsl/resources.c \
+	src/emit/wgsl/routines.c \
 	src/emit/wgsl/statement.c \
 	src/emit/wgsl/texel.c \
 	src/emit/wgsl/texture.c \

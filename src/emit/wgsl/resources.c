@@ -94,19 +94,13 @@ static uint64_t binding_key(uint32_t set, uint32_t binding)
 
 static void require_storage_texture(struct wgsl_writer *w, const struct wgsl_memory *texture)
 {
-    static const char *const features[] = {[WGSL_TIER1] = "texture-formats-tier1",
-                                           [WGSL_TIER2] = "texture-formats-tier2",
-                                           [WGSL_BGRA] = "bgra8unorm-storage"};
     struct ir_interface *interface = &w->program->interface;
     bool writes = wgsl_is_writable(interface, texture->resource);
     bool reads = !writes || (texture->resource->access & IR_ACCESS_READ);
-    enum wgsl_tier tier = reads && writes ? texture->format->both_ways : texture->format->one_way;
-    if (reads)
-        ir_require(w->work, interface, "readonly_and_readwrite_storage_textures");
-    if (tier != WGSL_CORE)
-        ir_require(w->work, interface, features[tier]);
-    if (texture->format->one_way == WGSL_TIER1)
-        ir_require(w->work, interface, "texture_formats_tier1");
+    const char *features[WGSL_STORAGE_FEATURES];
+    unsigned count = wgsl_storage_features(texture->format, reads, writes, features);
+    for (unsigned i = 0; i < count; i++)
+        ir_require(w->work, interface, features[i]);
 }
 
 /* Counters that share a binding are the elements of one array. */

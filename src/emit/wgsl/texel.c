@@ -10,7 +10,7 @@ struct field {
 
 static struct field field_of(const struct wgsl_format *format, unsigned channel)
 {
-    if (format->one_way == WGSL_BGRA && channel % 2 == 0)
+    if (format->blue_first && channel % 2 == 0)
         channel = 2 - channel;
     unsigned offset = 0;
     for (unsigned i = 0; i < channel; i++)
@@ -125,7 +125,8 @@ static void define_loader(struct wgsl_writer *w, const struct wgsl_memory *buffe
             wgsl_put(w, channel ? ",\n        " : "");
             put_channel(w, buffer, field);
         } else {
-            wgsl_put(w, channel == 3 ? ", 1" : ", 0");
+            wgsl_put(w, channel ? ", " : "");
+            wgsl_put(w, channel == 3 ? "1" : "0");
         }
     }
     wgsl_put(w, ");\n");

@@ -1,7 +1,17 @@
-/* The parts of a module, in order. */
+/* The parts of a module, in order. What WGSL lacks has been lowered, or is approximated where it is printed. */
 #include "emit/wgsl/writer.h"
 
 #define EXPECTED_CHARACTERS(insns) (2048 + 32 * (size_t)(insns))
+
+static void check_locations(struct work *work, const struct ir_interface *interface)
+{
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *varying = &interface->varyings.items[i];
+        if (varying->system == IR_SYSTEM_NONE && varying->location >= WGSL_MOST_LOCATIONS)
+            work_fail(work, DXL_ERROR_LIMIT, "location %u is past the %u that a stage has", varying->location,
+                      WGSL_MOST_LOCATIONS);
+    }
+}
 
 /* Finds what has to be known before the first line. */
 static void survey(struct wgsl_writer *w)
@@ -40,7 +50,7 @@ static void define_accessors(struct wgsl_writer *w, struct wgsl_memory *memory)
 
 dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct tree *tree, const dxl_options *options)
 {
-    wgsl_refuse(work, program);
+    check_locations(work, &program->interface);
     struct wgsl_writer w = {
         .text = text_new(work, EXPECTED_CHARACTERS(program->insns.count)),
         .work = work,
@@ -61,6 +71,7 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
     for (uint32_t i = 0; i < w.memory_count; i++)
         define_accessors(&w, &w.memories[i]);
     wgsl_define_runs(&w);
+    wgsl_define_routines(&w);
     wgsl_define_helpers(&w);
     return text_finish(&w.text);
 }

@@ -214,11 +214,6 @@ static inline const char *wgsl_width_suffix(unsigned lanes)
     return suffixes[lanes];
 }
 
-/* ---- refuse.c ---- */
-
-/* Fails if the program holds anything that the other files cannot print. */
-void wgsl_refuse(struct work *work, struct ir_program *program);
-
 /* ---- names.c ---- */
 
 /* One of our own names, or a stand-in as short. */
@@ -408,6 +403,14 @@ void wgsl_define_texture_accessor(struct wgsl_writer *w, struct wgsl_memory *tex
 
 /* Whether the operation prints its coordinates more than once, or in parts. */
 bool wgsl_repeats_coordinates(const struct wgsl_writer *w, const struct ir_insn *insn);
+
+/* ---- routines.c ---- */
+
+/* An operation with IR_DOUBLE. */
+void wgsl_call_routine(struct wgsl_writer *w, const struct ir_insn *insn);
+
+/* This takes over the writer's values and ports, so it comes after all that concerns `main`. */
+void wgsl_define_routines(struct wgsl_writer *w);
 
 /* ---- helpers.c ---- */
 

@@ -3,7 +3,7 @@
 
 #include "emit/wgsl/wgsl.h"
 #include "lift/lift.h"
-#include "pass/bind.h"
+#include "pass/webgpu/webgpu.h"
 
 #define PIXEL                                          \
     "ps_5_0\ndcl_globalFlags refactoringAllowed\n"     \
@@ -32,6 +32,7 @@ static void translate_step(struct work *work, void *argument)
     struct ir_program *program = lift(work, &container, &options, true);
     for (uint32_t i = 0; translation->names && translation->names[i]; i++)
         program->interface.resources.items[i].name = translation->names[i];
+    program = pass_webgpu(work, program, &options);
     pass_bind(work, program, DXL_TARGET_WGSL, &options);
     translation->text = wgsl_emit(work, program, structurize(work, program), &options).data;
 }
@@ -202,22 +203,14 @@ static void a_sampler_used_three_ways_names_what_loses_filtering(void **state)
     assert_contains(notes(*state), "t0 is not filtered either, since it shares s0");
 }
 
-static void what_wgsl_lacks_is_refused_by_name(void **state)
+static void each_operation_on_doubles_is_printed_once(void **state)
 {
-    static const char *const cases[][2] = {
-        {PIXEL "ftod r0.xy, v0.x\ndtof o0.x, r0.xyxy\nret", "doubles"},
-        {"ps_5_0\ndcl_output oStencilRef\nmov oStencilRef, l(1)\nret", "stencil reference"},
-        {"cs_5_0\ndcl_uav_typed_texture2d (uint,uint,uint,uint) u0\ndcl_thread_group 1, 1, 1\n"
-         "atomic_iadd u0, l(0, 0, 0, 0), l(1)\nret",
-         "atomics on typed textures"},
-    };
-    struct work *work = *state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct translation translation = {assembled(work, cases[i][0]).bytes, NULL, NULL};
-        assert_int_equal(work_try(work, translate_step, &translation), DXL_ERROR_UNSUPPORTED);
-        assert_contains(work->error, cases[i][1]);
-        assert_contains(work->error, "--spirv");
-    }
+    const char *text =
+        wgsl(*state, PIXEL "ftod r0.xy, v0.x\ndmul r0.zw, r0.xyxy, r0.xyxy\ndmul r0.xy, r0.xyxy, r0.zwzw\n"
+                           "dtof o0.x, r0.xyxy\nret");
+    assert_contains(text, "f64_dtof(f64_dmul(v1, f64_dmul(v1, v1)))");
+    assert_lacks(strstr(text, "fn f64_dmul(a: vec2u, b: vec2u) -> vec2u {") + 1, "fn f64_dmul");
+    assert_lacks(text, "f64_dadd");
 }
 
 int main(void)
@@ -232,7 +225,7 @@ int main(void)
         WORK_TEST(a_load_stays_before_a_store),
         WORK_TEST(names_from_the_file_are_made_safe),
         WORK_TEST(a_vertex_shader_always_has_a_position),
-        WORK_TEST(what_wgsl_lacks_is_refused_by_name),
+        WORK_TEST(each_operation_on_doubles_is_printed_once),
         WORK_TEST(a_position_at_the_sample_shades_per_sample),
         WORK_TEST(a_position_at_the_centroid_is_noted),
         WORK_TEST(coverage_is_noted_only_per_sample),

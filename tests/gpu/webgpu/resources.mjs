@@ -1,6 +1,7 @@
 // One job's buffers, textures and samplers. Where WGSL fixes a format, the data is converted to it on the way in and
 // back on the way out, as a host would.
-import { contentsOf, convertTexels, mipExtent, parseFormat, wordsOf } from '../words.mjs';
+import { Buffer } from 'node:buffer';
+import { contentsOf, convertTexels, floatBits, mipExtent, parseFormat, range, wordsOf } from '../words.mjs';
 
 export function textureFormat(name) {
   if (name === 'D32_FLOAT') return 'depth32float';
@@ -8,31 +9,54 @@ export function textureFormat(name) {
   return `${channels.map((lane) => 'rgba'[lane]).join('')}${bits}${kind.toLowerCase()}`;
 }
 
-const addressModes = { CLAMP: 'clamp-to-edge', WRAP: 'repeat', MIRROR: 'mirror-repeat' };
+const addressModes = { WRAP: 'repeat', MIRROR: 'mirror-repeat' };
+
+const defaultSampler = { filter: 'MIN_MAG_MIP_POINT', address: 'CLAMP', comparison: 'LESS', border: [0, 0, 0, 0] };
+
+/** In a name such as MIN_MAG_POINT_MIP_LINEAR, each part takes the first kind that follows it. */
+const isLinear = (filter, part) => new RegExp(`${part}.*?(POINT|LINEAR)`).exec(filter)[1] === 'LINEAR';
 
 function samplerDescriptor(sampler, layout) {
-  const { filter = 'MIN_MAG_MIP_POINT', address = 'CLAMP', comparison = 'LESS' } = sampler;
-  const lacks = (sampler.lod_bias && 'sampler LOD bias') || (!addressModes[address] && `the address mode ${address}`);
-  if (lacks) throw Object.assign(new Error(`WebGPU lacks ${lacks}`), { lacks });
-  // In a name such as MIN_MAG_POINT_MIP_LINEAR, each part takes the first kind that follows it.
-  const filterOf = (part) =>
-    new RegExp(`${part}.*?(POINT|LINEAR)`).exec(filter)[1] === 'POINT' ? 'nearest' : 'linear';
+  const { filter, address, comparison } = { ...defaultSampler, ...sampler };
+  const mode = addressModes[address] ?? 'clamp-to-edge';
+  const filterOf = (part) => (isLinear(filter, part) ? 'linear' : 'nearest');
   return {
     minFilter: filterOf('MIN'),
     magFilter: filterOf('MAG'),
     mipmapFilter: filterOf('MIP'),
-    addressModeU: addressModes[address],
-    addressModeV: addressModes[address],
-    addressModeW: addressModes[address],
+    addressModeU: mode,
+    addressModeV: mode,
+    addressModeW: mode,
     lodMinClamp: Math.max(sampler.min_lod ?? 0, 0),
     lodMaxClamp: Math.min(sampler.max_lod ?? 32, 32),
     compare: layout.type === 'comparison' ? comparison.toLowerCase().replace('_', '-') : undefined,
   };
 }
 
+/** The words of its D3D11_SAMPLER_DESC. */
+function describeSampler(sampler) {
+  const { filter, address, comparison, border } = { ...defaultSampler, ...sampler };
+  const mode = ['WRAP', 'MIRROR', 'CLAMP', 'BORDER', 'MIRROR_ONCE'].indexOf(address) + 1;
+  const test = ['LESS', 'EQUAL', 'LESS_EQUAL', 'GREATER', 'NOT_EQUAL', 'GREATER_EQUAL'].indexOf(comparison) + 2;
+  const bits = isLinear(filter, 'MIP') + 4 * isLinear(filter, 'MAG') + 16 * isLinear(filter, 'MIN');
+  const [bias, ...rest] = floatBits([sampler.lod_bias ?? 0, ...border, sampler.min_lod ?? 0, sampler.max_lod ?? 32]);
+  return [bits, mode, mode, mode, bias, 1, test, ...rest];
+}
+
+/** Of a texture in a buffer. Its rows get a texel of padding, so that a shader must keep to the pitch. */
+const describeTexture = ({ width = 1, height = 1, depth = 1, layers = 1 }) => [width, height, depth * layers, width + 1];
+
+/** Copies rows of `size` bytes from one pitch to another. */
+function repitch(bytes, size, from, to) {
+  const moved = new Uint8Array(Math.floor(bytes.length / from) * to);
+  for (let row = 0; row * to < moved.length; row++) moved.set(bytes.subarray(row * from, row * from + size), row * to);
+  return moved;
+}
+
 /** WebGPU has no null descriptor, so an unbound slot gets one texel or element of zeros. */
 function blank(binding, { texture, storageTexture }) {
   const view = texture ?? storageTexture;
+  if (binding.textureShape) return { format: binding.format, width: 1 };
   if (!view) return { format: binding.format, stride: binding.stride, elements: 1 };
   const formats = { uint: 'R8G8B8A8_UINT', sint: 'R8G8B8A8_SINT', depth: 'R32_FLOAT' };
   return {
@@ -129,9 +153,10 @@ export class Resources {
     return texture;
   }
 
-  #clearedTexture(resource) {
-    const texture = this.texture(resource, GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.RENDER_ATTACHMENT);
-    const target = { view: texture.createView(), clearValue: resource.clear, loadOp: 'clear', storeOp: 'store' };
+  #clearedTexture(resource, layer) {
+    const clearValue = resource.layerClears?.[layer] ?? resource.clear;
+    const texture = this.texture({ ...resource, layers: 1 }, GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.RENDER_ATTACHMENT);
+    const target = { view: texture.createView(), clearValue, loadOp: 'clear', storeOp: 'store' };
     this.submit((encoder) => encoder.beginRenderPass({ colorAttachments: [target] }).end());
     return texture;
   }
@@ -187,10 +212,7 @@ export class Resources {
         const source = { texture, mipLevel: mip, origin: [0, 0, layer] };
         encoder.copyTextureToBuffer(source, { buffer, bytesPerRow, rowsPerImage: extent[1] }, extent);
       });
-      const bytes = new Uint8Array(rowSize * rows);
-      for (let row = 0; row < rows; row++)
-        bytes.set(padded.subarray(row * bytesPerRow).subarray(0, rowSize), row * rowSize);
-      return convertTexels(bytes, format, resource.format);
+      return convertTexels(repitch(padded, rowSize, bytesPerRow, rowSize), format, resource.format);
     };
     this.reads.set(`${key} data`, () => Promise.all(subresources(resource).map(read)));
   }
@@ -211,7 +233,7 @@ export class Resources {
     const format = storageTexture ? binding.format : resource.format;
     const usage = storageTexture ? GPUTextureUsage.STORAGE_BINDING : GPUTextureUsage.TEXTURE_BINDING;
     let texture;
-    if (sampled?.multisampled) texture = this.#clearedTexture(resource);
+    if (sampled?.multisampled) texture = this.#clearedTexture(resource, binding.layer);
     else if (sampled?.sampleType === 'depth') texture = this.#depthTexture(resource);
     else texture = this.#filledTexture(resource, format, usage, dimension === '3d' ? '3d' : '2d');
     if (key) this.readTexture(key, texture, resource, format);
@@ -230,8 +252,43 @@ export class Resources {
     return { buffer };
   }
 
-  #bindingResource(stage, binding, entry) {
-    const key = [`${stage}.${binding.slot}`, binding.slot].find((name) => name in this.bind);
+  #texelBuffer(key, resource, { format }) {
+    const { width, layers = 1, mips = 1 } = resource;
+    const [row, pitch] = [width, describeTexture(resource)[3]].map((texels) => texels * parseFormat(format).size);
+    const texels = Buffer.concat(contentsOf(resource).filter((_, index) => index % mips === 0));
+    const bytes = repitch(convertTexels(texels, resource.format, format), row, row, pitch);
+    const buffer = this.buffer(bytes, GPUBufferUsage.STORAGE);
+    const read = async () => {
+      const padded = (await this.#downloadBuffer(buffer)).subarray(0, bytes.length);
+      const all = convertTexels(repitch(padded, row, pitch, row), format, resource.format);
+      return range(layers).map((layer) => all.slice((layer * all.length) / layers, ((layer + 1) * all.length) / layers));
+    };
+    if (key) this.reads.set(`${key} data`, read);
+    return { buffer };
+  }
+
+  #keyOf(stage, { slot }) {
+    return [`${stage}.${slot}`, slot].find((name) => name in this.bind);
+  }
+
+  #descriptions(stage, bindings, { size }) {
+    const words = new Uint32Array(size / 4);
+    for (const binding of bindings.filter((item) => 'descriptionOffset' in item)) {
+      const describe = binding.class === 'sampler' ? describeSampler : describeTexture;
+      words.set(describe(this.bind[this.#keyOf(stage, binding)] ?? {}), binding.descriptionOffset / 4);
+    }
+    return { buffer: this.buffer(words, GPUBufferUsage.UNIFORM) };
+  }
+
+  #newResource(key, resource, binding, entry) {
+    if (binding.textureShape) return this.#texelBuffer(key, resource, binding);
+    if (entry.buffer) return this.#bufferBinding(key, resource, binding, entry.buffer);
+    return this.#textureView(key, resource, binding, entry);
+  }
+
+  #bindingResource({ stage, bindings }, binding, entry) {
+    if (binding.role === 'descriptions') return this.#descriptions(stage, bindings, binding);
+    const key = this.#keyOf(stage, binding);
     if (entry.sampler) {
       const point = binding.role === 'unfiltered' && { filter: 'MIN_MAG_MIP_POINT' };
       return this.device.createSampler(samplerDescriptor({ ...this.bind[key], ...point }, entry.sampler));
@@ -239,19 +296,15 @@ export class Resources {
     const resource = this.bind[key] ?? blank(binding, entry);
     const readKey = binding.class === 'uav' ? key : undefined;
     const name = `${readKey} ${binding.role}`;
-    const made =
-      this.#writable.get(name) ??
-      (entry.buffer
-        ? this.#bufferBinding(readKey, resource, binding, entry.buffer)
-        : this.#textureView(readKey, resource, binding, entry));
+    const made = this.#writable.get(name) ?? this.#newResource(readKey, resource, binding, entry);
     if (readKey) this.#writable.set(name, made);
     return made;
   }
 
   bindGroups({ stages, groups }) {
     return groups.map(({ entries: layoutEntries, handle }, set) => {
-      const entries = stages.flatMap(({ stage, bindings }) =>
-        bindings
+      const entries = stages.flatMap((stage) =>
+        stage.bindings
           .filter((binding) => binding.set === set && !binding.repeated)
           .map((binding) => {
             const entry = layoutEntries.find((candidate) => candidate.binding === binding.binding);

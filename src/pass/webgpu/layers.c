@@ -1,0 +1,72 @@
+/* A multisampled texture has one layer in WebGPU, so an array of them is a texture for each, and a switch. */
+#include "pass/webgpu/webgpu.h"
+
+#define GUESSED_LAYERS 2U /* one for each eye */
+
+static ir_ref fetch(struct rewriter *r, struct ir_insn insn, uint32_t first, uint32_t layers)
+{
+    struct code *c = &r->code;
+    ir_ref layer = ir_slice(insn.arg[1], 2, 1);
+    ir_ref *texel = code_variable(c, ir_constant(&r->b, 0, 4));
+    insn.arg[1] = ir_slice(insn.arg[1], 0, 2);
+    code_switch(c, layer);
+    for (uint32_t i = 0; i < layers; i++) {
+        code_case(c, i);
+        insn.arg[0] = code_resource(c, first + i);
+        *texel = rewrite_copy(r, &insn);
+    }
+    code_end(c);
+    return *texel;
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    const struct ir_resource *array = webgpu_accessed(r->to, insn);
+    if (!array || array->shape != DXL_SHAPE_2D_MS_ARRAY)
+        return rewrite_copy(r, insn);
+    const uint32_t *firsts = r->rules->state;
+    uint32_t first = firsts[ir_insn_of(r->to, insn->arg[0])->imm];
+    uint32_t layers = r->to->interface.resources.items[first].layers;
+    if (insn->op == IR_FETCH)
+        return fetch(r, *insn, first, layers);
+
+    struct ir_insn query = *insn;
+    query.arg[0] = code_resource(&r->code, first);
+    if (insn->op == IR_SAMPLES)
+        return rewrite_copy(r, &query);
+    query.lanes = 2;
+    ir_ref size = rewrite_copy(r, &query);
+    return CODE_U(&r->code, "vec(size, #layers)", size, layers);
+}
+
+static uint32_t settle_layers(struct work *work, const struct ir_interface *interface, const struct ir_resource *array,
+                              const dxl_options *options)
+{
+    uint32_t layers = GUESSED_LAYERS;
+    if (!pass_slot_option(work, interface, array, options, DXL_SLOT_LAYERS, &layers)) {
+        const char *slot = pass_slot_name(work, array);
+        work_note(work, DXL_NOTE_ASSUMPTION,
+                  "%s is taken to have %u layers, each with a binding of its own; state that with --layers %s=N", slot,
+                  layers, slot);
+    }
+    return layers;
+}
+
+struct ir_program *webgpu_layers(struct work *work, struct ir_program *program, const dxl_options *options)
+{
+    struct ir_interface *interface = &program->interface;
+    uint32_t declared = interface->resources.count;
+    uint32_t *firsts = WORK_NEW(work, uint32_t, declared);
+    for (uint32_t i = 0; i < declared; i++) {
+        struct ir_resource layer = interface->resources.items[i];
+        if (!layer.access || layer.shape != DXL_SHAPE_2D_MS_ARRAY)
+            continue;
+        interface->resources.items[i].access = 0;
+        firsts[i] = interface->resources.count;
+        layer.shape = DXL_SHAPE_2D_MS;
+        for (layer.layers = (uint8_t)settle_layers(work, interface, &layer, options); layer.layer < layer.layers;
+             layer.layer++)
+            webgpu_add_resource(work, interface, layer);
+    }
+    return webgpu_rewrite(work, program, options, (struct rewrite_rules){.replace = replace, .state = firsts});
+}

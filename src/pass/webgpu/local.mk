@@ -1,0 +1,19 @@
+libcore_la_SOURCES += \
+	src/pass/webgpu/doubles.c \
+	src/pass/webgpu/layers.c \
+	src/pass/webgpu/ranges.c \
+	src/pass/webgpu/samplers.c \
+	src/pass/webgpu/softfloat.c \
+	src/pass/webgpu/softfloat.h \
+	src/pass/webgpu/texels.c \
+	src/pass/webgpu/varyings.c \
+	src/pass/webgpu/webgpu.c \
+	src/pass/webgpu/webgpu.h \
+	src/pass/webgpu/wide.c \
+	src/pass/webgpu/wide.h
+
+if ENABLE_EXEC
+unit_tests += tests/pass/webgpu/softfloat.test
+tests_pass_webgpu_softfloat_test_SOURCES = tests/pass/webgpu/softfloat.c
+script_tests += tests/pass/webgpu/results.mjs
+endif

@@ -1,0 +1,186 @@
+/* Ranges of registers. Each element that the code may name becomes a resource, and an access at an index that is
+ * computed becomes a switch. Past the elements a read gives 0, and a write does not happen.
+ *
+ * An index may differ within a quad only if it is marked so. The quad would then split at the switch, so a sample takes
+ * its gradients before it. What cannot take gradients is done for every element, and one result is chosen. */
+#include "base/map.h"
+#include "pass/webgpu/webgpu.h"
+
+#define GUESSED_COUNT 8U
+
+struct ranges {
+    struct map elements; /* their resources, by range and index */
+    uint32_t *reach;     /* for each range: the elements below this may be named by an index that is computed */
+    uint64_t *cases;     /* in all switches so far */
+};
+
+static uint64_t element_key(uint32_t range, uint32_t index)
+{
+    return (uint64_t)range << 32 | index;
+}
+
+/* ---- The code ---- */
+
+/* The first operand that is a handle with an index, or -1. */
+static int indexed_operand(const struct ir_program *program, const struct ir_insn *insn)
+{
+    for (int i = 0; ir_ops[insn->op].operands[i] == 'h'; i++) {
+        if (ir_insn_of(program, insn->arg[i])->arg[0])
+            return i;
+    }
+    return -1;
+}
+
+static bool may_split_quad(const struct rewriter *r, const struct ir_insn *insn)
+{
+    return ir_ops[insn->op].traits & IR_CONVERGENT &&
+           (ir_insn_of(r->to, insn->arg[0])->flags | ir_insn_of(r->to, insn->arg[1])->flags) & IR_NON_UNIFORM;
+}
+
+static struct ir_insn with_gradients(struct rewriter *r, struct ir_insn sample)
+{
+    struct code *c = &r->code;
+    ir_ref position = ir_slice(sample.arg[2], 0, ir_shapes[ir_resource_of(r->to, sample.arg[0])->shape].axes);
+    ir_ref bias = sample.arg[3];
+    sample.op = IR_SAMPLE_GRAD;
+    for (unsigned i = 0; i < 2; i++) {
+        ir_ref gradient = ir_unary(&r->b, IR_DDX_COARSE + i, position);
+        sample.arg[3 + i] = bias ? CODE_F(c, "gradient * exp2(bias)", gradient, bias) : gradient;
+    }
+    return sample;
+}
+
+static ir_ref access(struct rewriter *r, struct ir_insn insn);
+
+static ir_ref zeros_for(struct rewriter *r, const struct ir_insn *insn)
+{
+    return ir_constant(&r->b, 0, max_u32(insn->lanes, 1));
+}
+
+static ir_ref access_element(struct rewriter *r, struct ir_insn insn, int operand, uint32_t index)
+{
+    const struct ranges *ranges = r->rules->state;
+    uint32_t element = map_get(&ranges->elements, element_key(ir_insn_of(r->to, insn.arg[operand])->imm, index));
+    if (element == MAP_ABSENT)
+        return zeros_for(r, &insn);
+    if (++*ranges->cases > r->b.work->limits.instructions)
+        work_fail(r->b.work, DXL_ERROR_LIMIT,
+                  "with a case for each descriptor the shader has more than %u instructions; state fewer with "
+                  "--descriptors",
+                  r->b.work->limits.instructions);
+    insn.arg[operand] = code_resource(&r->code, element);
+    return access(r, insn);
+}
+
+/* Settles one handle at a time, so the recursion is two deep. */
+static ir_ref access(struct rewriter *r, struct ir_insn insn)
+{
+    const struct ranges *ranges = r->rules->state;
+    struct code *c = &r->code;
+    int operand = indexed_operand(r->to, &insn);
+    if (operand < 0)
+        return rewrite_copy(r, &insn);
+    ir_ref index = ir_insn_of(r->to, insn.arg[operand])->arg[0];
+    uint32_t reach = ranges->reach[ir_insn_of(r->to, insn.arg[operand])->imm];
+    if (ir_is_constant(r->to, index))
+        return access_element(r, insn, operand, ir_constant_word(r->to, index, 0));
+    if (may_split_quad(r, &insn) && insn.op == IR_SAMPLE && !insn.arg[4])
+        insn = with_gradients(r, insn);
+
+    ir_ref *result = code_variable(c, zeros_for(r, &insn));
+    if (may_split_quad(r, &insn)) {
+        for (uint32_t i = 0; i < reach; i++) {
+            ir_ref value = access_element(r, insn, operand, i);
+            *result = CODE_U(c, "index == #i ? value : result", index, i, value, *result);
+        }
+        return *result;
+    }
+    code_switch(c, index);
+    for (uint32_t i = 0; i < reach; i++) {
+        code_case(c, i);
+        ir_ref value = access_element(r, insn, operand, i);
+        if (insn.lanes)
+            *result = value;
+    }
+    code_end(c);
+    return *result;
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    /* A handle keeps its index until it is used. One past the range is not to be clamped. */
+    return insn->op == IR_RESOURCE ? ir_reuse(&r->b, insn) : access(r, *insn);
+}
+
+/* ---- The elements ---- */
+
+static uint32_t settle_count(struct work *work, const struct ir_interface *interface, const struct ir_resource *range,
+                             const dxl_options *options)
+{
+    uint32_t count = range->count ? range->count : options->unbounded_count;
+    if (pass_slot_option(work, interface, range, options, DXL_SLOT_COUNT, &count) || count)
+        return range->count ? min_u32(count, range->count) : count;
+    const char *slot = pass_slot_name(work, range);
+    work_note(work, DXL_NOTE_ASSUMPTION,
+              "%s is unbounded, and is taken to have %u descriptors, past which it reads 0; state that with "
+              "--descriptors %s=N",
+              slot, GUESSED_COUNT, slot);
+    return GUESSED_COUNT;
+}
+
+static void add_element(struct work *work, struct ir_interface *interface, struct ranges *ranges, uint32_t range,
+                        uint32_t index)
+{
+    struct ir_resource element = interface->resources.items[range];
+    if ((element.count && index >= element.count) || index > UINT32_MAX - element.reg ||
+        !map_add(work, &ranges->elements, element_key(range, index), interface->resources.count))
+        return;
+    element.count = 1;
+    element.reg += index;
+    element.element = index;
+    element.from_range = true;
+    webgpu_add_resource(work, interface, element);
+}
+
+/* The layout that is kept must not depend on what has become constant. */
+static void find_reach(struct work *work, struct ir_program *program, struct ranges *ranges, const dxl_options *options)
+{
+    const struct ir_resource *resources = program->interface.resources.items;
+    for (uint32_t i = 0; i < program->insns.count; i++) {
+        const struct ir_insn *handle = &program->insns.items[i];
+        if (handle->op == IR_RESOURCE && handle->arg[0] && !ir_is_constant(program, handle->arg[0])) {
+            uint32_t reach = min_u32(ir_upper_bound(program, handle->arg[0]), UINT32_MAX - 1) + 1;
+            ranges->reach[handle->imm] = max_u32(ranges->reach[handle->imm], reach);
+        }
+    }
+    for (uint32_t i = 0; i < program->interface.resources.count; i++) {
+        if (options->keep_layout && resources[i].access && resources[i].count != 1)
+            ranges->reach[i] = UINT32_MAX;
+        if (ranges->reach[i])
+            ranges->reach[i] =
+                min_u32(ranges->reach[i], settle_count(work, &program->interface, &resources[i], options));
+    }
+}
+
+struct ir_program *webgpu_ranges(struct work *work, struct ir_program *program, const dxl_options *options)
+{
+    struct ir_interface *interface = &program->interface;
+    uint32_t declared = interface->resources.count;
+    uint64_t cases = 0;
+    struct ranges ranges = {.reach = WORK_ZEROED(work, uint32_t, declared), .cases = &cases};
+    find_reach(work, program, &ranges, options);
+    for (uint32_t range = 0; range < declared; range++) {
+        for (uint32_t index = 0; index < min_u32(ranges.reach[range], UINT16_MAX + 1); index++)
+            add_element(work, interface, &ranges, range, index);
+    }
+    for (uint32_t i = 0; i < program->insns.count; i++) {
+        const struct ir_insn *handle = &program->insns.items[i];
+        if (handle->op == IR_RESOURCE && handle->arg[0] && ir_is_constant(program, handle->arg[0]))
+            add_element(work, interface, &ranges, handle->imm, ir_constant_word(program, handle->arg[0], 0));
+    }
+    for (uint32_t range = 0; range < declared; range++) {
+        if (interface->resources.items[range].count != 1)
+            interface->resources.items[range].access = 0;
+    }
+    return webgpu_rewrite(work, program, options, (struct rewrite_rules){.replace = replace, .state = &ranges});
+}

@@ -1,0 +1,324 @@
+/* What WebGPU's samplers cannot do, done by the shader from the host's D3D11_SAMPLER_DESC.
+ *
+ * Along an axis with a border, or that mirrors once, the host's sampler clamps to the edge. A sample that reaches into
+ * the border is then the clamped one, mixed with the border by the share of its taps' weight that lies there. */
+#include "pass/webgpu/webgpu.h"
+
+#define DESCRIPTION_REGISTERS 4
+#define BORDER 4U /* D3D11_TEXTURE_ADDRESS_MODE */
+#define MIRROR_ONCE 5U
+#define MIP_LINEAR 1U /* the bits of a D3D11_FILTER */
+#define MAG_LINEAR 4U
+#define MIN_LINEAR 16U
+
+/* For each resource, and for each access. */
+enum task { TASK_BIAS = 1, TASK_BORDER = 2, TASK_COMPARE = 4 };
+
+struct sampling {
+    struct rewriter *r;
+    struct code *c;
+    struct ir_insn insn;
+    const struct ir_shape *shape;
+    ir_ref position;  /* the coordinates without the layer */
+    ir_ref offset;    /* in texels, as floats */
+    ir_ref reference; /* or IR_NONE */
+    bool has_offset;
+
+    /* From the description. */
+    ir_ref filter, modes, bias, function, border, least_level, greatest_level;
+};
+
+static ir_ref reference_of(const struct ir_insn *insn)
+{
+    return insn->op == IR_SAMPLE_GRAD || insn->op == IR_QUERY_LOD ? IR_NONE : insn->arg[4];
+}
+
+static unsigned tasks_of(const struct ir_program *program, const struct ir_insn *insn, const uint8_t *asked)
+{
+    if (insn->op < IR_SAMPLE || insn->op > IR_QUERY_LOD)
+        return 0;
+    unsigned tasks = asked[ir_insn_of(program, insn->arg[1])->imm];
+    if (reference_of(insn))
+        tasks |= asked[ir_insn_of(program, insn->arg[0])->imm];
+    if (insn->op == IR_GATHER || (insn->op == IR_SAMPLE_LEVEL && reference_of(insn)) || tasks & TASK_COMPARE)
+        tasks &= ~TASK_BIAS;
+    if (insn->op == IR_QUERY_LOD || ir_shapes[ir_resource_of(program, insn->arg[0])->shape].cube)
+        tasks &= ~TASK_BORDER;
+    return tasks;
+}
+
+static struct sampling begin(struct rewriter *r, const struct ir_insn *insn)
+{
+    struct sampling s = {r,
+                         &r->code,
+                         *insn,
+                         &ir_shapes[ir_resource_of(r->to, insn->arg[0])->shape],
+                         .reference = reference_of(insn),
+                         .has_offset = insn->imm & 0xfff};
+    s.position = ir_slice(insn->arg[2], 0, s.shape->axes);
+    uint32_t offset[3];
+    for (unsigned axis = 0; axis < 3; axis++)
+        offset[axis] = float_to_bits((float)ir_texel_offset(insn, axis));
+    s.offset = ir_constants(&r->b, offset, s.shape->axes);
+    if (insn->op == IR_GATHER && insn->arg[3]) {
+        s.offset = ir_unary(&r->b, IR_ITOF, insn->arg[3]);
+        s.has_offset = true;
+    }
+
+    ir_ref words[DESCRIPTION_REGISTERS];
+    for (unsigned i = 0; i < DESCRIPTION_REGISTERS; i++)
+        words[i] = webgpu_description(r, insn->arg[1], i);
+    s.filter = ir_slice(words[0], 0, 1);
+    s.modes = ir_slice(words[0], 1, s.shape->axes);
+    s.bias = ir_slice(words[1], 0, 1);
+    s.function = ir_slice(words[1], 2, 1);
+    s.border = CODE_U(s.c, "vec(words[1].w, words[2].xyz)", words[1], words[2]);
+    s.least_level = ir_slice(words[2], 3, 1);
+    s.greatest_level = ir_slice(words[3], 0, 1);
+    return s;
+}
+
+static void set_position(struct sampling *s, ir_ref position)
+{
+    ir_ref layer = ir_slice(s->insn.arg[2], s->shape->coordinates - 1, 1);
+    s->position = position;
+    s->insn.arg[2] = s->shape->arrayed ? CODE_F(s->c, "vec(position, layer)", position, layer) : position;
+}
+
+/* The texels along each axis of the first mip. */
+static ir_ref first_size(const struct sampling *s)
+{
+    ir_ref zero = code_word(s->c, 0);
+    struct ir_insn size = {.op = IR_SIZE, .kind = IR_U32, .lanes = s->shape->sizes, .arg = {s->insn.arg[0], zero}};
+    return ir_slice(rewrite_copy(s->r, &size), 0, s->shape->axes);
+}
+
+/* The function less 1 has a bit each for less, equal and greater. */
+static ir_ref compare(const struct sampling *s, ir_ref texels)
+{
+    ir_ref relation =
+        CODE_F(s->c, "s->reference < texels ? 0x1 : s->reference == texels ? 0x2 : 0x4", s->reference, texels);
+    return CODE_U(s->c, "(s->function - 1 & relation) != 0 ? 1.0 : 0", s->function, relation);
+}
+
+/* ---- Levels ---- */
+
+static ir_ref clamp_level(const struct sampling *s, ir_ref level)
+{
+    ir_ref count =
+        rewrite_copy(s->r, &(struct ir_insn){.op = IR_LEVELS, .kind = IR_U32, .lanes = 1, .arg = {s->insn.arg[0]}});
+    level =
+        CODE_F(s->c, "fmax(fmin(level, s->greatest_level), s->least_level)", level, s->greatest_level, s->least_level);
+    return CODE_F(s->c, "fmax(fmin(level, utof(count - 1)), 0)", level, count);
+}
+
+static void add_bias(struct sampling *s)
+{
+    ir_ref *arg = s->insn.arg;
+    if (s->insn.op != IR_SAMPLE_GRAD) {
+        arg[3] = arg[3] ? ir_binary(s->c->b, IR_FADD, arg[3], s->bias) : s->bias;
+        return;
+    }
+    for (unsigned i = 3; i < 5; i++)
+        arg[i] = CODE_F(s->c, "arg[i] * exp2(s->bias)", arg[i], s->bias);
+}
+
+static ir_ref squared_gradient(const struct sampling *s, unsigned direction, ir_ref size)
+{
+    ir_ref step = s->insn.op == IR_SAMPLE_GRAD ? s->insn.arg[3 + direction]
+                                               : ir_unary(s->c->b, IR_DDX_COARSE + direction, s->position);
+    step = CODE_F(s->c, "step * utof(size)", step, size);
+    return ir_binary(s->c->b, s->shape->axes > 1 ? IR_DOT : IR_FMUL, step, step);
+}
+
+/* The level of a sample, before any clamp of the sampler's. */
+static ir_ref estimate_level(const struct sampling *s, ir_ref size)
+{
+    const ir_ref *arg = s->insn.arg;
+    if (s->insn.op == IR_SAMPLE_LEVEL)
+        return arg[3];
+    ir_ref x = squared_gradient(s, 0, size);
+    ir_ref y = squared_gradient(s, 1, size);
+    ir_ref level = CODE_F(s->c, "0.5 * log2(fmax(fmax(x, y), 0x00800000))", x, y);
+    if (s->insn.op == IR_SAMPLE && arg[3] && !s->reference)
+        level = ir_binary(s->c->b, IR_FADD, level, arg[3]);
+    return arg[5] ? ir_binary(s->c->b, IR_FMAX, level, arg[5]) : level;
+}
+
+/* ---- Borders ---- */
+
+/* Gives the axes along which the position has been mirrored. The offset is added later, so it is taken off twice. */
+static ir_ref mirror_once(struct sampling *s, ir_ref size)
+{
+    ir_ref shifted = s->position, opposite = ir_unary(s->c->b, IR_FNEG, s->position);
+    if (s->has_offset) {
+        ir_ref shift = CODE_F(s->c, "s->offset / size", s->offset, size);
+        shifted = CODE_F(s->c, "shifted + shift", shifted, shift);
+        opposite = CODE_F(s->c, "opposite - 2 * shift", opposite, shift);
+    }
+    ir_ref mirrors = CODE_U(s->c, "s->modes == #MIRROR_ONCE && flt(shifted, 0)", s->modes, MIRROR_ONCE, shifted);
+    set_position(s, ir_select(s->c->b, mirrors, opposite, s->position));
+    return mirrors;
+}
+
+static ir_ref in_texels(const struct sampling *s, ir_ref size)
+{
+    ir_ref at = ir_binary(s->c->b, IR_FMUL, s->position, size);
+    return s->has_offset ? ir_binary(s->c->b, IR_FADD, at, s->offset) : at;
+}
+
+/* How much of the weight of one mip's taps lies inside it. */
+static ir_ref share_inside(const struct sampling *s, ir_ref size, ir_ref linear)
+{
+    ir_ref at = in_texels(s, size);
+    ir_ref shares =
+        CODE_F(s->c, "linear ? saturate(fmin(at, size - at) + 0.5) : at >= 0 && at < size ? 1 : 0", linear, at, size);
+    shares = CODE_U(s->c, "s->modes == #BORDER ? shares : 1.0", s->modes, BORDER, shares);
+    ir_ref product = ir_slice(shares, 0, 1);
+    for (unsigned axis = 1; axis < s->shape->axes; axis++)
+        product = ir_binary(s->c->b, IR_FMUL, product, ir_slice(shares, axis, 1));
+    return product;
+}
+
+static ir_ref sample_with_border(struct sampling *s)
+{
+    struct code *c = s->c;
+    ir_ref size = first_size(s);
+    ir_ref level = estimate_level(s, size);
+    if (s->insn.op != IR_SAMPLE_LEVEL || !ir_is_constant(s->r->to, level) || ir_constant_word(s->r->to, level, 0))
+        work_note(c->b->work, DXL_NOTE_APPROXIMATION,
+                  "the share of a border colour goes by an estimate of the level, and is averaged between two mips");
+    level = clamp_level(s, level);
+    ir_ref linear = CODE_U(c, "(s->filter & (flt(0, level) ? #MIN_LINEAR : #MAG_LINEAR)) != 0", s->filter, level,
+                           MIN_LINEAR, MAG_LINEAR);
+    level = CODE_U(c, "(s->filter & #MIP_LINEAR) != 0 ? level : floor(level + 0.5)", s->filter, MIP_LINEAR, level);
+    ir_ref near = CODE_U(c, "utof(umax(size >> (ftou(level) & 15), 1))", size, level);
+    ir_ref far = CODE_F(c, "fmax(floor(near * 0.5), 1)", near);
+    ir_ref share = share_inside(s, near, linear);
+    ir_ref far_share = share_inside(s, far, linear);
+    share = CODE_F(c, "share + (far_share - share) * fract(level)", share, far_share, level);
+
+    mirror_once(s, near);
+    ir_ref clamped = rewrite_copy(s->r, &s->insn);
+    ir_ref border = s->reference ? compare(s, ir_slice(s->border, 0, 1)) : s->border;
+    return CODE_F(c, "share >= 1 ? clamped : share <= 0 ? border : border + (clamped - border) * share", share, clamped,
+                  border);
+}
+
+/* A gather gives its texels from the lower left, against the clock. */
+static ir_ref gather_with_border(struct sampling *s)
+{
+    struct code *c = s->c;
+    ir_ref size = ir_unary(c->b, IR_UTOF, first_size(s));
+    ir_ref at = in_texels(s, size);
+    ir_ref taps = CODE_F(c, "floor(at - 0.5).xyxy + vec(0, 0, 1, 1)", at);
+    ir_ref out =
+        CODE_F(c, "ieq(s->modes.xyxy, #BORDER) && (taps < 0 || taps >= size.xyxy)", s->modes, BORDER, taps, size);
+
+    ir_ref mirrors = mirror_once(s, size);
+    ir_ref texels = rewrite_copy(s->r, &s->insn);
+    texels = CODE_U(c, "mirrors.x ? texels.yxwz : texels", mirrors, texels);
+    texels = CODE_U(c, "mirrors.y ? texels.wzyx : texels", mirrors, texels);
+    ir_ref border = ir_slice(s->border, ir_gather_channel(&s->insn), 1);
+    enum ir_kind kind = ir_memory_kind(s->r->to, s->insn.arg[0]);
+    if (s->reference)
+        border = compare(s, border);
+    else if (kind != IR_F32)
+        border = ir_unary(c->b, kind == IR_U32 ? IR_FTOU : IR_FTOI, border);
+    return CODE_U(c, "out.xzzx || out.wwyy ? border : texels", out, border, texels);
+}
+
+static ir_ref read_texture(struct sampling *s, unsigned tasks)
+{
+    if (!(tasks & TASK_BORDER))
+        return rewrite_copy(s->r, &s->insn);
+    return s->insn.op == IR_GATHER ? gather_with_border(s) : sample_with_border(s);
+}
+
+/* ---- Comparing with a texture that holds no depths ---- */
+
+/* Reads the first mip without comparing. */
+static ir_ref read_plainly(struct sampling s, enum ir_op op, unsigned tasks)
+{
+    if (s.insn.op != IR_GATHER)
+        s.insn.arg[3] = op == IR_GATHER ? IR_NONE : code_word(s.c, 0);
+    s.insn.op = op;
+    s.insn.lanes = 4;
+    s.reference = s.insn.arg[4] = s.insn.arg[5] = IR_NONE;
+    return read_texture(&s, tasks);
+}
+
+static ir_ref compare_by_hand(struct sampling *s, unsigned tasks)
+{
+    struct code *c = s->c;
+    if (s->insn.op == IR_GATHER)
+        return compare(s, read_plainly(*s, IR_GATHER, tasks));
+    if (s->insn.op == IR_SAMPLE)
+        work_note(c->b->work, DXL_NOTE_APPROXIMATION, "a texture that holds no depths is compared at its first mip");
+    if (s->shape->axes != 2) {
+        work_note(c->b->work, DXL_NOTE_APPROXIMATION,
+                  "a cube or 1D texture that holds no depths is filtered before it is compared, and not after");
+        return compare(s, ir_slice(read_plainly(*s, IR_SAMPLE_LEVEL, tasks), 0, 1));
+    }
+
+    /* Gathering at the corner between the four texels leaves the device no doubt about which they are. */
+    ir_ref size = ir_unary(c->b, IR_UTOF, first_size(s));
+    ir_ref at = CODE_F(c, "s->position * size - 0.5", s->position, size);
+    set_position(s, CODE_F(c, "(floor(at) + 1) / size", at, size));
+    ir_ref passed = compare(s, read_plainly(*s, IR_GATHER, tasks));
+    ir_ref weights =
+        CODE_U(c, "(s->filter & #MAG_LINEAR) != 0 ? fract(at) : floor(fract(at) + 0.5)", s->filter, MAG_LINEAR, at);
+    ir_ref rows = CODE_F(c, "passed.wx + (passed.zy - passed.wx) * weights.x", passed, weights);
+    return CODE_F(c, "rows.x + (rows.y - rows.x) * weights.y", rows, weights);
+}
+
+/* ---- The pass ---- */
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    unsigned tasks = tasks_of(r->to, insn, r->rules->state);
+    if (!tasks)
+        return rewrite_copy(r, insn);
+    struct sampling s = begin(r, insn);
+    if (insn->op == IR_QUERY_LOD) {
+        ir_ref level = ir_binary(&r->b, IR_FADD, ir_slice(rewrite_copy(r, insn), 1, 1), s.bias);
+        return ir_join(&r->b, (ir_ref[]){clamp_level(&s, level), level}, 2);
+    }
+    if (tasks & TASK_BIAS)
+        add_bias(&s);
+    return tasks & TASK_COMPARE ? compare_by_hand(&s, tasks) : read_texture(&s, tasks);
+}
+
+static unsigned tasks_asked(struct work *work, const struct ir_interface *interface, const struct ir_resource *resource,
+                            const dxl_options *options)
+{
+    uint32_t bias = false, border = false, depth = true;
+    if (resource->reg_class == DXL_CLASS_SAMPLER && resource->access) {
+        pass_slot_option(work, interface, resource, options, DXL_SLOT_LOD_BIAS, &bias);
+        pass_slot_option(work, interface, resource, options, DXL_SLOT_BORDER, &border);
+    } else if (resource->access & IR_ACCESS_COMPARE) {
+        pass_slot_option(work, interface, resource, options, DXL_SLOT_DEPTH, &depth);
+    }
+    return (bias ? TASK_BIAS : 0) | (border ? TASK_BORDER : 0) | (depth ? 0 : TASK_COMPARE);
+}
+
+struct ir_program *webgpu_samplers(struct work *work, struct ir_program *program, const dxl_options *options)
+{
+    struct ir_interface *interface = &program->interface;
+    uint8_t *asked = WORK_NEW(work, uint8_t, interface->resources.count);
+    unsigned all = 0;
+    for (uint32_t i = 0; i < interface->resources.count; i++) {
+        asked[i] = (uint8_t)tasks_asked(work, interface, &interface->resources.items[i], options);
+        all |= asked[i];
+        if (asked[i] & TASK_COMPARE) /* even in a layout that is kept */
+            interface->resources.items[i].access &= ~IR_ACCESS_COMPARE;
+    }
+    if (!all)
+        return program;
+    for (uint32_t i = 0; i < program->insns.count; i++) {
+        const struct ir_insn *insn = &program->insns.items[i];
+        if (tasks_of(program, insn, asked))
+            webgpu_describe(work, interface, ir_insn_of(program, insn->arg[1])->imm, DESCRIPTION_REGISTERS);
+    }
+    return webgpu_rewrite(work, program, options, (struct rewrite_rules){.replace = replace, .state = asked});
+}

@@ -1,0 +1,95 @@
+/* The system values that WebGPU lacks, and that no emitter's stand-in would do for.
+ *
+ * A primitive is culled if one of its cull distances is negative or NaN at every vertex. So a linked vertex shader
+ * passes a mark for each: 0 where it is so, and else 1. A mark that is 0 in a pixel, and has no slope there, is 0 at
+ * every vertex. */
+#include "pass/lower.h"
+#include "pass/webgpu/webgpu.h"
+
+static void discard_culled(struct rewriter *r)
+{
+    struct code *c = &r->code;
+    const struct ir_interface *interface = &r->to->interface;
+    ir_ref culled = code_word(c, 0);
+    for (uint32_t i = interface->varyings.count - interface->mark_count; i < interface->varyings.count; i++) {
+        ir_ref mark = code_input(c, i);
+        culled = CODE_F(c, "culled || fabs(mark) + fabs(ddx_fine(mark)) + fabs(ddy_fine(mark)) == 0", culled, mark);
+    }
+    ir_effect(&r->b, &(struct ir_insn){.op = IR_DISCARD}, culled);
+}
+
+static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
+{
+    if (insn->op != IR_INPUT && insn->op != IR_OUTPUT)
+        return rewrite_copy(r, insn);
+    const struct ir_varying *varying = &r->to->interface.varyings.items[insn->imm];
+    if (!varying->lanes)
+        return insn->op == IR_INPUT ? ir_constant(&r->b, 0, insn->lanes) : IR_NONE;
+    if (!varying->marked)
+        return rewrite_copy(r, insn);
+    ir_ref distance = insn->arg[0];
+    rewrite_output(r, insn->imm,
+                   CODE_U(&r->code, "distance <= 0x7f800000 || distance == 0x80000000 ? 1.0 : 0", distance));
+    return IR_NONE;
+}
+
+static bool is_place_taken(const struct ir_interface *interface, const struct ir_varying *distance)
+{
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *other = &interface->varyings.items[i];
+        if (other->output == distance->output && !other->system && other->location == distance->reg &&
+            other->first_lane < distance->first_lane + distance->lanes &&
+            distance->first_lane < other->first_lane + other->lanes)
+            return true;
+    }
+    return distance->reg == IR_NO_REGISTER;
+}
+
+/* Without marks it is data at its register, for a pixel shader to read. */
+static void settle_distance(struct work *work, const struct ir_interface *interface, struct ir_varying *distance,
+                            const dxl_options *options)
+{
+    if (distance->marked) {
+        distance->location = distance->mark / 4;
+        distance->first_lane = distance->mark % 4;
+        distance->interpolation = 0;
+    } else {
+        if (distance->output && distance->used)
+            webgpu_approximate(work, options, "cull distances",
+                               "nothing is culled by them unless `dxbc-lift link` is given a pixel shader too");
+        if (is_place_taken(interface, distance))
+            distance->lanes = 0;
+        distance->location = (uint8_t)distance->reg;
+    }
+    distance->system = IR_SYSTEM_NONE;
+    distance->element = 0;
+}
+
+struct ir_program *webgpu_varyings(struct work *work, struct ir_program *program, const dxl_options *options)
+{
+    struct ir_interface *interface = &program->interface;
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        struct ir_varying *varying = &interface->varyings.items[i];
+        if (varying->system == IR_SYSTEM_CULL_DISTANCE)
+            settle_distance(work, interface, varying, options);
+        if (varying->system == IR_SYSTEM_STENCIL_REF && varying->used)
+            webgpu_approximate(work, options, "stencil reference output",
+                               "it is left out, so the reference that the host sets holds for every pixel");
+        if (varying->system == IR_SYSTEM_INNER_COVERAGE && varying->used)
+            webgpu_approximate(work, options, "inner coverage", "it reads 0, as if no pixel were wholly covered");
+        if (varying->system == IR_SYSTEM_STENCIL_REF || varying->system == IR_SYSTEM_INNER_COVERAGE)
+            varying->lanes = 0;
+    }
+    for (uint32_t i = 0; i < interface->mark_count; i++)
+        *ARRAY_PUSH(work, interface->varyings) = (struct ir_varying){.semantic = "CullMark",
+                                                                     .semantic_index = i,
+                                                                     .reg = IR_NO_REGISTER,
+                                                                     .first_lane = interface->marks[i] % 4,
+                                                                     .lanes = 1,
+                                                                     .kind = IR_F32,
+                                                                     .location = interface->marks[i] / 4};
+    program =
+        webgpu_rewrite(work, program, options, (struct rewrite_rules){.start = discard_culled, .replace = replace});
+    pass_drop_varyings(work, program);
+    return program;
+}
