@@ -60,6 +60,7 @@ include data/local.mk
 include tests/support/local.mk
 include tests/corpus/local.mk
 include tests/safety/local.mk
+include tests/fuzz/local.mk
 include tests/gpu/local.mk
 include tests/generate/local.mk
 include tests/port/local.mk

@@ -66,6 +66,7 @@ AM_CONDITIONAL([CAN_CHECK], [test "x$enable_command" != xno && test "x$have_JANS
 
 # Tests and benchmarks. A test whose package is missing reports a skip.
 DXL_OPTIONAL([CMOCKA], [cmocka])
+DXL_OPTIONAL([SPIRV_TOOLS], [SPIRV-Tools])
 DXL_OPTIONAL([VULKAN], [vulkan])
 DXL_OPTIONAL([VKD3D], [libvkd3d-shader])
 DXL_WEB

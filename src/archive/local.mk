@@ -1,5 +1,5 @@
 # The finder belongs to the command: the library starts no thread and reads no file.
-dxbc_lift_SOURCES += \
+archive_sources = \
 	src/archive/compressed.c \
 	src/archive/container.c \
 	src/archive/crew.c src/archive/crew.h \
@@ -18,6 +18,7 @@ dxbc_lift_SOURCES += \
 	src/archive/unpack.c src/archive/unpack.h \
 	src/archive/unreal.c \
 	src/archive/xnb.c
+dxbc_lift_SOURCES += $(archive_sources)
 dxbc_lift_CPPFLAGS += -D_FILE_OFFSET_BITS=64 $(LIBARCHIVE_CFLAGS) $(LZ4_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS)
 dxbc_lift_LDADD += $(LIBARCHIVE_LIBS) $(LZ4_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
 

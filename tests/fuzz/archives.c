@@ -1,0 +1,103 @@
+/* The finder, on each kind of reader. The input's last byte chooses the kind, and is part of what is searched. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "archive/search.h"
+#include "fuzz.h"
+
+#define BLOCK_LIMIT ((uint64_t)16 << 20)
+
+/* A short stream is held whole, so the readers only meet a real one if zeros make it longer than that. */
+#define GAP ((uint64_t)5 << 20)
+
+enum { AS_FILE = 'F', AS_STREAM = 'S' };
+
+struct stream {
+    dxl_bytes input;
+    size_t gap_at;
+};
+
+static void check_place(const struct finder_place *place)
+{
+    unsigned depth = 0;
+    for (; place->outer; place = place->outer, depth++) {
+        if (!*place->format || (place->name && strlen(place->name) > BLOCK_LIMIT))
+            fuzz_report("a place has no format, or an endless name");
+    }
+    if (depth > FINDER_DEEPEST + 1)
+        fuzz_report("the search went %u archives deep", depth);
+}
+
+static void take_shader(void *user, unsigned thread, const struct finder_place *place,
+                        const struct finder_shader *shader)
+{
+    (void)user, (void)thread;
+    check_place(place);
+    dxl_bytes rest = shader->container;
+    if (!fuzz_take_container(&rest).size || rest.size)
+        fuzz_report("what was found is not one whole container");
+}
+
+static void take_problem(void *user, const struct finder_place *place, uint64_t offset, enum finder_problem problem,
+                         const char *cause)
+{
+    (void)user, (void)offset, (void)problem;
+    check_place(place);
+    if (!strlen(cause))
+        fuzz_report("a problem has no cause");
+}
+
+static size_t produce_with_gap(struct reader *reader, uint8_t *out, size_t room)
+{
+    const struct stream *stream = reader->state;
+    uint64_t at = reader->start + reader->length;
+    if (at >= stream->gap_at && at < stream->gap_at + GAP) {
+        size_t size = (size_t)min_u64(room, stream->gap_at + GAP - at);
+        memset(out, 0, size);
+        return size;
+    }
+    size_t from = (size_t)(at < stream->gap_at ? at : at - GAP);
+    size_t size = (size_t)min_u64(room, (at < stream->gap_at ? stream->gap_at : stream->input.size) - from);
+    memcpy(out, (const uint8_t *)stream->input.data + from, size);
+    return size;
+}
+
+static int file_of(dxl_bytes input)
+{
+    static FILE *file;
+    if (!file)
+        file = tmpfile();
+    if (!file || pwrite(fileno(file), input.data, input.size, 0) != (ssize_t)input.size)
+        fuzz_report("no temporary file can be written");
+    return file ? fileno(file) : -1;
+}
+
+static const struct finder_host host = {take_shader, take_problem, .threads = 1, .block_limit = BLOCK_LIMIT};
+static struct sieve sieve;
+
+static void search_input(struct worker *worker, void *argument)
+{
+    const dxl_bytes *input = argument;
+    const uint8_t *data = input->data;
+    uint8_t kind = input->size > 2 ? data[input->size - 1] : 0;
+    struct origin origin = {.host = &host, .size = kind == AS_STREAM ? 0 : input->size};
+    struct reader reader = reader_of_memory(&origin, data, input->size);
+    struct stream stream = {*input, 0};
+    if (kind == AS_FILE) {
+        reader = reader_of_file(&origin, file_of(*input));
+    } else if (kind == AS_STREAM) {
+        stream.gap_at = (size_t)min_u64(load_u16(data + input->size - 3), input->size);
+        reader = reader_of_stream(&origin, produce_with_gap, &stream, READER_UNKNOWN);
+    }
+    search_all(&(struct search){worker, &sieve, .place = &(struct finder_place){.name = "input"}, .reader = &reader});
+    reader_close(&reader);
+}
+
+void fuzz_archive(dxl_bytes input)
+{
+    if (!sieve.count) {
+        finder_search_memory(&host, "nothing", (dxl_bytes){0}); /* for the locale and the time zone that it sets */
+        formats_make_sieve(&sieve);
+    }
+    crew_run(1, search_input, &input);
+}

@@ -1,0 +1,13 @@
+#!/bin/bash
+# Every fuzz target keeps its promises on its seeds, on copies with flipped bits, and on the inputs in findings/TARGET/.
+# shellcheck source=tests/fuzz/support.sh
+. "$(dirname "$0")/support.sh"
+
+need "$replay"
+write_seeds "$scratch"
+for target in "${fuzz_targets[@]}"; do
+    echo "$target:"
+    find "$scratch/$target" -type f | LC_ALL=C sort >"$scratch/paths"
+    "$replay" "$target" <"$scratch/paths"
+    "$replay" -f 300 "$target" <"$scratch/paths"
+done
