@@ -29,7 +29,7 @@ static void draw_number(struct work *work, struct drawing *drawing)
 {
     (void)work;
     const uint8_t *a = drawing->arguments;
-    dxl_option option = (dxl_option)(a[0] % 48);
+    dxl_option option = (dxl_option)(a[0] % 32);
     if (option != DXL_OPTION_MAX_INSTRUCTIONS)
         dxl_options_set(drawing->options, option, number(a[1], a[2]));
 }
@@ -40,7 +40,7 @@ static void draw_slot(struct work *work, struct drawing *drawing)
     static const uint32_t spaces[] = {0, 0, 0, 0, 0, 1, 2, DXL_SPACE_ADDED};
     const uint8_t *a = drawing->arguments;
     dxl_options_set_slot(drawing->options, DXL_ALL_STAGES, (dxl_class)(a[0] & 3), spaces[a[0] >> 2 & 7], a[0] >> 5,
-                         (dxl_slot_option)(a[1] & 31), number(a[2], a[1] >> 5));
+                         (dxl_slot_option)((a[1] & 31) % 20), number(a[2], a[1] >> 5));
 }
 
 static void draw_feature(struct work *work, struct drawing *drawing)
@@ -95,6 +95,17 @@ static void draw_stream_output(struct work *work, struct drawing *drawing)
                                   a[1] >> 2 & 3, a[1] >> 4 & 3);
     if (a[2] & 1)
         dxl_options_set_stream_stride(drawing->options, a[1] >> 4 & 3, a[2] & ~3U);
+}
+
+static void draw_attribute(struct work *work, struct drawing *drawing)
+{
+    const uint8_t *a = drawing->arguments;
+    struct dxbc_container container = container_of(work, drawing);
+    struct dxbc_signature inputs = dxbc_signature_read(work, &container, DXBC_INPUTS);
+    const struct dxbc_element *element = inputs.count ? &inputs.elements[(a[0] & 15) % inputs.count] : NULL;
+    if (element)
+        dxl_options_set_attribute(drawing->options, element->name, element->semantic_index, a[1] & 127, a[0] >> 4,
+                                  a[2] & 63, a[1] & 128 ? DXL_PER_VERTEX : (uint32_t)a[2] >> 6);
 }
 
 static void state_constant(struct drawing *drawing, const char *name)
@@ -160,8 +171,8 @@ static void draw(struct work *work, void *argument)
 {
     /* Stored inputs depend on this order, so a new kind takes the place of a repeated one. */
     static void (*const kinds[16])(struct work *, struct drawing *) = {
-        draw_number,   draw_slot,  draw_feature, draw_swizzle, draw_stream_output, draw_register,
-        draw_variable, draw_class, draw_extra,   draw_number,  draw_number,        draw_number,
+        draw_number,   draw_slot,  draw_feature, draw_swizzle,   draw_stream_output, draw_register,
+        draw_variable, draw_class, draw_extra,   draw_attribute, draw_number,        draw_number,
         draw_number,   draw_slot,  draw_slot,    draw_slot};
     struct drawing *drawing = argument;
     kinds[drawing->arguments[-1] % COUNT_OF(kinds)](work, drawing);

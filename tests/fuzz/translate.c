@@ -67,11 +67,8 @@ static dxl_shader *lift_valid(dxl_bytes input, const dxl_options *options)
     return shader;
 }
 
-static void check_json(const dxl_shader *shader, const dxl_options *options)
+static void check_json(dxl_bytes text)
 {
-    dxl_bytes text;
-    if (!fuzz_succeeded(dxl_reflect_json(fuzz_context, shader, DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL, options, &text)))
-        return;
     json_error_t error;
     json_t *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
     if (!document)
@@ -107,8 +104,10 @@ static void check_shader(dxl_bytes input, const dxl_options *options, unsigned e
     dxl_shader *shader = extras ? lift_valid(input, options) : NULL;
     if (shader && extras & FUZZ_EXTRA_EMIT)
         check_both_ways(input, shader, options);
-    if (shader && extras & FUZZ_EXTRA_JSON)
-        check_json(shader, options);
+    dxl_bytes json;
+    if (shader && extras & FUZZ_EXTRA_JSON &&
+        fuzz_succeeded(dxl_reflect_json(fuzz_context, shader, DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL, options, &json)))
+        check_json(json);
     if (shader && extras & FUZZ_EXTRA_TEXT)
         check_text_form(shader);
     dxl_shader_free(shader);
@@ -116,23 +115,21 @@ static void check_shader(dxl_bytes input, const dxl_options *options, unsigned e
 
 static void check_pipeline(const dxl_bytes *stages, size_t count, const dxl_options *options, unsigned extras)
 {
-    dxl_shader *shaders[FUZZ_MOST_STAGES] = {0}, *linked[FUZZ_MOST_STAGES] = {0};
+    dxl_shader *shaders[FUZZ_MOST_STAGES];
     size_t lifted = 0;
     while (lifted < count && (shaders[lifted] = lift_valid(stages[lifted], options)))
         lifted++;
-    if (lifted == count &&
-        fuzz_succeeded(dxl_link(fuzz_context, (const dxl_shader *const *)shaders, count, options, linked))) {
-        for (size_t i = 0; i < count; i++) {
-            for (size_t k = 0; k < COUNT_OF(code_targets); k++)
-                emit(linked[i], code_targets[k], options);
-            if (extras & FUZZ_EXTRA_JSON)
-                check_json(linked[i], options);
-        }
+    for (size_t i = 0; lifted == count && i < COUNT_OF(code_targets); i++) {
+        const dxl_pipeline *pipeline;
+        if (!fuzz_succeeded(dxl_link(fuzz_context, shaders, count, code_targets[i], options, &pipeline)))
+            continue;
+        for (size_t k = 0; dxl_pipeline_module(pipeline, k); k++)
+            fuzz_check_code(code_targets[i], dxl_pipeline_module(pipeline, k)->reflection->code);
+        if (extras & FUZZ_EXTRA_JSON)
+            check_json(pipeline->json);
     }
-    for (size_t i = 0; i < count; i++) {
-        dxl_shader_free(shaders[i]);
-        dxl_shader_free(linked[i]);
-    }
+    while (lifted--)
+        dxl_shader_free(shaders[lifted]);
 }
 
 static dxl_options *new_options(void)
