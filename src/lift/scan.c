@@ -27,10 +27,10 @@ struct lift_scan {
 /* Stands for the extent of a routine while that is being scanned. */
 static const struct lift_extent unfinished;
 
-/* All four bits of the nibble of each lane in `mask`. */
+/* All four bits of the nibble of each lane in `mask`. The product leaves out w, which would carry into y. */
 static inline unsigned nibbles_of(unsigned mask)
 {
-    return (mask * 0x249 & 0x1111) * 15;
+    return (((mask & 7) * 0x49 & 0x111) | (mask & 8) << 9) * 15;
 }
 
 static COLD void add_places(struct lifter *l, struct lift_scan *scan, uint32_t slot)

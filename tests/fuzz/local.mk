@@ -28,8 +28,8 @@ tests_fuzz_fuzzer_CPPFLAGS = $(fuzz_cppflags)
 tests_fuzz_fuzzer_LDADD = $(fuzz_libraries)
 tests_fuzz_fuzzer_LDFLAGS = -pthread -fsanitize=fuzzer
 
-script_tests += tests/fuzz/flips.sh tests/fuzz/replay.sh
-EXTRA_DIST += tests/fuzz/seeds.mjs tests/fuzz/support.sh
+script_tests += tests/fuzz/findings.sh tests/fuzz/flips.sh tests/fuzz/replay.sh
+EXTRA_DIST += tests/fuzz/findings tests/fuzz/seeds.mjs tests/fuzz/support.sh
 
 FUZZ_SECONDS = 10
 .PHONY: fuzz

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Every fuzz target keeps its promises on its seeds, on copies with flipped bits, and on the inputs in findings/TARGET/.
+# Every fuzz target keeps its promises on its seeds, which include the findings, and on copies with flipped bits.
 # shellcheck source=tests/fuzz/support.sh
 . "$(dirname "$0")/support.sh"
 

@@ -13,6 +13,8 @@ const stored = (bytes) => bytes;
 const filesIn = (folder, extension) =>
   readdirSync(folder).flatMap((name) => (name.endsWith(extension) ? [readFileSync(join(folder, name))] : []));
 
+const findings = join(source, 'tests/fuzz/findings');
+const assembled = (listing) => pack.tool(dxbcLift, ['assemble', '-', '-o', '-'], { input: listing });
 const shaders = pack.allFixtures();
 const printed = (flag) =>
   fixtureFiles().flatMap((path, i) => (shaders[i].length < 2400 ? [pack.tool(dxbcLift, [path, flag])] : []));
@@ -126,13 +128,17 @@ function text() {
 const seeds = {
   shader: () => [
     ...shaders,
-    ...shaders.map((shader) => cat(shader, everyCheck)),
+    ...[...shaders, ...filesIn(findings, '.asm').map(assembled)].map((shader) => cat(shader, everyCheck)),
     ...pipelines.map((names) => cat(names.map(fixture))),
   ],
   container: () => shaders,
   rdef: () => shaders.filter((shader) => shader.includes('RDEF') && shader.length < 6000),
   assembler: () => [...printed('--asm'), ...filesIn(fixtures, '.asm')],
-  ir: () => [...printed('--ir'), ...filesIn(join(source, 'tests/emit/spirv/programs'), '.ir')],
+  ir: () => [
+    ...printed('--ir'),
+    ...filesIn(findings, '.ir'),
+    ...filesIn(join(source, 'tests/emit/spirv/programs'), '.ir'),
+  ],
   unity: () => inEveryReader(unity()),
   unreal: () => inEveryReader(unreal()),
   renderdoc: () => inEveryReader(renderdoc()),
