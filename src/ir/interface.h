@@ -131,6 +131,7 @@ struct ir_resource {
     bool comparison; /* a sampler that is declared so */
     bool coherent;   /* globally */
     bool ordered;    /* by the rasterizer */
+    bool open_ended; /* a constant buffer whose indices show that more is bound than declared */
 
     /* From pass_webgpu(). */
     uint32_t element;      /* with `from_range`: how far `reg` lies from the start of the range that was taken apart */

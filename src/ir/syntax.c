@@ -97,6 +97,7 @@ const struct ir_field ir_resource_fields[] = {
     {FLAG(comparison)},
     {FLAG(coherent)},
     {FLAG(ordered)},
+    {FLAG(open_ended)},
     {BIT("bound", access, 0)},
     {BIT("read", access, 1)},
     {BIT("written", access, 2)},

@@ -69,9 +69,12 @@ void lift_logic(struct lifter *l, const struct dxbc_instruction *insn, unsigned 
 /* Direct3D takes a shift count modulo 32. */
 void lift_shift(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
 {
-    ir_ref in[4] = {0};
-    read_sources(l, insn, op, result_mask(insn), in);
-    lift_result(l, insn, ir_binary(&l->b, op, in[0], ir_with(&l->b, IR_AND, in[1], 31)));
+    /* One count may serve all lanes, as it must in Shader Model 4. */
+    const struct dxbc_operand *counts = dxbc_source(insn, 1);
+    ir_ref value = lift_integer(l, dxbc_source(insn, 0), result_mask(insn));
+    ir_ref count = counts->selection == DXBC_SELECT_SCALAR ? ir_splat(lift_integer(l, counts, 1), ir_width(value))
+                                                           : lift_integer(l, counts, result_mask(insn));
+    lift_result(l, insn, ir_binary(&l->b, op, value, ir_with(&l->b, IR_AND, count, 31)));
 }
 
 void lift_multiply_add(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)

@@ -141,7 +141,7 @@ static void declare_phase(struct lifter *l, const struct dxbc_instruction *insn,
 {
     (void)op;
     l->phase = l->phases.count;
-    *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){insn->opcode, index_of(l, insn) + 1, 1};
+    *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){insn->opcode, index_of(l, insn) + 1, .instances = 1};
 }
 
 #define ANY 0x3f
@@ -230,7 +230,7 @@ void lift_declarations(struct lifter *l)
     const struct dxbc_chunk *features = &l->container->features;
     l->interface->wide_uav_loads = features->size >= 4 && load_u32(features->data) & WIDE_UAV_LOADS;
     if (l->code.stage == DXL_STAGE_HULL)
-        *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){DXBC_OP_HS_DECLS, 0, 1};
+        *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){DXBC_OP_HS_DECLS, .instances = 1};
     l->registers.count = LIFT_TEMPS;
 
     bool may_diverge = false;

@@ -2,7 +2,8 @@
  *
  * Direct3D defines the derivative of an input or a constant even where the quad has split (16.8.2), and with it a
  * sample at such coordinates. Neither target does. So those derivatives are taken in the entry block, for the inputs
- * that might need them, and dropped again as dead if the flow turns out uniform. */
+ * that might need them, and dropped again as dead if the flow turns out uniform. A comparison and `lod` cannot be
+ * given derivatives, so they are done there whole if all their operands are known by then. */
 #include "lift/flow.h"
 
 #define KINDS (IR_DDY_FINE - IR_DDX_COARSE + 1)
@@ -10,6 +11,7 @@
 struct lift_gradients {
     uint32_t registers; /* a mask of the inputs */
     struct lift_lanes *of[LIFT_IO_REGISTERS];
+    ARRAY_OF(const struct dxbc_instruction *) reads;
 };
 
 static bool is_plain_input(const struct dxbc_operand *operand)
@@ -22,6 +24,11 @@ static bool is_plain_constant(const struct dxbc_operand *operand)
 {
     return !operand->relative &&
            (operand->type == DXBC_OPERAND_CONSTANT_BUFFER || operand->type == DXBC_OPERAND_IMMEDIATE32);
+}
+
+static bool is_plain(const struct dxbc_operand *operand)
+{
+    return is_plain_input(operand) || is_plain_constant(operand);
 }
 
 void lift_note_gradient(struct lifter *l, const struct dxbc_instruction *insn)
@@ -45,17 +52,42 @@ void lift_note_gradient(struct lifter *l, const struct dxbc_instruction *insn)
         return;
     }
     const struct dxbc_operand *operand = dxbc_source(insn, 0);
-    if (!is_plain_input(operand) && !is_plain_constant(operand))
+    if (!is_plain(operand))
         return;
     if (!l->gradients)
         l->gradients = WORK_ZEROED(l->work, struct lift_gradients, 1);
     if (is_plain_input(operand))
         l->gradients->registers |= 1U << operand->index[0];
+    if (insn->opcode == DXBC_OP_LOD || (insn->opcode == DXBC_OP_SAMPLE_C && is_plain(dxbc_source(insn, 3))))
+        *ARRAY_PUSH(l->work, l->gradients->reads) = insn;
+}
+
+/* An element of a range may be missing wherever the code would not have used it. */
+static bool is_single(const struct lifter *l, const struct dxbc_operand *operand, unsigned type, dxl_class reg_class)
+{
+    uint32_t resource = lift_find_resource(l, reg_class, operand->index[0]);
+    return operand->type == type && !operand->relative && resource != MAP_ABSENT && l->handles.items[resource];
+}
+
+static void hoist_read(struct lifter *l, const struct dxbc_instruction *insn)
+{
+    const struct dxbc_operand *texture = dxbc_source(insn, 1);
+    if (!is_single(l, texture, DXBC_OPERAND_RESOURCE, DXL_CLASS_SRV) ||
+        !is_single(l, texture + 1, DXBC_OPERAND_SAMPLER, DXL_CLASS_SAMPLER))
+        return;
+    dxbc_set_place(l->work, insn);
+    struct lift_read read = {.insn = insn, .resource = lift_binding(l, insn, texture)};
+    read.sampler = lift_binding(l, insn, texture + 1).handle;
+    (insn->opcode == DXBC_OP_LOD ? lift_lod : lift_sample)(l, &read);
+    map_add(l->work, &l->names, lift_key(LIFT_NAME_HOISTED, 0, insn->offset), ir_value(read.result.at[0]));
 }
 
 void lift_hoist_gradients(struct lifter *l)
 {
-    for (uint32_t left = l->gradients->registers; left; left &= left - 1) {
+    for (uint32_t i = 0; i < l->gradients->reads.count; i++)
+        hoist_read(l, l->gradients->reads.items[i]);
+    for (uint32_t left = l->gradients->registers & *lift_declared_registers(l, DXBC_OPERAND_INPUT); left;
+         left &= left - 1) {
         unsigned reg = lowest_bit(left);
         const struct lift_lanes *input = &l->registers.items[LIFT_INPUTS + reg];
         struct lift_lanes *derivatives = WORK_ZEROED(l->work, struct lift_lanes, KINDS);
@@ -92,6 +124,18 @@ ir_ref lift_kept_derivative(struct lifter *l, enum ir_op op, const struct dxbc_o
         lift_gather(l, &l->gradients->of[operand->index[0]][op - IR_DDX_COARSE], lift_picks(operand, mask));
     return operand->modifier ? ir_binary(&l->b, IR_FSUB, ir_constant(&l->b, 0, ir_width(derivative)), derivative)
                              : derivative;
+}
+
+ir_ref lift_kept_read(struct lifter *l, const struct dxbc_instruction *insn)
+{
+    if (!lift_quad_may_be_split(l))
+        return IR_NONE;
+    uint32_t value = map_get(&l->names, lift_key(LIFT_NAME_HOISTED, 0, insn->offset));
+    if (value != MAP_ABSENT)
+        return ir_whole(l->program, value);
+    if (dxbc_source(insn, 0)->type == DXBC_OPERAND_INPUT)
+        work_note(l->work, DXL_NOTE_APPROXIMATION, "the level of detail is the driver's choice where a quad has split");
+    return IR_NONE;
 }
 
 void lift_derivative(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)

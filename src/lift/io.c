@@ -46,11 +46,13 @@ static unsigned lanes_of(const struct ir_varying *varying)
     return lift_first_lanes(varying->lanes) << varying->first_lane;
 }
 
+/* One that is not declared is left to lift_input(), which notes that. */
 void lift_load_inputs(struct lifter *l)
 {
+    uint32_t declared = *lift_declared_registers(l, DXBC_OPERAND_INPUT);
     for (uint32_t i = 0; i < l->interface->varyings.count; i++) {
         const struct ir_varying *varying = &l->interface->varyings.items[i];
-        if (!varying->output && !varying->vertices && varying->reg != IR_NO_REGISTER)
+        if (!varying->output && !varying->vertices && varying->reg != IR_NO_REGISTER && declared >> varying->reg & 1)
             lift_assign(&l->registers.items[LIFT_INPUTS + varying->reg], lanes_of(varying),
                         read_varying(l, i, IR_INPUT, IR_NONE));
     }
@@ -115,6 +117,17 @@ static struct lift_range reach(struct lifter *l, const struct dxbc_operand *oper
     return (struct lift_range){.end = LIFT_IO_REGISTERS};
 }
 
+/* Of an operand that names its register. */
+static void check_source(struct lifter *l, const struct dxbc_operand *operand, const struct source *source)
+{
+    uint32_t reg = operand->index[operand->index_count - 1];
+    const char *name = dxbc_operand_types[operand->type].name;
+    if (reg >= LIFT_IO_REGISTERS || !(l->signatures[source->file].masks[reg] & ir_lane_mask(source->picks)))
+        LIFT_REPAIR(l, "%s%u is read but is in no signature, and counts as 0", name, reg);
+    else if (!(*lift_declared_registers(l, operand->type) >> reg & 1))
+        LIFT_REPAIR(l, "%s%u is read but not declared, so the signature stands in", name, reg);
+}
+
 /* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 ir_ref lift_input(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks, struct lift_sampling how)
 {
@@ -130,12 +143,9 @@ ir_ref lift_input(struct lifter *l, const struct dxbc_operand *operand, ir_ref p
     ir_ref index = lift_index(l, operand, operand->index_count - 1);
     if (ir_is_constant(l->program, index)) {
         uint32_t reg = ir_constant_word(l->program, index, 0);
-        bool exists = reg < LIFT_IO_REGISTERS;
-        if (!dxbc_relative(operand, operand->index_count - 1) &&
-            !(exists && l->signatures[source.file].masks[reg] & ir_lane_mask(picks)))
-            LIFT_REPAIR(l, "%s%u is read but is in no signature, and counts as 0",
-                        dxbc_operand_types[operand->type].name, reg);
-        return exists ? read_register(l, &source, reg) : ir_constant(&l->b, 0, ir_width(picks));
+        if (!dxbc_relative(operand, operand->index_count - 1))
+            check_source(l, operand, &source);
+        return reg < LIFT_IO_REGISTERS ? read_register(l, &source, reg) : ir_constant(&l->b, 0, ir_width(picks));
     }
 
     struct lift_range range = reach(l, operand);
@@ -154,6 +164,7 @@ void lift_evaluate(struct lifter *l, const struct dxbc_instruction *insn, unsign
     const struct dxbc_operand *input = dxbc_source(insn, 0);
     if (input->type != DXBC_OPERAND_INPUT)
         LIFT_MALFORMED(l, "only an input can be evaluated");
+    lift_expect_swizzle(l, input);
     struct lift_sampling how = {op, IR_NONE};
     if (op == IR_AT_SAMPLE)
         how.operand = lift_integer(l, dxbc_source(insn, 1), 1);
@@ -181,6 +192,8 @@ static void write_register(struct lifter *l, const struct dxbc_operand *operand,
     }
     if (!operand->relative && operand->mask & ~covered)
         LIFT_REPAIR(l, "o%u is written in lanes that are not declared, which go nowhere", reg);
+    else if (operand->mask & covered && !(*lift_declared_registers(l, DXBC_OPERAND_OUTPUT) >> reg & 1))
+        LIFT_REPAIR(l, "o%u is written but not declared, so the signature stands in", reg);
 }
 
 void lift_output(struct lifter *l, const struct dxbc_operand *operand, ir_ref index, const struct lift_lanes *lanes)

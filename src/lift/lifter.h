@@ -47,11 +47,18 @@ struct lift_range {
     uint8_t first, end;
 };
 
+/* The inputs and outputs that a shader, or one phase of a hull shader, has declared. */
+struct lift_declared {
+    uint64_t types;        /* a bit for each enum dxbc_operand_type */
+    uint32_t registers[4]; /* masks: see lift_declared_registers() */
+};
+
 /* A part of a hull shader. Any other shader is one phase. */
 struct lift_phase {
     uint8_t opcode;
     uint32_t first; /* instruction */
     uint32_t instances;
+    struct lift_declared declared;
 };
 
 enum lift_name {
@@ -62,7 +69,8 @@ enum lift_name {
     LIFT_NAME_BODY,
     LIFT_NAME_TABLE,
     LIFT_NAME_INTERFACE,
-    LIFT_NAME_CASE
+    LIFT_NAME_CASE,
+    LIFT_NAME_HOISTED
 };
 
 /* A key of `names`. `scope` tells apart the phases, or whatever else may reuse a number. */
@@ -92,6 +100,7 @@ struct lifter {
     /* Declarations. */
     bool refactoring_allowed;
     struct map names;
+    struct lift_declared declared; /* outside a hull shader */
     ARRAY_OF(struct lift_phase) phases;
     ARRAY_OF(struct lift_range) ranges;
     ARRAY_OF(ir_ref) handles;  /* for each resource: its handle from the entry block, or IR_NONE */
@@ -171,6 +180,19 @@ void lift_signatures(struct lifter *l);
 lift_rule lift_declare_varying;
 void lift_complete_varyings(struct lifter *l);
 
+static inline struct lift_declared *lift_declared(struct lifter *l)
+{
+    return l->phases.count ? &l->phases.items[l->phase].declared : &l->declared;
+}
+
+static inline uint32_t *lift_declared_registers(struct lifter *l, unsigned type)
+{
+    return &lift_declared(l)->registers[type == DXBC_OPERAND_OUTPUT                 ? 1
+                                        : type == DXBC_OPERAND_OUTPUT_CONTROL_POINT ? 2
+                                        : type == DXBC_OPERAND_INPUT_PATCH_CONSTANT ? 3
+                                                                                    : 0];
+}
+
 static inline uint32_t lift_add_varying(struct lifter *l, const struct ir_varying *varying)
 {
     *ARRAY_PUSH(l->work, l->interface->varyings) = *varying;
@@ -231,7 +253,14 @@ static inline ir_ref lift_picks(const struct dxbc_operand *operand, unsigned mas
     return picks;
 }
 
-/* The same for an operand without a swizzle. */
+/* For each source that has lanes. The decoder has given one with a mask the swizzle xyzw. */
+static inline void lift_expect_swizzle(struct lifter *l, const struct dxbc_operand *operand)
+{
+    if (UNLIKELY(operand->selection == DXBC_SELECT_MASK))
+        LIFT_REPAIR(l, "a source has a mask in place of a swizzle, and is read as .xyzw");
+}
+
+/* lift_picks() for an operand without a swizzle. */
 static inline ir_ref lift_mask_picks(unsigned mask)
 {
     return lift_picks(&(struct dxbc_operand){.swizzle = DXBC_SWIZZLE_XYZW}, mask);
@@ -290,6 +319,11 @@ struct ir_resource lift_implied_resource(struct lifter *l, const struct dxbc_ins
                                          uint32_t reg);
 ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir_ref index);
 ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *operand);
+
+/* ---- instancing.c ---- */
+
+/* Whether an index that is computed shows that more of the constant buffer is bound than declared. */
+bool lift_indexes_instances(const struct lifter *l, const struct ir_resource *buffer, ir_ref index);
 
 /* ---- linkage.c ---- */
 
@@ -377,6 +411,9 @@ bool lift_quad_may_be_split(const struct lifter *l);
 /* In divergent flow, the derivative of an operand for which Direct3D still defines one; else IR_NONE. */
 ir_ref lift_kept_derivative(struct lifter *l, enum ir_op op, const struct dxbc_operand *operand, unsigned mask);
 lift_rule lift_derivative;
+
+/* In divergent flow, the result of a comparison or `lod` that was done in the entry block; else IR_NONE. */
+ir_ref lift_kept_read(struct lifter *l, const struct dxbc_instruction *insn);
 
 /* ---- arithmetic.c, doubles.c ---- */
 

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	src/lift/effort.c \
 	src/lift/flow.c \
 	src/lift/flow.h \
+	src/lift/instancing.c \
 	src/lift/io.c \
 	src/lift/join.c \
 	src/lift/known.h src/lift/known_classes.c src/lift/known_constants.c \
@@ -26,6 +27,9 @@ libcore_la_SOURCES += \
 	src/lift/systems.c \
 	src/lift/textures.c \
 	src/lift/varyings.c
+
+script_tests += tests/lift/pitfalls.mjs tests/lift/repairs.mjs
+EXTRA_DIST += tests/lift/cases.mjs
 
 unit_tests += tests/lift/lift.test
 tests_lift_lift_test_SOURCES = tests/lift/lift.c

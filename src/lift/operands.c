@@ -68,6 +68,9 @@ static const struct lift_lanes *temp_source(struct lifter *l, const struct dxbc_
 
 static ir_ref immediate(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
 {
+    unsigned scalar_lanes = operand->type == DXBC_OPERAND_IMMEDIATE64 ? 2 : 1;
+    if (UNLIKELY(operand->selection == DXBC_SELECT_SCALAR && ir_width(picks) > scalar_lanes))
+        LIFT_REPAIR(l, "a scalar immediate is read as a vector, and goes to every lane");
     uint32_t words[4];
     unsigned count = 0;
     for (; picks > 1; picks >>= 2)
@@ -84,12 +87,33 @@ static ir_ref pick(ir_ref value, ir_ref picks)
     return ir_swizzle(ir_ref_of(ir_value(value), swizzle, 4), picks);
 }
 
+static void expect_declared(struct lifter *l, unsigned type)
+{
+    if (!(lift_declared(l)->types >> type & 1))
+        LIFT_REPAIR(l, "%s is read but not declared", dxbc_operand_types[type].name);
+}
+
+/* Each kind of phase has its own name for the number of its instance. */
+static ir_ref phase_instance(struct lifter *l, unsigned type, unsigned lanes)
+{
+    unsigned own = type == DXBC_OPERAND_INPUT_FORK_INSTANCE_ID   ? DXBC_OP_HS_FORK_PHASE
+                   : type == DXBC_OPERAND_INPUT_JOIN_INSTANCE_ID ? DXBC_OP_HS_JOIN_PHASE
+                                                                 : DXBC_OP_HS_CONTROL_POINT_PHASE;
+    if (l->code.stage != DXL_STAGE_HULL)
+        LIFT_MALFORMED(l, "this stage has no %s", dxbc_operand_types[type].name);
+    unsigned phase = l->phases.items[l->phase].opcode;
+    if (phase != own)
+        LIFT_REPAIR(l, "%s is read in another kind of phase, and counts that phase's instances",
+                    dxbc_operand_types[type].name);
+    else
+        expect_declared(l, type);
+    return phase == DXBC_OP_HS_CONTROL_POINT_PHASE ? ir_splat(lift_system_value(l, IR_SYSTEM_INVOCATION_ID), lanes)
+                                                   : ir_constant(&l->b, l->instance, lanes);
+}
+
 /* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
 static ir_ref rare_source(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
 {
-    enum ir_system system = lift_operand_system(l, operand->type);
-    if (system)
-        return pick(lift_system_value(l, system), picks);
     switch (operand->type) {
     case DXBC_OPERAND_INPUT:
     case DXBC_OPERAND_INPUT_CONTROL_POINT:
@@ -102,25 +126,32 @@ static ir_ref rare_source(struct lifter *l, const struct dxbc_operand *operand, 
         return lift_array_source(l, operand, picks);
     case DXBC_OPERAND_THIS_POINTER:
         return ir_swizzle(lift_instance(l, lift_index(l, operand, 0), 0), picks);
+    case DXBC_OPERAND_OUTPUT_CONTROL_POINT_ID:
     case DXBC_OPERAND_INPUT_FORK_INSTANCE_ID:
     case DXBC_OPERAND_INPUT_JOIN_INSTANCE_ID:
-        return ir_constant(&l->b, l->instance, ir_width(picks));
+        return phase_instance(l, operand->type, ir_width(picks));
     case DXBC_OPERAND_CYCLE_COUNTER:
         return pick(ir_append(&l->b, &(struct ir_insn){.op = IR_CLOCK, .kind = IR_U32, .lanes = 2}), picks);
     default:
-        LIFT_MALFORMED(l, "`%s` cannot be read as a value", dxbc_operand_types[operand->type].name);
+        break;
     }
+    enum ir_system system = lift_operand_system(l, operand->type);
+    if (!system)
+        LIFT_MALFORMED(l, "`%s` cannot be read as a value", dxbc_operand_types[operand->type].name);
+    expect_declared(l, operand->type);
+    return pick(lift_system_value(l, system), picks);
 }
 
 ir_ref lift_raw(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
     ir_ref picks = lift_picks(operand, mask);
+    if (dxbc_is_immediate(operand))
+        return immediate(l, operand, picks);
+    lift_expect_swizzle(l, operand);
     if (operand->type == DXBC_OPERAND_TEMP)
         return lift_gather(l, temp_source(l, operand), picks);
     if (operand->type == DXBC_OPERAND_CONSTANT_BUFFER)
         return ir_swizzle(lift_constant_register(l, operand), picks);
-    if (operand->type == DXBC_OPERAND_IMMEDIATE32 || operand->type == DXBC_OPERAND_IMMEDIATE64)
-        return immediate(l, operand, picks);
     if (operand->type == DXBC_OPERAND_INPUT && operand->index_count == 1 && !operand->relative &&
         operand->index[0] < LIFT_IO_REGISTERS) {
         ir_ref whole = swizzle_of(&l->registers.items[LIFT_INPUTS + operand->index[0]], picks);
@@ -239,6 +270,7 @@ void lift_move(struct lifter *l, const struct dxbc_instruction *insn, unsigned o
         lift_result(l, insn, lift_moved(l, source, insn->operands[0].mask));
         return;
     }
+    lift_expect_swizzle(l, source);
     const struct lift_lanes *from = temp_source(l, source);
     struct lift_lanes lanes;
     for (unsigned i = 0; i < 4; i++)

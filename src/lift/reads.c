@@ -91,6 +91,7 @@ void lift_resource_read(struct lifter *l, const struct dxbc_instruction *insn, u
     const struct reading *reading = &readings[op];
     const struct dxbc_operand *operand = dxbc_source(insn, reading->resource);
     check_operands(l, op, operand);
+    lift_expect_swizzle(l, operand);
     ir_ref picks = lift_picks(operand, max_u32(insn->operands[0].mask, 1));
     struct lift_read read = {.insn = insn, .needed = ir_lane_mask(picks)};
 

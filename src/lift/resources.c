@@ -136,6 +136,7 @@ uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *in
         LIFT_MALFORMED(l, "%c%u is not declared", ir_class_letter(reg_class), id);
 
     struct ir_resource implied = lift_implied_resource(l, insn, operand->type, id);
+    implied.open_ended = reg_class == DXL_CLASS_CBV;
     LIFT_REPAIR(l, "%c%u is used but not declared", ir_class_letter(reg_class), id);
     map_add(l->work, &l->names, lift_key(LIFT_NAME_BINDING + reg_class, 0, id), l->handles.count);
     return lift_add_resource(l, &implied);
@@ -175,6 +176,14 @@ static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, ui
     return make_handle(l, index, element, 0);
 }
 
+/* An instruction may repeat the dimension and the stride of its texture or buffer. */
+static bool contradicts(const struct dxbc_instruction *insn, const struct ir_resource *resource)
+{
+    bool other_stride =
+        resource->shape == DXL_SHAPE_STRUCTURED_BUFFER && insn->stride && insn->stride != resource->size * 4;
+    return insn->dimension && resource->shape && (insn->dimension != resource->shape || other_stride);
+}
+
 struct lift_binding lift_binding(struct lifter *l, const struct dxbc_instruction *insn,
                                  const struct dxbc_operand *operand)
 {
@@ -185,7 +194,11 @@ struct lift_binding lift_binding(struct lifter *l, const struct dxbc_instruction
     }
     uint32_t index = lift_resource_index(l, insn, operand);
     ir_ref handle = handle_of(l, operand, index);
-    return (struct lift_binding){handle, l->interface->resources.items[index]};
+    const struct ir_resource *resource = &l->interface->resources.items[index];
+    if (UNLIKELY(contradicts(insn, resource)))
+        LIFT_REPAIR(l, "%c%u is used as another kind of resource than it is declared, and the declaration counts",
+                    ir_class_letter(resource->reg_class), resource->id);
+    return (struct lift_binding){handle, *resource};
 }
 
 ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir_ref index)
@@ -194,13 +207,29 @@ ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir
     if (ir_is_constant(l->program, index) && UNLIKELY(ir_constant_word(l->program, index, 0) >= buffer->size)) {
         /* Windows reads whatever is bound, whatever was declared. */
         uint32_t reg = ir_constant_word(l->program, index, 0);
-        LIFT_REPAIR(l, "cb%u is read past its declared size", buffer->id);
         if (reg >= IR_MOST_CONSTANTS)
             return ir_constant(&l->b, 0, 4);
+        work_note(l->work, DXL_NOTE_ASSUMPTION, "cb%u is read past its declared size, so more is taken to be bound",
+                  buffer->id);
         buffer->size = reg + 1;
     }
     return ir_reuse(&l->b,
                     &(struct ir_insn){.op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, index}});
+}
+
+/* A negative constant may be added to a relative index. */
+static void check_size(struct lifter *l, const struct dxbc_operand *operand, struct ir_resource *buffer, ir_ref index)
+{
+    uint32_t first = operand->index[operand->index_count - 1];
+    bool relative = dxbc_relative(operand, operand->index_count - 1);
+    if (UNLIKELY(first >= buffer->size) && (!relative || first < IR_MOST_CONSTANTS)) {
+        LIFT_REPAIR(l, "cb%u is read past its declared size", buffer->id);
+        buffer->open_ended = true;
+        if (first < IR_MOST_CONSTANTS)
+            buffer->size = first + 1;
+    } else if (relative && !buffer->open_ended) {
+        buffer->open_ended = lift_indexes_instances(l, buffer, index);
+    }
 }
 
 ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *operand)
@@ -209,7 +238,9 @@ ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *opera
     if (UNLIKELY(lift_is_chosen(l, operand)))
         return lift_chosen_constant(l, operand, index);
     uint32_t resource = lift_resource_index(l, NULL, operand);
-    return lift_load_constant(l, resource, handle_of(l, operand, resource), index);
+    ir_ref handle = handle_of(l, operand, resource);
+    check_size(l, operand, &l->interface->resources.items[resource], index);
+    return lift_load_constant(l, resource, handle, index);
 }
 
 /* Before 5.1 an array is declared register by register, and each gets its index in brackets. */

@@ -108,17 +108,15 @@ static void use_kept_gradients(struct lifter *l, const struct lift_read *read, s
     }
 }
 
-/* Neither a comparison nor a query takes gradients in WGSL, so they stay where they are. */
-static void note_split_quad(struct lifter *l, const struct lift_read *read)
-{
-    if (dxbc_source(read->insn, 0)->type == DXBC_OPERAND_INPUT && lift_quad_may_be_split(l))
-        work_note(l->work, DXL_NOTE_APPROXIMATION, "the level of detail is the driver's choice where a quad has split");
-}
-
 void lift_sample(struct lifter *l, struct lift_read *read)
 {
     const struct sampling *sampling = &samplings[read->insn->opcode];
     unsigned axes = lift_first_lanes(ir_shapes[read->resource.resource.shape].axes);
+    ir_ref kept = sampling->reference && sampling->op == IR_SAMPLE ? lift_kept_read(l, read->insn) : IR_NONE;
+    if (kept) {
+        lift_assign(&read->result, 15, kept);
+        return;
+    }
     struct ir_insn sample = begin_sample(l, read, sampling->op);
     if (sampling->reference)
         sample.lanes = 1;
@@ -137,8 +135,6 @@ void lift_sample(struct lifter *l, struct lift_read *read)
         sample.arg[3] = scalar_source(l, read, sampling->bias);
         if (!sampling->reference)
             use_kept_gradients(l, read, &sample, axes);
-        else
-            note_split_quad(l, read);
     }
     finish_read(l, read, &sample);
 }
@@ -164,8 +160,8 @@ void lift_gather4(struct lifter *l, struct lift_read *read)
 void lift_lod(struct lifter *l, struct lift_read *read)
 {
     struct ir_insn query = begin_sample(l, read, IR_QUERY_LOD);
-    note_split_quad(l, read);
     query.kind = IR_F32;
     query.lanes = 2;
-    lift_assign(&read->result, 3, ir_append(&l->b, &query));
+    ir_ref kept = lift_kept_read(l, read->insn);
+    lift_assign(&read->result, 3, kept ? kept : ir_append(&l->b, &query));
 }

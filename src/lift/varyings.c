@@ -239,6 +239,8 @@ void lift_declare_varying(struct lifter *l, const struct dxbc_instruction *insn,
         lift_system_input(l, system);
     if (lift_extra_lane(operand->type) >= 0)
         lift_declare_extra_output(l, operand->type);
+    _Static_assert(DXBC_OPERAND_COUNT <= 64, "a bit for each type");
+    lift_declared(l)->types |= UINT64_C(1) << operand->type;
     if (!operand->index_count || !operand->mask)
         return;
 
@@ -247,6 +249,7 @@ void lift_declare_varying(struct lifter *l, const struct dxbc_instruction *insn,
     const struct name *name = declared_name(l, insn);
     check_register(l, file, reg);
     cover(l, file, reg, operand->mask, name);
+    *lift_declared_registers(l, operand->type) |= 1U << reg;
     struct ir_varying *varying =
         &l->interface->varyings.items[l->signatures[file].varyings[reg][lowest_bit(operand->mask)]];
     if (name->system && !varying->system) {

@@ -157,7 +157,7 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 
 /* Applies what the host states about one resource, and tells whether the code has to change for it. */
 static bool state_sizes(struct work *work, const struct ir_interface *interface, struct ir_resource *resource,
-                        dxl_target target, const dxl_options *options, bool *size_stated)
+                        dxl_target target, const dxl_options *options, bool checks, bool *size_stated)
 {
     bool changed = resource->count == IR_UNBOUNDED &&
                    pass_slot_option(work, interface, resource, options, DXL_SLOT_COUNT, &resource->count);
@@ -172,8 +172,8 @@ static bool state_sizes(struct work *work, const struct ir_interface *interface,
     if (resource->pushed && resource->count != 1)
         work_fail(work, DXL_ERROR_ARGUMENT, "%s is a range, which cannot be push constants",
                   pass_slot_name(work, resource));
-    if (options->long_constants && !stated && !resource->pushed && resource->access & IR_ACCESS_INDEXED &&
-        !resource->role)
+    bool is_long = options->long_constants || (resource->open_ended && (target == DXL_TARGET_WGSL || checks));
+    if (is_long && !stated && !resource->pushed && resource->access & IR_ACCESS_INDEXED && !resource->role)
         resource->size = IR_MOST_CONSTANTS;
     resource->sized = target == DXL_TARGET_SPIRV && (stated || resource->pushed);
     return changed || stated || (resource->sized && resource->access & IR_ACCESS_INDEXED);
@@ -186,7 +186,10 @@ struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dx
     struct bounds bounds = {.checks = target == DXL_TARGET_SPIRV &&
                                       (options->bounds_checks || options_device_lacks(options, "robustBufferAccess2") ||
                                        options_device_lacks(options, "robustImageAccess2"))};
-    if (!bounds.checks && !options->long_constants && !pass_has_slot_options(options))
+    bool any_long = options->long_constants;
+    for (uint32_t i = 0; i < interface->resources.count; i++)
+        any_long |= interface->resources.items[i].open_ended;
+    if (!bounds.checks && !any_long && !pass_has_slot_options(options))
         return program;
 
     bool changed = bounds.checks;
@@ -197,7 +200,7 @@ struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dx
         uint32_t format = 0;
         if (!resource->access)
             continue;
-        changed |= state_sizes(work, interface, resource, target, options, &bounds.stated[i]);
+        changed |= state_sizes(work, interface, resource, target, options, bounds.checks, &bounds.stated[i]);
         resource->sized |= bounds.checks && resource->reg_class == DXL_CLASS_CBV;
         if (bounds.checks && resource->shape &&
             pass_slot_option(work, interface, resource, options, DXL_SLOT_FORMAT, &format))

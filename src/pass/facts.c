@@ -137,14 +137,19 @@ static void note_size(const struct facts *facts, const struct ir_resource *buffe
 {
     uint32_t bytes;
     if ((facts->target == DXL_TARGET_SPIRV && !buffer->sized) || buffer->role != IR_ROLE_DECLARED ||
-        buffer->size == IR_MOST_CONSTANTS ||
         pass_slot_option(facts->work, &facts->program->interface, buffer, facts->options, DXL_SLOT_SIZE, &bytes))
         return;
     const char *slot = pass_slot_name(facts->work, buffer);
-    work_note(facts->work, DXL_NOTE_ASSUMPTION,
-              "%s is indexed, and reads 0 past its declared %u bytes; if more is bound, state that with --bound-size "
-              "%s=BYTES or --long-constants",
-              slot, buffer->size * 16, slot);
+    if (buffer->size < IR_MOST_CONSTANTS)
+        work_note(facts->work, DXL_NOTE_ASSUMPTION,
+                  "%s is indexed, and reads 0 past its declared %u bytes; if more is bound, state that with "
+                  "--bound-size %s=BYTES or --long-constants",
+                  slot, buffer->size * 16, slot);
+    else if (buffer->open_ended && !facts->options->long_constants)
+        work_note(facts->work, DXL_NOTE_ASSUMPTION,
+                  "%s is indexed past its declared size, so 64 KiB are taken to be bound; state less with "
+                  "--bound-size %s=BYTES",
+                  slot, slot);
 }
 
 void pass_settle_facts(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)

@@ -193,7 +193,7 @@ static void collect(void *user, dxl_status status, const dxl_note *note)
 
 static void diagnostics_get_the_notes_and_then_the_error(void **state)
 {
-    dxl_bytes shader = assemble_listing(*state, "ps_5_0\ndcl_output o0\nmov r0, l(1.0)\nbreak\nret"), out;
+    dxl_bytes shader = assemble_listing(*state, "ps_5_0\ndcl_output o0\nmov r0.x, l(1.0)\nbreak\nret"), out;
     char log[8] = "";
     dxl_context *ctx = dxl_context_new(NULL);
     dxl_context_set_diagnostics(ctx, collect, log);

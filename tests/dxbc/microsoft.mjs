@@ -52,7 +52,9 @@ const tableRow = /Offset:|0x[0-9a-f]{8}|^\/\/ \| |^\/\/ \S+ ([ct]buffer|texture|
 const rows = ({ comments }, ...kinds) => comments.filter((line) => kinds.some((kind) => kind.test(line)));
 const plainly = (row) => row.replace(/(\} \S+)\[1\];/, '$1;').replace(/ 4294967295$/, ' unbounded');
 
-const files = sample([...fixtureFiles(), ...(process.env.DXL_SHARED ? corpusFiles() : [])], 3);
+// Microsoft's listings have no words for some of what needs a repair.
+const lawful = fixtureFiles().filter((path) => !path.includes('/repair-'));
+const files = sample([...lawful, ...(process.env.DXL_SHARED ? corpusFiles() : [])], 3);
 const listings = microsoftListings(files);
 let lines = 0;
 let identical = 0;

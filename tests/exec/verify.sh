@@ -17,7 +17,8 @@ shader() {
     printf '%s\n' vs_5_0 'dcl_input v0.x' 'dcl_output o0.x' "${@:2}" ret | "$dxbc_lift" assemble - -o "$1"
 }
 
-mapfile -t files < <(fixture_files)
+# Of these, Direct3D defines no output.
+mapfile -t files < <(fixture_files | grep -vE '/repair-(empty|range|undeclared)\.')
 expect 0 "^${#files[@]} same, .*\((9[5-9]|100)\.[0-9]%\)" verify "${files[@]}"
 tail -n 1 out
 

@@ -41,7 +41,10 @@ function translateAll(programs, { verify, flags }, folder) {
   const verdicts = run(dxbcLift, ['verify', '--trials=2', verify, ...names]).split('\n');
   const forms = ['--extract', '--spirv', '--wgsl', '--reflect'];
   run(dxbcLift, ['batch', ...names, '-o', 'out', '-q', '-j1', '--strict', ...forms, ...flags]);
-  const entries = readFileSync(join(folder, 'out', 'manifest.jsonl'), 'utf8').trim().split('\n').map(JSON.parse);
+  const entries = readFileSync(join(folder, 'out', 'manifest.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map(JSON.parse);
 
   for (const [index, program] of programs.entries()) {
     let verdict = verdicts.find((line) => line.startsWith(`${names[index]}: `));

@@ -109,6 +109,30 @@ static void data_that_is_only_moved_is_no_float(void **state)
 
     const struct ir_program *mixed = lifted(*state, PIXEL "itof r0, cb0[0].y\nadd o0, r0, cb0[0].x\nret");
     assert_int_not_equal(first(mixed, IR_LOAD_CONSTANT)->kind, IR_F32);
+
+    const struct ir_program *least =
+        lifted(*state, PIXEL "movc r0.x, cb0[0].x, v0.x, l(0x80000000)\nitof o0, r0.xxxx\nret");
+    assert_int_not_equal(first(least, IR_SELECT)->kind, IR_F32);
+}
+
+static void what_takes_no_gradients_is_done_before_the_quad_splits(void **state)
+{
+    static const struct {
+        const char *condition, *code;
+        enum ir_op op;
+        bool before;
+    } cases[] = {
+        {"v0.w", "lod o0, v0, t0, s0", IR_QUERY_LOD, true},
+        {"v0.w", "sample_c o0, v0, t0.xxxx, s0, v0.z", IR_SAMPLE, true},
+        {"v0.w", "add r0, v0, v0\nsample_c o0, v0, t0.xxxx, s0, r0.z", IR_SAMPLE, false},
+        {"cb0[0].x", "lod o0, v0, t0, s0", IR_QUERY_LOD, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct ir_program *program =
+            lifted(*state, work_format(*state, SAMPLING "lt r1.x, %s, l(1.0)\nif_nz r1.x\n%s\nendif\nret",
+                                       cases[i].condition, cases[i].code));
+        assert_int_equal(first(program, cases[i].op) < first(program, IR_FLT), cases[i].before);
+    }
 }
 
 static void precise_follows_the_global_flag_and_the_mask(void **state)
@@ -167,6 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORK_TEST(each_listing_gives_as_many_of_an_operation_as_it_needs),
         WORK_TEST(data_that_is_only_moved_is_no_float),
+        WORK_TEST(what_takes_no_gradients_is_done_before_the_quad_splits),
         WORK_TEST(precise_follows_the_global_flag_and_the_mask),
         WORK_TEST(broken_programs_are_refused_by_name),
         WORK_TEST(inlining_stops_at_the_limit),

@@ -7,6 +7,8 @@
 
 /* ---- Arrays ---- */
 
+#define LONGEST_CLEARED 33 /* registers of x#, its spare one included */
+
 static const SpvStorageClass array_storage[] = {[IR_STORAGE_LOCAL] = SpvStorageClassFunction,
                                                 [IR_STORAGE_TABLE] = SpvStorageClassPrivate,
                                                 [IR_STORAGE_SHARED] = SpvStorageClassWorkgroup};
@@ -32,6 +34,24 @@ static uint32_t table_contents(struct spirv *s, const struct ir_array *array, ui
     return words[1];
 }
 
+static uint32_t zeros_of(struct spirv *s, uint32_t type)
+{
+    uint32_t id = spirv_id(s);
+    SPIRV_PUT(&s->globals, SpvOpConstantNull, type, id);
+    return id;
+}
+
+/* Clearing a long array can cost far more than the shader, so only the element that stray indices reach is cleared. */
+static void clear_last_element(struct spirv *s, const struct ir_array *array, uint32_t variable)
+{
+    uint32_t type = spirv_type(s, array_kind(array), array->stride);
+    uint32_t pointer_type = SPIRV_TYPE(s, SpvOpTypePointer, SpvStorageClassFunction, type);
+    uint32_t last = spirv_number(s, array->length - 1);
+    uint32_t pointer = SPIRV_RESULT(s, SpvOpAccessChain, pointer_type, variable, last);
+    uint32_t zeros = zeros_of(s, type);
+    SPIRV_DO(s, SpvOpStore, pointer, zeros);
+}
+
 static uint32_t declare_array(struct spirv *s, const struct ir_array *array)
 {
     bool shared = array->storage == IR_STORAGE_SHARED;
@@ -41,10 +61,14 @@ static uint32_t declare_array(struct spirv *s, const struct ir_array *array)
         type = spirv_array_type(s, type, array->stride, 0);
     if (array->length > 1)
         type = spirv_array_type(s, type, array->length, 0);
-    uint32_t contents = array->storage == IR_STORAGE_TABLE ? table_contents(s, array, type) : 0;
+    bool table = array->storage == IR_STORAGE_TABLE;
+    bool cleared = array->storage == IR_STORAGE_LOCAL && array->length <= LONGEST_CLEARED;
+    uint32_t contents = table ? table_contents(s, array, type) : cleared ? zeros_of(s, type) : 0;
     uint32_t id = spirv_variable(s, array_storage[array->storage], type, contents);
+    if (!contents && !shared)
+        clear_last_element(s, array, id);
     if (s->options->debug_names)
-        spirv_name(s, id, contents ? "icb" : work_format(s->work, "%c%u", shared ? 'g' : 'x', array->id));
+        spirv_name(s, id, table ? "icb" : work_format(s->work, "%c%u", shared ? 'g' : 'x', array->id));
     return id;
 }
 

@@ -1,0 +1,2 @@
+// Has no instruction at all.
+ps_5_0

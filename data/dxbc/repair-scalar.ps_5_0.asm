@@ -1,0 +1,6 @@
+// Reads an immediate of one word in four lanes.
+ps_5_0
+dcl_constantbuffer cb0[2], immediateIndexed
+dcl_output o0.xyzw
+mul o0.xyzw, cb0[0].xyzw, l(2.0)
+ret
