@@ -192,10 +192,3 @@ void dxbc_container_read(struct work *work, const void *data, size_t size, struc
     read_version(work, container);
     work_leave_place(work);
 }
-
-const char *dxbc_chunk_string(const struct dxbc_chunk *chunk, uint32_t offset)
-{
-    if (offset >= chunk->size || !memchr(chunk->data + offset, 0, min_u32(chunk->size - offset, DXBC_LONGEST_NAME + 1)))
-        return NULL;
-    return (const char *)chunk->data + offset;
-}

@@ -65,6 +65,17 @@ static inline const uint8_t *dxbc_chunk_records(const struct dxbc_chunk *chunk, 
 #define DXBC_LONGEST_NAME 1024U
 
 /* The string at `offset`, or NULL unless it ends within the chunk and DXBC_LONGEST_NAME. It is untrusted text. */
-const char *dxbc_chunk_string(const struct dxbc_chunk *chunk, uint32_t offset);
+static inline const char *dxbc_chunk_string(const struct dxbc_chunk *chunk, uint32_t offset)
+{
+    if (offset >= chunk->size)
+        return NULL;
+    /* Names come last in a signature, whose final word so holds a NUL: no search is needed in a small one. */
+    uint32_t left = chunk->size - offset;
+    uint32_t last = left >= 4 ? load_u32(chunk->data + chunk->size - 4) : UINT32_MAX;
+    bool ends = left <= DXBC_LONGEST_NAME && (last - 0x01010101U) & ~last & 0x80808080U;
+    return ends || memchr(chunk->data + offset, 0, min_u32(left, DXBC_LONGEST_NAME + 1))
+               ? (const char *)chunk->data + offset
+               : NULL;
+}
 
 #endif

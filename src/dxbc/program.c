@@ -149,8 +149,8 @@ static const uint8_t *read_operand(const struct decoder *decoder, const uint8_t 
     return at + count * 4;
 }
 
-static const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
-                                            struct dxbc_operand *operand, unsigned depth)
+static NOINLINE const uint8_t *read_relative_indices(const struct decoder *decoder, const uint8_t *at, uint32_t token,
+                                                     struct dxbc_operand *operand, unsigned depth)
 {
     struct dxbc_operand *relative = NULL;
     for (unsigned i = 0; i < operand->index_count; i++) {
@@ -207,21 +207,44 @@ static ALWAYS_INLINE const uint8_t *read_common_operand(const struct decoder *de
                                          .value = {first, load_u32(at + 8), load_u32(at + 12), load_u32(at + 16)}};
         return at + 20;
     }
-    if (shape == PLAIN(CONSTANT_BUFFER, 2) && is_vector(token) && end - at >= 12 && !decoder->has_ranges) {
+    if (end - at < 12 || !is_vector(token))
+        return NULL;
+    if (shape == PLAIN(CONSTANT_BUFFER, 2) && !decoder->has_ranges) {
         start_vector(operand, token, 2, first, load_u32(at + 8));
+        return at + 12;
+    }
+    if (shape == (PLAIN(TEMP, 1) | DXBC_EXTENDED >> 12) && (first & ~0xc0U) == 1) { /* negated, or its absolute value */
+        start_vector(operand, token, 1, load_u32(at + 8), 0);
+        operand->modifier = (uint8_t)(first >> 6);
         return at + 12;
     }
     return NULL;
 }
 
-static NOINLINE const uint8_t *read_rare_operand(const struct decoder *decoder, const uint8_t *at,
-                                                 struct dxbc_operand *operand)
+static NOINLINE const uint8_t *read_other_operand(const struct decoder *decoder, const uint8_t *at,
+                                                  struct dxbc_operand *operand)
 {
     const struct dxbc_instruction *instruction = decoder->instruction;
     at = read_operand(decoder, at, operand, 0);
     if (UNLIKELY(dxbc_is_immediate(operand) && operand < instruction->operands + instruction->destination_count))
         FAIL(decoder, "an immediate cannot be a destination");
     return at;
+}
+
+/* A texture, sampler or UAV is the commonest of the rest. */
+static NOINLINE const uint8_t *read_rare_operand(const struct decoder *decoder, const uint8_t *at,
+                                                 struct dxbc_operand *operand)
+{
+    uint32_t token = decoder->end - at >= 8 ? load_u32(at) : 0, shape = token >> 12;
+    bool is_binding = shape == PLAIN(RESOURCE, 1) || shape == PLAIN(SAMPLER, 1) || shape == PLAIN(UAV, 1);
+    if (((is_binding && !decoder->has_ranges) || shape == PLAIN(SHARED_MEMORY, 1)) &&
+        (is_vector(token) || !(token & 3))) {
+        start_vector(operand, token, 1, load_u32(at + 4), 0);
+        if (!(token & 3))
+            operand->selection = DXBC_SELECT_NOTHING, operand->mask = 1, operand->swizzle = 0;
+        return at + 8;
+    }
+    return read_other_operand(decoder, at, operand);
 }
 
 /* ---- Instructions ---- */
@@ -256,18 +279,16 @@ static const uint8_t *read_extensions(const struct decoder *decoder, const uint8
 
 static void check_declared_operand(const struct decoder *decoder, char letter)
 {
-    static const char letters[] = "CSTUGM";
-    static const uint8_t types[] = {DXBC_OPERAND_CONSTANT_BUFFER, DXBC_OPERAND_SAMPLER,
-                                    DXBC_OPERAND_RESOURCE,        DXBC_OPERAND_UAV,
-                                    DXBC_OPERAND_SHARED_MEMORY,   DXBC_OPERAND_STREAM};
+    static const uint8_t types['Z' + 1] = {['C'] = DXBC_OPERAND_CONSTANT_BUFFER, ['S'] = DXBC_OPERAND_SAMPLER,
+                                           ['T'] = DXBC_OPERAND_RESOURCE,        ['U'] = DXBC_OPERAND_UAV,
+                                           ['G'] = DXBC_OPERAND_SHARED_MEMORY,   ['M'] = DXBC_OPERAND_STREAM};
     const struct dxbc_operand *operand = decoder->instruction->operands;
     if (operand->relative)
         FAIL(decoder, "a declaration cannot have a relative index");
-    for (size_t i = 0; letter != 'x' && i < COUNT_OF(types); i++) {
-        if (letters[i] == letter && operand->type != types[i])
-            FAIL(decoder, "this declares a '%s' register, not '%s'", dxbc_operand_types[types[i]].name,
-                 dxbc_operand_types[operand->type].name);
-    }
+    unsigned wanted = letter <= 'Z' ? types[(uint8_t)letter] : 0;
+    if (wanted && operand->type != wanted)
+        FAIL(decoder, "this declares a '%s' register, not '%s'", dxbc_operand_types[wanted].name,
+             dxbc_operand_types[operand->type].name);
 }
 
 static void check_declaration(const struct decoder *decoder)
@@ -287,7 +308,7 @@ static void check_declaration(const struct decoder *decoder)
         need_words(decoder, declaration->words + words * 4, dxbc_word(declaration, 2) & 0xffff);
 }
 
-static void read_icb(const struct decoder *decoder, struct dxbc_program *program)
+static NOINLINE void read_icb(const struct decoder *decoder, struct dxbc_program *program)
 {
     if (program->icb)
         FAIL(decoder, "a program can have only one immediate constant buffer");

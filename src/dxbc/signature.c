@@ -17,7 +17,7 @@ static uint32_t pixel_output_value(const struct dxbc_element *element)
         {"sv_stencilref", D3D_NAME_STENCIL_REF},
         {"depth", D3D_NAME_DEPTH},
     };
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+    for (size_t i = 0; element->register_index == DXBC_NO_REGISTER && i < COUNT_OF(outputs); i++) {
         if (scan_equal_ignoring_case(element->name, outputs[i].name))
             return outputs[i].value;
     }

@@ -11,6 +11,7 @@ static void allocate_table(struct ir_builder *b, unsigned bits)
     b->table_mask = (1U << bits) - 1;
     b->table_shift = 64 - bits;
     b->table = WORK_ZEROED(b->work, uint32_t, b->table_mask + 1);
+    b->salt = map_salt(b->table);
     b->reusable.capacity = b->table_mask / 2;
     b->reusable.items = WORK_NEW(b->work, uint32_t, b->reusable.capacity);
 }
@@ -112,8 +113,7 @@ static ALWAYS_INLINE uint32_t probe(const struct ir_builder *b, uint64_t head, u
                                     uint64_t third)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t salt = map_salt(b->table);
-    uint64_t hash = ((((second ^ salt) + third) * odd + head) * odd + (first ^ salt)) * odd;
+    uint64_t hash = ((((second ^ b->salt) + third) * odd + head) * odd + (first ^ b->salt)) * odd;
     uint32_t slot = (uint32_t)(hash >> b->table_shift);
     for (; b->table[slot]; slot = (slot + 1) & b->table_mask) {
         const struct ir_insn *insn = &b->program->insns.items[b->table[slot]];

@@ -14,6 +14,7 @@ struct ir_builder {
 
     /* The values that may be reused: an open-addressed table, and its slots in the order in which they were filled. */
     uint32_t *table;
+    uint64_t salt;
     uint32_t table_mask;
     uint8_t table_shift; /* leaves as many of a hash's high bits as a slot has */
     ARRAY_OF(uint32_t) reusable;

@@ -19,10 +19,10 @@ static bool is_plain_float(uint32_t word)
     return exponent ? exponent != 0xff : !word;
 }
 
-static bool are_plain_floats(const struct ir_program *program, ir_ref constant)
+static inline bool are_plain_floats(const struct ir_program *program, ir_ref constant)
 {
-    for (unsigned i = 0; i < ir_width(constant); i++) {
-        if (!is_plain_float(ir_constant_word(program, constant, i)))
+    for (unsigned left = ir_lane_mask(constant); left; left &= left - 1) {
+        if (!is_plain_float(ir_insn_of(program, constant)->arg[lowest_bit(left)]))
             return false;
     }
     return true;
@@ -38,8 +38,8 @@ static bool is_wanted_as_float(const struct ir_insn *insn)
     return (insn->wanted & IR_WANT_ANY) == IR_WANT_F32;
 }
 
-static enum ir_kind moved_kind(const struct ir_program *program, const struct ir_insn *insn, const ir_ref *sources,
-                               uint32_t count)
+static NOINLINE enum ir_kind moved_kind(const struct ir_program *program, const struct ir_insn *insn,
+                                        const ir_ref *sources, uint32_t count)
 {
     unsigned kinds = 0;
     for (uint32_t i = 0; i < count && sources[i]; i++) {
@@ -64,7 +64,7 @@ static enum ir_kind integer_kind(const struct ir_program *program, const struct 
     return wanted_integer(insn->wanted, IR_U32);
 }
 
-static void record_access(const struct sweep *sweep, ir_ref handle, unsigned access, unsigned traffic)
+static inline void record_access(const struct sweep *sweep, ir_ref handle, unsigned access, unsigned traffic)
 {
     const struct ir_insn *insn = ir_insn_of(sweep->program, handle);
     if (insn->op == IR_RESOURCE) {
@@ -89,7 +89,7 @@ static bool holds_texels(const struct ir_resource *resource)
 }
 
 /* An instruction whose first operand is a handle. */
-static void settle_access(const struct sweep *sweep, struct ir_insn *insn)
+static NOINLINE void settle_access(const struct sweep *sweep, struct ir_insn *insn)
 {
     const struct ir_program *program = sweep->program;
     ir_ref handle = insn->arg[0];
@@ -136,7 +136,7 @@ static void settle_access(const struct sweep *sweep, struct ir_insn *insn)
     record_access(sweep, handle, access, traffic);
 }
 
-static NOINLINE void settle(const struct sweep *sweep, struct ir_insn *insn)
+static inline void settle(const struct sweep *sweep, struct ir_insn *insn)
 {
     struct ir_program *program = sweep->program;
     struct ir_varying *varyings = program->interface.varyings.items;

@@ -12,7 +12,7 @@ struct array_uses {
 struct sweep {
     struct work *work;
     struct ir_program *program;
-    uint32_t cursor;
+    uint32_t cursor; /* while a phi is followed: the first instruction that has been passed */
     ARRAY_OF(uint32_t) again;
     struct array_uses *arrays;
     bool late_load; /* a load wanted more than an array's stores were told */
@@ -21,10 +21,10 @@ struct sweep {
 /* For each letter of ir/ops.h: what the operand is wanted as, and which of the result's wants pass on to it. */
 static const struct {
     uint8_t wanted, passed;
-} letters[32] = {
-    ['f' % 32] = {IR_WANT_F32, 0}, ['i' % 32] = {IR_WANT_I32, 0},
-    ['u' % 32] = {IR_WANT_U32, 0}, ['d' % 32] = {IR_WANT_BITS, 0},
-    ['x' % 32] = {0, IR_WANT_ANY}, ['n' % 32] = {IR_WANT_BITS, IR_WANT_I32 | IR_WANT_U32},
+} letters[128] = {
+#define LETTER(letter, wanted, passed) [letter] = {wanted, passed}, [(letter) - 'a' + 'A'] = {wanted, passed}
+    LETTER('f', IR_WANT_F32, 0),  LETTER('i', IR_WANT_I32, 0), LETTER('u', IR_WANT_U32, 0),
+    LETTER('d', IR_WANT_BITS, 0), LETTER('x', 0, IR_WANT_ANY), LETTER('n', IR_WANT_BITS, IR_WANT_I32 | IR_WANT_U32),
 };
 
 /* For an operand that the sweep has yet to reach. */
@@ -36,14 +36,14 @@ static inline void mark_ahead(struct ir_insn *insns, ir_ref ref, unsigned wanted
 
 static inline void mark(struct sweep *sweep, ir_ref ref, unsigned wanted)
 {
-    if (ir_value(ref) >= sweep->cursor && (wanted | IR_WANT_LIVE) & ~ir_insn_of(sweep->program, ref)->wanted)
+    if (UNLIKELY(ir_value(ref) >= sweep->cursor) && (wanted | IR_WANT_LIVE) & ~ir_insn_of(sweep->program, ref)->wanted)
         *ARRAY_PUSH(sweep->work, sweep->again) = ir_value(ref);
     mark_ahead(sweep->program->insns.items, ref, wanted);
 }
 
 static inline unsigned want_of(const struct ir_insn *insn, unsigned char letter)
 {
-    return letters[letter % 32].wanted | (insn->wanted & letters[letter % 32].passed);
+    return letters[letter].wanted | (insn->wanted & letters[letter].passed);
 }
 
 static struct array_uses *array_uses_of(const struct sweep *sweep, const struct ir_insn *access)
@@ -52,13 +52,16 @@ static struct array_uses *array_uses_of(const struct sweep *sweep, const struct 
     return handle->op == IR_ARRAY ? &sweep->arrays[handle->imm] : NULL;
 }
 
-/* How the operand with the letter m is wanted. What goes into an array is wanted as what comes out of it. */
-static unsigned want_written(struct sweep *sweep, const struct ir_insn *insn, unsigned operand)
+static inline unsigned want_kind(enum ir_kind kind)
 {
-    if (insn->op == IR_OUTPUT || insn->op == IR_WRITE) {
-        enum ir_kind kind = ir_operand_kind(sweep->program, insn, operand);
-        return kind == IR_F32 ? IR_WANT_F32 : kind == IR_I32 ? IR_WANT_I32 : IR_WANT_U32;
-    }
+    return kind == IR_F32 ? IR_WANT_F32 : kind == IR_I32 ? IR_WANT_I32 : IR_WANT_U32;
+}
+
+/* How the operand with the letter m is wanted. What goes into an array is wanted as what comes out of it. */
+static NOINLINE unsigned want_written(struct sweep *sweep, const struct ir_insn *insn, unsigned operand)
+{
+    if (insn->op == IR_OUTPUT || insn->op == IR_WRITE)
+        return want_kind(ir_operand_kind(sweep->program, insn, operand));
     if (insn->op == IR_RESIDENT)
         ir_insn_of(sweep->program, insn->arg[0])->flags |= IR_FEEDBACK;
     struct array_uses *array = insn->op == IR_STORE ? array_uses_of(sweep, insn) : NULL;
@@ -68,24 +71,25 @@ static unsigned want_written(struct sweep *sweep, const struct ir_insn *insn, un
     return array->wanted ? array->wanted : IR_WANT_BITS;
 }
 
-static void visit(struct sweep *sweep, const struct ir_insn *insn)
+static void visit_phi(struct sweep *sweep, const struct ir_insn *phi)
 {
-    const struct ir_op_info *info = &ir_ops[insn->op];
-    for (unsigned i = 0; i < info->operand_count; i++) {
-        unsigned char letter = info->operands[i];
-        if (insn->arg[i])
-            mark(sweep, insn->arg[i], letter % 32 == 'm' % 32 ? want_written(sweep, insn, i) : want_of(insn, letter));
-    }
+    const ir_ref *source = ir_phi_sources(sweep->program, phi), *end = source + phi->arg[1];
+    for (unsigned wanted = phi->wanted; source < end; source++)
+        mark(sweep, *source, wanted);
+}
 
-    if (insn->op == IR_PHI) {
-        for (uint32_t i = 0; i < insn->arg[1]; i++)
-            mark(sweep, ir_phi_sources(sweep->program, insn)[i], insn->wanted);
-    } else if (insn->op == IR_LOAD) {
-        struct array_uses *array = array_uses_of(sweep, insn);
-        if (array) {
-            sweep->late_load |= array->stored && array->wanted && insn->wanted & ~array->wanted;
-            array->wanted |= insn->wanted;
-        }
+static void visit_operands(struct sweep *sweep, const struct ir_insn *insn)
+{
+    const char *letter = ir_ops[insn->op].operands;
+    for (const ir_ref *arg = insn->arg; *letter; letter++, arg++) {
+        if (*arg)
+            mark(sweep, *arg,
+                 (*letter | 32) == 'm' ? want_written(sweep, insn, arg - insn->arg) : want_of(insn, *letter));
+    }
+    struct array_uses *array = insn->op == IR_LOAD ? array_uses_of(sweep, insn) : NULL;
+    if (array) {
+        sweep->late_load |= array->stored && array->wanted && insn->wanted & ~array->wanted;
+        array->wanted |= insn->wanted;
     }
 }
 
@@ -99,20 +103,24 @@ static inline void visit_computed(struct ir_insn *insns, const struct ir_insn *i
     if (z) {
         unsigned rest = want_of(insn, info->operands[2]);
         mark_ahead(insns, z, rest);
-        mark_ahead(insns, w, rest);
+        if (w)
+            mark_ahead(insns, w, rest);
     }
 }
 
-static inline void visit_again(struct sweep *sweep)
+static void visit_again(struct sweep *sweep)
 {
-    while (sweep->again.count)
-        visit(sweep, &sweep->program->insns.items[sweep->again.items[--sweep->again.count]]);
+    while (sweep->again.count) {
+        const struct ir_insn *insn = &sweep->program->insns.items[sweep->again.items[--sweep->again.count]];
+        (insn->op == IR_PHI ? visit_phi : visit_operands)(sweep, insn);
+    }
 }
 
 void ir_find_uses(struct work *work, struct ir_program *program)
 {
-    struct sweep sweep = {.work = work, .program = program, .cursor = program->insns.count};
-    sweep.arrays = WORK_ZEROED(work, struct array_uses, program->arrays.count);
+    struct sweep sweep = {.work = work, .program = program, .cursor = UINT32_MAX};
+    if (program->arrays.count)
+        sweep.arrays = WORK_ZEROED(work, struct array_uses, program->arrays.count);
     for (uint32_t i = 0; i < program->blocks.count; i++) {
         const struct ir_block *block = &program->blocks.items[i];
         if (block->condition)
@@ -122,17 +130,23 @@ void ir_find_uses(struct work *work, struct ir_program *program)
     struct ir_insn *insns = program->insns.items;
     for (struct ir_insn *insn = insns + program->insns.count - 1; insn > insns; insn--) {
         const struct ir_op_info *info = &ir_ops[insn->op];
-        if (info->traits & IR_EFFECT)
-            insn->wanted |= IR_WANT_LIVE;
-        else if (!insn->wanted || insn->op == IR_CONST)
-            continue;
+        if (!insn->wanted) {
+            if (!(info->traits & IR_EFFECT))
+                continue;
+            insn->wanted = IR_WANT_LIVE;
+        }
         if (info->traits & IR_FOLDS) {
             visit_computed(insns, insn, info);
-            continue;
+        } else if (insn->op == IR_OUTPUT) {
+            mark_ahead(insns, insn->arg[0], want_kind(program->interface.varyings.items[insn->imm].kind));
+        } else if (insn->op == IR_PHI) {
+            sweep.cursor = (uint32_t)(insn - insns);
+            visit_phi(&sweep, insn);
+            visit_again(&sweep);
+            sweep.cursor = UINT32_MAX;
+        } else if (insn->op != IR_CONST && insn->arg[0]) {
+            visit_operands(&sweep, insn);
         }
-        sweep.cursor = (uint32_t)(insn - insns);
-        visit(&sweep, insn);
-        visit_again(&sweep);
     }
     sweep.cursor = 0;
     insns[0] = (struct ir_insn){.op = IR_NOP};
