@@ -11,7 +11,7 @@
 struct lift_gradients {
     uint32_t registers; /* a mask of the inputs */
     struct lift_lanes *of[LIFT_IO_REGISTERS];
-    ARRAY_OF(const struct dxbc_instruction *) reads;
+    ARRAY_OF(uint32_t) reads; /* the instructions to do whole */
 };
 
 static bool is_plain_input(const struct dxbc_operand *operand)
@@ -59,7 +59,7 @@ void lift_note_gradient(struct lifter *l, const struct dxbc_instruction *insn)
     if (is_plain_input(operand))
         l->gradients->registers |= 1U << operand->index[0];
     if (insn->opcode == DXBC_OP_LOD || (insn->opcode == DXBC_OP_SAMPLE_C && is_plain(dxbc_source(insn, 3))))
-        *ARRAY_PUSH(l->work, l->gradients->reads) = insn;
+        *ARRAY_PUSH(l->work, l->gradients->reads) = (uint32_t)(insn - l->code.instructions);
 }
 
 /* An element of a range may be missing wherever the code would not have used it. */
@@ -85,7 +85,7 @@ static void hoist_read(struct lifter *l, const struct dxbc_instruction *insn)
 void lift_hoist_gradients(struct lifter *l)
 {
     for (uint32_t i = 0; i < l->gradients->reads.count; i++)
-        hoist_read(l, l->gradients->reads.items[i]);
+        hoist_read(l, &l->code.instructions[l->gradients->reads.items[i]]);
     for (uint32_t left = l->gradients->registers & *lift_declared_registers(l, DXBC_OPERAND_INPUT); left;
          left &= left - 1) {
         unsigned reg = lowest_bit(left);
