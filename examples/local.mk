@@ -12,13 +12,17 @@ examples_vulkan_still_life_CPPFLAGS = -I$(top_srcdir)/include $(VULKAN_CFLAGS) $
 examples_vulkan_still_life_LDADD = libdxbclift.la $(VULKAN_LIBS) $(PNG_LIBS)
 endif
 
-script_tests += tests/examples/still-life.mjs
+script_tests += tests/examples/sparks.mjs tests/examples/still-life.mjs
 
 EXTRA_DIST += \
 	examples/webgpu/main.mjs \
 	examples/webgpu/package.json \
 	examples/webgpu/pipeline.mjs \
+	examples/webgpu/plan.mjs \
 	examples/webgpu/png.mjs \
 	examples/webgpu/scene.mjs \
 	examples/webgpu/shaders.mjs \
+	examples/webgpu/sparks-scene.mjs \
+	examples/webgpu/sparks.mjs \
+	tests/examples/run.mjs \
 	tests/examples/trace.mjs

@@ -84,9 +84,9 @@ function drawFrame(device, frame, shadow, lit) {
 
 /** @type {(gpu: GPU, paths: string[]) => Promise<void>} */
 async function main(gpu, [shadowVertex, vertex, pixel, out]) {
-  const shadowStages = link([shadowVertex]);
+  const shadowStages = link([shadowVertex]).stages;
   // DXBC does not say which textures hold depth. Without the flag it is guessed, with a note.
-  const litStages = link([vertex, pixel], ['--depth', 'ps:t1']);
+  const litStages = link([vertex, pixel], ['--depth', 'ps:t1']).stages;
 
   const adapter = await gpu.requestAdapter();
   if (!adapter) throw new Error('WebGPU finds no adapter');

@@ -4,36 +4,38 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+/** @import {Plan} from './plan.mjs' */
+
 /**
  * The parts of reflection that this example reads.
  * @typedef {object} Stage
  * @property {string} code
  * @property {{name: string, members: {name: string, offset: number, used: boolean}[]}[]} layouts
- * @property {{name: string, set: number, binding: number, class: string, size: number}[]} bindings
+ * @property {{name: string, role: string, set: number, binding: number, class: string, size: number}[]} bindings
  * @property {{group: number, entries: GPUBindGroupLayoutEntry[]}[]} bindGroupLayouts
  * @property {{semantic: string, semanticIndex: number, shaderLocation: number}[]} vertexAttributes
  * @property {GPUFeatureName[]} features
  * @property {{name: string, needed: number}[]} limits
  *
- * @typedef {{vertex: Stage, pixel?: Stage}} Stages
+ * @typedef {Record<string, Stage>} Stages By name, such as `vertex` and `pixel`.
  */
 
 /**
  * Notes and errors go to standard error, and a refusal throws.
  * @param {string[]} paths
  * @param {string[]} flags
- * @returns {Stages}
+ * @returns {{stages: Stages, plan: Plan | null}}
  */
 export function link(paths, flags = []) {
   const folder = mkdtempSync(join(tmpdir(), 'still-life-'));
   const read = (/** @type {string} */ name) => readFileSync(join(folder, name), 'utf8');
   try {
     execFileSync('dxbc-lift', ['link', '--wgsl', ...flags, '-o', folder, '--', ...paths], { stdio: 'inherit' });
-    const { stages } = JSON.parse(read('pipeline.json'));
+    const { stages, plan } = JSON.parse(read('pipeline.json'));
     for (const [name, { module, reflection }] of Object.entries(stages)) {
       stages[name] = { code: read(module), layouts: reflection.layouts, ...reflection.wgsl };
     }
-    return stages;
+    return { stages, plan };
   } finally {
     rmSync(folder, { recursive: true });
   }

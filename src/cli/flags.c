@@ -110,15 +110,82 @@ static dxl_status set_slot_numbers(dxl_options *options, unsigned option, const 
     return status;
 }
 
+/* A DXGI format's name, up to a comma or the end. */
+static bool scan_format(const char **text, uint32_t *format)
+{
+    scan_prefix(text, "DXGI_FORMAT_");
+    size_t length = strcspn(*text, ",");
+    for (*format = 0; *format <= UINT8_MAX; ++*format) {
+        const char *name = dxgi_name(*format);
+        if (name && strlen(name) == length && !strncasecmp(*text, name, length)) {
+            *text += length;
+            return true;
+        }
+    }
+    return false;
+}
+
 static dxl_status set_format(dxl_options *options, unsigned option, const char *argument)
 {
     struct slot slot;
-    if (!scan_slot(&argument, &slot) || !scan_prefix(&argument, "="))
+    uint32_t format;
+    bool valid =
+        scan_slot(&argument, &slot) && scan_prefix(&argument, "=") && scan_format(&argument, &format) && !*argument;
+    return valid ? set_slot(options, &slot, option, format) : DXL_ERROR_ARGUMENT;
+}
+
+struct semantic {
+    char name[256];
+    uint32_t index;
+};
+
+/* Such as TEXCOORD1, up to one of `ends`. */
+static bool scan_semantic(const char **text, const char *ends, struct semantic *semantic)
+{
+    size_t length = strcspn(*text, ends);
+    while (length && (*text)[length - 1] >= '0' && (*text)[length - 1] <= '9')
+        length--;
+    if (!length || length >= sizeof semantic->name)
+        return false;
+    memcpy(semantic->name, *text, length);
+    *text += length;
+    scan_number(text, &semantic->index);
+    return true;
+}
+
+/* SEMANTIC=FORMAT,BUFFER,OFFSET[,STEP] */
+static dxl_status set_attribute(dxl_options *options, unsigned unused, const char *argument)
+{
+    (void)unused;
+    struct semantic semantic = {0};
+    uint32_t format, numbers[3] = {0, 0, DXL_PER_VERTEX};
+    unsigned count = 0;
+    bool valid =
+        scan_semantic(&argument, "=", &semantic) && scan_prefix(&argument, "=") && scan_format(&argument, &format);
+    while (valid && count < COUNT_OF(numbers) && scan_prefix(&argument, ","))
+        valid = scan_number(&argument, &numbers[count++]);
+    if (!valid || count < 2 || *argument)
         return DXL_ERROR_ARGUMENT;
-    scan_prefix(&argument, "DXGI_FORMAT_");
-    for (uint32_t format = 0; format <= UINT8_MAX; format++) {
-        if (dxgi_name(format) && !strcasecmp(argument, dxgi_name(format)))
-            return set_slot(options, &slot, option, format);
+    return dxl_options_set_attribute(options, semantic.name, semantic.index, format, numbers[0], numbers[1],
+                                     numbers[2]);
+}
+
+/* By the numbers of D3D_PRIMITIVE_TOPOLOGY. Patches need no name, since the stage that takes them gives their size. */
+static dxl_status set_topology(dxl_options *options, unsigned option, const char *argument)
+{
+    static const char *const names[] = {"default",
+                                        "point-list",
+                                        "line-list",
+                                        "line-strip",
+                                        "triangle-list",
+                                        "triangle-strip",
+                                        [10] = "line-list-adjacency",
+                                        "line-strip-adjacency",
+                                        "triangle-list-adjacency",
+                                        "triangle-strip-adjacency"};
+    for (uint32_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i] && !strcmp(argument, names[i]))
+            return dxl_options_set(options, option, i);
     }
     return DXL_ERROR_ARGUMENT;
 }
@@ -146,19 +213,13 @@ static dxl_status add_stream_output(dxl_options *options, unsigned unused, const
 {
     (void)unused;
     static const char lanes[] = "xyzw";
-    uint32_t stream = 0, index = 0, first = 0, count = 0, buffer = 0;
-    char semantic[256] = "";
+    uint32_t stream = 0, first = 0, count = 0, buffer = 0;
+    struct semantic semantic = {0};
     bool valid = !scan_number(&argument, &stream) || scan_prefix(&argument, ":");
     if (scan_prefix(&argument, "gap:")) {
         valid = valid && scan_number(&argument, &count);
     } else {
-        size_t length = strcspn(argument, ".@");
-        while (length && argument[length - 1] >= '0' && argument[length - 1] <= '9')
-            length--;
-        valid = valid && length && length < sizeof semantic;
-        memcpy(semantic, argument, valid ? length : 0);
-        argument += length;
-        scan_number(&argument, &index);
+        valid = valid && scan_semantic(&argument, ".@", &semantic);
         if (scan_prefix(&argument, ".")) {
             first = (uint32_t)strcspn(lanes, (char[]){*argument, '\0'});
             for (; lanes[first + count] && *argument == lanes[first + count]; argument++)
@@ -167,8 +228,8 @@ static dxl_status add_stream_output(dxl_options *options, unsigned unused, const
         }
     }
     valid = valid && (!scan_prefix(&argument, "@") || scan_number(&argument, &buffer)) && !*argument;
-    return valid ? dxl_options_add_stream_output(options, stream, *semantic ? semantic : NULL, index, first, count,
-                                                 buffer)
+    return valid ? dxl_options_add_stream_output(options, stream, *semantic.name ? semantic.name : NULL, semantic.index,
+                                                 first, count, buffer)
                  : DXL_ERROR_ARGUMENT;
 }
 
@@ -242,6 +303,8 @@ const struct cli_flag cli_flags[] = {
     {"stream-output", "ENTRY", "capture [STREAM:]SEMANTIC[.LANES][@BUFFER], or skip gap:WORDS", add_stream_output, 0, NULL},
     {"stream-stride", "BUFFER=BYTES", "from one captured vertex to the next", set_stride, 0, NULL},
     {"rasterized-stream", "N", "the geometry shader's stream that is drawn", set_number, DXL_OPTION_RASTERIZED_STREAM, NULL},
+    {"topology", "NAME", "for stages that run as compute: such as triangle-strip", set_topology, DXL_OPTION_TOPOLOGY, NULL},
+    {"attribute", "ELEMENT", "and their input layout: SEMANTIC=FORMAT,BUFFER,OFFSET[,STEP]", set_attribute, 0, NULL},
     {"by-semantic", NULL, "link by semantic, not by register", set_switch, DXL_OPTION_LINK_BY_SEMANTIC, NULL},
 
     {"max-size", "BYTES", "of a container; 64 MiB by default, at most 1 GiB", set_number, DXL_OPTION_MAX_SIZE, "Limits"},

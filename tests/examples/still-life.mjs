@@ -1,12 +1,11 @@
 // Both examples draw without a message from the validation layer or Dawn, their pictures agree, and each has the light,
 // texture and shadow that tracing rays through the scene gives.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { screen } from '../../examples/webgpu/scene.mjs';
-import { build, fixtures, nodeModules, scratch, skip, source, useDriver } from '../support/judges.mjs';
-import { readPng } from '../support/png.mjs';
+import { build, fixtures, scratch, skip, useDriver } from '../support/judges.mjs';
+import { runExample, runWebgpuExample } from './run.mjs';
 import { trace } from './trace.mjs';
 
 // In steps of 1/255, in any channel.
@@ -14,17 +13,9 @@ const tolerance = { betweenExamples: 2, fromTrace: 4 };
 // The share of pixels that may differ by more between the examples, where a sample falls on an edge.
 const strayShare = 0.001;
 
-// Dawn says this of lavapipe's limits while it looks for adapters.
-const adapterNotice = /^Warning: max\w+ artificially reduced .*\n/gm;
-
 const shaders = ['-shadow.vs_5_0', '.vs_5_0', '.ps_5_0'].map((name) => join(fixtures, `still-life${name}.dxbc`));
 
-function draw(name, [program, ...args], env) {
-  const png = join(build, `still-life-${name}.png`);
-  const options = { encoding: 'utf8', env: { ...process.env, ...env }, timeout: 300_000 };
-  const { status, stdout, stderr } = spawnSync(program, [...args, ...shaders, png], options);
-  assert.deepEqual({ status, output: (stdout + stderr).replace(adapterNotice, '') }, { status: 0, output: '' });
-  const { width, height, pixels } = readPng(png);
+function pictureOf(name, { width, height, pixels }) {
   assert.deepEqual({ width, height }, screen);
   return { name, at: (x, y) => [...pixels.subarray(4 * (y * width + x), 4 * (y * width + x + 1))] };
 }
@@ -41,7 +32,7 @@ khronos_validation.log_filename = ${log}
 khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
 `,
   );
-  const picture = draw('vulkan', [program], {
+  const picture = runExample('still-life-vulkan', [program, ...shaders], {
     VK_INSTANCE_LAYERS: 'VK_LAYER_KHRONOS_validation',
     VK_LAYER_SETTINGS_PATH: settings,
     // What the driver keeps for good looks like a leak once it is unloaded.
@@ -50,16 +41,10 @@ khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDA
   // The layer makes its log as it starts.
   if (!existsSync(log)) skip('the validation layer is missing; scripts/install-judges installs it');
   assert.equal(readFileSync(log, 'utf8'), '');
-  return picture;
+  return pictureOf('vulkan', picture);
 }
 
-function drawWithWebgpu() {
-  if (!existsSync(join(nodeModules, 'webgpu'))) skip('the npm package webgpu is missing');
-  const copy = join(scratch, 'webgpu');
-  cpSync(join(source, 'examples', 'webgpu'), copy, { recursive: true });
-  symlinkSync(nodeModules, join(scratch, 'node_modules'));
-  return draw('webgpu', [process.execPath, join(copy, 'main.mjs')], { PATH: build + delimiter + process.env.PATH });
-}
+const drawWithWebgpu = () => pictureOf('webgpu', runWebgpuExample('still-life-webgpu', 'main.mjs', shaders));
 
 const distance = (a, b) => Math.max(...a.map((channel, i) => Math.abs(channel - b[i])));
 

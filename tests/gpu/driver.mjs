@@ -70,16 +70,17 @@ export function translate(path, target, flags = []) {
   });
 }
 
-/** The stages that `dxbc-lift link` makes of some shaders. */
+/** The stages that `dxbc-lift link` makes of some shaders, with their `plan` if they have one. */
 export function link(paths, target, flags = []) {
   const folder = scratchPath('');
   lift(['link', ...paths, `--${target}`, '-o', folder, ...flags]);
-  const { stages } = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
-  const linked = Object.values(stages).map(({ module, reflection }) =>
-    stageOf(reflection, target, readFileSync(join(folder, module))),
-  );
+  const { stages, plan } = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
+  const linked = Object.entries(stages).map(([name, { module, reflection }]) => ({
+    ...stageOf(reflection, target, readFileSync(join(folder, module))),
+    name,
+  }));
   rmSync(folder, { recursive: true });
-  return linked;
+  return Object.assign(linked, { plan });
 }
 
 /** The DXGI format that holds four components of a type unconverted. */
@@ -109,7 +110,12 @@ function vertexInput(vertex, { vertices = {}, instances = {} }) {
         words.set(wordsOf(arrayOf[input.type].from(value)), (item * own.length + index) * 4);
       });
     });
-    const layout = own.map(({ location, type }, index) => ({ location, format: wideFormat(type), offset: index * 16 }));
+    const layout = own.map((input, index) => ({
+      name: nameOf(input),
+      location: input.location,
+      format: wideFormat(input.type),
+      offset: index * 16,
+    }));
     return own.length ? [{ layout: { stride: own.length * 16, perInstance, attributes: layout }, data: [words] }] : [];
   });
 }
@@ -122,17 +128,37 @@ function withOverrides(stage, buffers) {
 }
 
 const jobFields = ['bind', 'dispatch', 'size', 'clear', 'draw', 'runs', 'fresh', 'timesOnly', 'captures', 'stepBudget'];
+const planFields = ['capacity', 'read', 'captured', 'slice'];
 const pipelineFields = ['topology', 'controlPoints', 'cull', 'samples', 'dualSource', 'unboundedCount', 'unguarded'];
+
+/** Whether WebGPU runs the request by a plan. */
+function needsPlan({ shader, flags = [] }) {
+  if (!Array.isArray(shader) || shader.some((item) => typeof item !== 'string')) return false;
+  return flags.includes('--stream-output') || shader.some((path) => /geometry|hull/.test(reflect(path).stage));
+}
+
+/** A plan has the topology and the input layout in its code. */
+function linkWithLayout({ shader, flags = [], topology = 'patch-list', ...request }) {
+  const vertex = shader.map((path) => reflect(path)).find(({ stage }) => stage === 'vertex').spirv;
+  const attributes = vertexInput(vertex, request).flatMap(({ layout }, slot) =>
+    layout.attributes.map(
+      ({ name, format, offset }) => `--attribute=${name}=${format},${slot},${offset}${layout.perInstance ? ',1' : ''}`,
+    ),
+  );
+  const stated = topology === 'patch-list' ? [] : ['--topology', topology];
+  return Object.assign(link(shader, 'wgsl', [...attributes, ...stated, ...flags]), { vertex });
+}
 
 /** The job for a request: see README.md. */
 export function makeJob(request, target) {
   const { shader, flags } = request;
   const ready = (item) => (typeof item === 'string' ? translate(item, target, flags) : item);
-  const translated = request.link ? link(shader, target, flags) : [shader].flat().map(ready);
+  const planned = target === 'wgsl' && needsPlan(request) && linkWithLayout(request);
+  const translated = planned || (request.link ? link(shader, target, flags) : [shader].flat().map(ready));
   const stages = translated.map((stage) => withOverrides(stage, request.overrides));
-  const job = { pipeline: { stages } };
+  const job = { pipeline: { stages, plan: planned.plan } };
   for (const key of pipelineFields) job.pipeline[key] = request[key];
-  for (const key of jobFields) job[key] = request[key];
+  for (const key of [...jobFields, ...planFields]) job[key] = request[key];
   const [vertex, pixel] = ['vertex', 'pixel'].map((name) => stages.find(({ stage }) => stage === name));
   if (!vertex && !pixel) return job;
 
@@ -140,7 +166,7 @@ export function makeJob(request, target) {
   const depth = request.depth ?? pixel?.outputs.some(({ system }) => system === 'depth');
   Object.assign(job.pipeline, { targets, depth });
   if (vertex) {
-    const buffers = vertexInput(vertex, request);
+    const buffers = vertexInput(planned.vertex ?? vertex, request);
     job.pipeline.vertexBuffers = buffers.map(({ layout }) => layout);
     job.vertexBuffers = buffers.map(({ data }) => ({ data }));
     job.indexBuffer = request.indices && { data: [Uint32Array.from(request.indices)] };

@@ -1,5 +1,5 @@
-/* Runs the jobs of README.md on our own executor, through its public API: a compute shader, one vertex, or a
- * pixel shader behind the triangle of feeder.mjs with one sample. A stage's `code` is its container. */
+/* Runs the jobs of README.md on our own executor, through its public API: a compute shader, one vertex, primitives, or
+ * a pixel shader behind the triangle of feeder.mjs with one sample. A stage's `code` is its container. */
 #include <math.h>
 
 #include "dxbclift-exec.h"
@@ -287,6 +287,41 @@ static void shade_vertex(struct job *job, const json_t *pipeline, const json_t *
                json_pack("[o]", job_word_list(job, words, 16 * json_array_size(outputs))));
 }
 
+/* ---- A geometry shader's primitives ---- */
+
+static void shade_primitives(struct job *job, const json_t *stage)
+{
+    const struct runner *runner = job->runner;
+    const json_t *items = json_object_get(job->json, "items"), *inputs = json_object_get(stage, "inputs");
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const json_t *input = json_array_get(inputs, i), *list = json_array_get(json_object_get(items, "inputs"), i);
+        if (!json_is_string(list))
+            continue;
+        dxl_bytes words = job_words(job, list);
+        check(job, dxl_executor_set_input(runner->ctx, runner->executor, DXL_SIGNATURE_INPUT,
+                                          job_string(input, "semantic", ""), job_unsigned(input, "semanticIndex", 0),
+                                          words.data, words.size / 16));
+    }
+    size_t count = job_unsigned(items, "count", 1), elements = count * job_unsigned(items, "elements", 1);
+    const json_t *outputs = json_object_get(stage, "outputs");
+    uint32_t *words = WORK_ZEROED(job->work, uint32_t, 4 * elements * json_array_size(outputs));
+    uint32_t *fates = WORK_ZEROED(job->work, uint32_t, elements);
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const json_t *output = json_array_get(outputs, i);
+        check(job, dxl_executor_set_output(runner->ctx, runner->executor, DXL_SIGNATURE_OUTPUT,
+                                           job_string(output, "semantic", ""), job_unsigned(output, "semanticIndex", 0),
+                                           words + 4 * elements * i, elements));
+    }
+    check(job, dxl_executor_set_fates(runner->ctx, runner->executor, fates, elements));
+    check(job, dxl_executor_run(runner->ctx, runner->executor, count));
+
+    json_t *lists = json_array();
+    for (size_t i = 0; i < json_array_size(outputs); i++)
+        json_array_append_new(lists, job_word_list(job, words + 4 * elements * i, 16 * elements));
+    job_report(job, "after", "outputs", "data", lists);
+    job_report(job, "after", "fates", "data", json_pack("[o]", job_word_list(job, fates, 4 * elements)));
+}
+
 static void run(struct job *job)
 {
     struct runner *runner = job->runner;
@@ -305,6 +340,8 @@ static void run(struct job *job)
                                          job_groups(job, 2)));
     else if (dxl_shader_stage(runner->shader) == DXL_STAGE_VERTEX)
         shade_vertex(job, pipeline, stage);
+    else if (dxl_shader_stage(runner->shader) == DXL_STAGE_GEOMETRY)
+        shade_primitives(job, stage);
     else
         draw(job, pipeline, stage);
 

@@ -23,6 +23,8 @@ endif
 
 script_tests += \
 	tests/gpu/corpus.mjs \
+	tests/gpu/emits.mjs \
+	tests/gpu/geometry.mjs \
 	tests/gpu/indirection.mjs \
 	tests/gpu/options-bindings.mjs \
 	tests/gpu/options-state.mjs \
@@ -42,5 +44,6 @@ EXTRA_DIST += \
 	tests/gpu/feeder.mjs \
 	tests/gpu/webgpu/main.mjs \
 	tests/gpu/webgpu/pipeline.mjs \
+	tests/gpu/webgpu/planned.mjs \
 	tests/gpu/webgpu/resources.mjs \
 	tests/gpu/words.mjs

@@ -1,5 +1,5 @@
-// pipelines.mjs [DRIVER...] [--only PATH]: reflection alone is enough to create a pipeline, for each vertex, pixel and
-// compute shader of the corpus and the fixtures, and for each linked pair of one folder whose signatures match.
+// pipelines.mjs [DRIVER...] [--only PATH]: reflection alone is enough to create a pipeline, for each shader of the
+// corpus and the fixtures that can stand alone, and for each linked pair of one folder whose signatures match.
 import { dirname } from 'node:path';
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
 import { nameOf, only, selected, Tally } from './checks.mjs';
@@ -41,12 +41,15 @@ function pairsOf(paths) {
 
 const all = [...corpusFiles(), ...fixtureFiles()];
 const paths = only(all) ?? sample(all, 16);
-const alone = paths.filter((path) => ['vertex', 'pixel', 'compute'].includes(reflect(path).stage));
-const groups = { alone: alone.map((path) => [path]), linked: pairsOf(paths) };
+const linked = pairsOf(paths);
+
+/** In WGSL the other stages are compute shaders. */
+const standsAlone = (target) => (path) => target === 'wgsl' || /vertex|pixel|compute/.test(reflect(path).stage);
 
 for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
   const driver = await openDriver(name);
-  for (const [title, pipelines] of Object.entries(groups)) {
+  const alone = paths.filter(standsAlone(driver.target)).map((path) => [path]);
+  for (const [title, pipelines] of Object.entries({ alone, linked })) {
     const tally = new Tally(`${name}, ${title}`);
     for (const shader of pipelines) {
       try {

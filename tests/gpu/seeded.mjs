@@ -1,4 +1,4 @@
-// Seeded inputs for any vertex, pixel or compute shader, made from its reflection.
+// Seeded inputs for any vertex, geometry, pixel or compute shader, made from its reflection.
 //
 // Floats have ten bits, so that every rasterizer interpolates them exactly, and integers are small, so that loops end
 // and indices mostly hit. Where RDEF gives a word's type it gets that type, and else the trial decides.
@@ -192,6 +192,17 @@ function attributes(values, inputs) {
   );
 }
 
+/** For each vertex of a few primitives, four words for each register. */
+function primitives(values, { properties, spirv }) {
+  const vertex = () => {
+    const words = new Uint32Array(4 * 32);
+    for (const { register, component, width, type } of spirv.inputs.filter(({ vertices }) => vertices))
+      words.set(times(width, () => values.words(type)[0]), 4 * register + component);
+    return words;
+  };
+  return times(5, () => times(properties.inputVertices, vertex));
+}
+
 /** The slots of a binding's first elements. */
 export function slotsOf({ slot, register, count }) {
   const length = Math.min(count || RANGE_ELEMENTS, RANGE_ELEMENTS);
@@ -209,6 +220,7 @@ export function seededRequest(shader, trial, jitter = 0) {
   }
   if (reflection.stage === 'compute') return { shader, bind, dispatch: [1, 1, 1] };
   if (reflection.stage === 'vertex') return { shader, bind, vertices: attributes(values, reflection.spirv.inputs) };
+  if (reflection.stage === 'geometry') return { shader, bind, primitives: primitives(values, reflection) };
   // Pixels write to a UAV in no set order, so such a shader gets only one.
   const size = reflection.spirv.bindings.some(({ written }) => written) ? [1, 1] : [8, 4];
   const inputs = pixelInputs(values, reflection.spirv.inputs);

@@ -180,11 +180,6 @@ const everywhere = {
   'perspective and clipping': (driver) => interpolation(driver, '-perspective.ps_5_0'),
   'no perspective, linked': (driver) => interpolation(driver, '-modes.ps_5_0', true),
   samples,
-};
-const onVulkan = {
-  'no perspective': (driver) => interpolation(driver, '-modes.ps_5_0'),
-  'first vertex and instance': (driver) => instancing(driver, { first: 2 }),
-  'base vertex': (driver) => instancing(driver, { first: 2, indices: [0, 2, 1] }),
   'quads, clockwise': (driver) => quads(driver, 'cw'),
   'quads, counter-clockwise': (driver) => quads(driver, 'ccw'),
   'quads, linked': (driver) => quads(driver, 'cw', true),
@@ -203,6 +198,11 @@ const onVulkan = {
   'line strip with adjacency': (driver) => adjacency(driver, 'line-strip-adjacency', 4, 1),
   'too many vertices': overflow,
   streams,
+};
+const onVulkan = {
+  'no perspective': (driver) => interpolation(driver, '-modes.ps_5_0'),
+  'first vertex and instance': (driver) => instancing(driver, { first: 2 }),
+  'base vertex': (driver) => instancing(driver, { first: 2, indices: [0, 2, 1] }),
 };
 
 await runOnDrivers({ everywhere, spirv: onVulkan });

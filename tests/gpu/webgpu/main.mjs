@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { isDeno, loadWebgpu } from '../../support/judges.mjs';
 import { stringify } from '../words.mjs';
 import { createPipeline, prepareDraw } from './pipeline.mjs';
+import { createPlanned, preparePlanned } from './planned.mjs';
 import { Resources } from './resources.mjs';
 
 const gpu = await loadWebgpu(process.argv[2]);
@@ -53,6 +54,7 @@ async function validated(device, action) {
 
 /** Makes the job's resources, and returns a function that submits its draw or dispatch once. */
 function prepare(job, pipeline, resources) {
+  if (pipeline.plan) return preparePlanned(job, pipeline, resources);
   const groups = resources.bindGroups(pipeline);
   const { begin, record } = pipeline.compute
     ? {
@@ -108,8 +110,9 @@ async function run(job) {
   if (!job.pipeline) return result;
   const key = JSON.stringify(job.pipeline);
   if (last.key !== key || job.fresh) {
+    const make = job.pipeline.plan ? createPlanned : createPipeline;
     const create = async () =>
-      (last = { pipeline: await validated(device, () => createPipeline(device, job.pipeline)) });
+      (last = { pipeline: await validated(device, () => make(device, job.pipeline)) });
     result.times.pipeline = { host: await timed(create) };
     last.key = key;
   }

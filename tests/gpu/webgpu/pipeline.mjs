@@ -23,24 +23,12 @@ function groupLayouts(device, stages) {
 
 const product = { color: { srcFactor: 'src1' }, alpha: { srcFactor: 'src1-alpha' } };
 
-function renderState(description, modules) {
-  const { vertexBuffers = [], targets = [], topology, cull, samples, dualSource } = description;
-  const buffers = vertexBuffers.map(({ stride, perInstance, attributes }) => ({
-    arrayStride: stride,
-    stepMode: perInstance ? 'instance' : 'vertex',
-    attributes: attributes.map(({ location, format, offset }) => ({
-      shaderLocation: location,
-      format: vertexFormat(format),
-      offset,
-    })),
-  }));
+/** The state that no shader holds, with the fragment stage's `targets`. */
+export function fixedState(description) {
+  const { targets = [], topology, cull, samples, dualSource } = description;
   const stripIndexFormat = topology?.endsWith('strip') ? 'uint32' : undefined;
   return {
-    vertex: { ...modules.vertex, buffers },
-    fragment: modules.pixel && {
-      ...modules.pixel,
-      targets: targets.map((name) => name && { format: textureFormat(name), blend: dualSource ? product : undefined }),
-    },
+    targets: targets.map((name) => name && { format: textureFormat(name), blend: dualSource ? product : undefined }),
     primitive: { topology, stripIndexFormat, cullMode: cull, frontFace: 'cw' },
     multisample: { count: samples },
     depthStencil: hasDepth(description)
@@ -49,15 +37,33 @@ function renderState(description, modules) {
   };
 }
 
-function programmableStage(device, { code, overrides = [] }) {
+function renderState(description, modules) {
+  const { targets, ...state } = fixedState(description);
+  const buffers = (description.vertexBuffers ?? []).map(({ stride, perInstance, attributes }) => ({
+    arrayStride: stride,
+    stepMode: perInstance ? 'instance' : 'vertex',
+    attributes: attributes.map(({ location, format, offset }) => ({
+      shaderLocation: location,
+      format: vertexFormat(format),
+      offset,
+    })),
+  }));
+  return { ...state, vertex: { ...modules.vertex, buffers }, fragment: modules.pixel && { ...modules.pixel, targets } };
+}
+
+export function constantsOf({ overrides = [] }) {
   const valueOf = ({ type, word = 0 }) => new arrayOf[type](Uint32Array.of(word).buffer)[0];
-  const constants = Object.fromEntries(overrides.map((override) => [override.id, valueOf(override)]));
-  return { module: device.createShaderModule({ code }), entryPoint: 'main', constants };
+  return Object.fromEntries(overrides.map((override) => [override.id, valueOf(override)]));
+}
+
+function programmableStage(device, stage) {
+  const module = device.createShaderModule({ code: stage.code });
+  return [stage.groupSize ? 'compute' : stage.stage, { module, entryPoint: 'main', constants: constantsOf(stage) }];
 }
 
 export function createPipeline(device, description) {
   const { stages } = description;
-  const modules = Object.fromEntries(stages.map((stage) => [stage.stage, programmableStage(device, stage)]));
+  const modules = Object.fromEntries(stages.map((stage) => programmableStage(device, stage)));
   const groups = groupLayouts(device, stages);
   const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle) });
   const handle = modules.compute
@@ -66,41 +72,42 @@ export function createPipeline(device, description) {
   return { handle, stages, groups, compute: 'compute' in modules };
 }
 
-/** Makes the job's targets and vertex buffers. Returns how to begin its pass, and how to record its draw. */
-export function prepareDraw(job, resources) {
+/** Makes the job's targets. Returns how to begin the pass of a layer. */
+export function prepareTargets(job, resources) {
   const { targets = [], samples = 1 } = job.pipeline;
-  const [width, height] = job.size ?? [1, 1];
+  const [width, height, layers = 1] = job.size ?? [1, 1];
   const attachment = (format, key, count) => {
-    const texture = resources.texture({ format, width, height, samples: count }, GPUTextureUsage.RENDER_ATTACHMENT);
-    if (count === 1) resources.readTexture(key, texture, { format, width, height }, format);
-    return texture.createView();
+    const shape = { format, width, height, layers };
+    const texture = resources.texture({ ...shape, samples: count }, GPUTextureUsage.RENDER_ATTACHMENT);
+    if (count === 1) resources.readTexture(key, texture, shape, format);
+    return texture;
   };
-  const colorAttachments = targets.map(
+  const colors = targets.map(
     (format, slot) =>
-      format && {
-        view: attachment(format, `o${slot}`, samples),
-        resolveTarget: samples > 1 ? attachment(format, `o${slot}`, 1) : undefined,
-        clearValue: job.clear ?? [0, 0, 0, 0],
-        loadOp: 'clear',
-        storeOp: 'store',
-      },
+      format && [attachment(format, `o${slot}`, samples), samples > 1 ? attachment(format, `o${slot}`, 1) : undefined],
   );
-  const depthStencilAttachment = hasDepth(job.pipeline)
-    ? {
-        view: attachment('D32_FLOAT', 'oDepth', samples),
-        depthClearValue: 1,
-        depthLoadOp: 'clear',
-        depthStoreOp: 'store',
-      }
-    : undefined;
+  const depth = hasDepth(job.pipeline) ? attachment('D32_FLOAT', 'oDepth', samples) : undefined;
   if (!job.pipeline.depth) resources.reads.delete('oDepth data');
 
+  return (encoder, layer = 0) => {
+    const view = (texture) => texture?.createView({ dimension: '2d', baseArrayLayer: layer, arrayLayerCount: 1 });
+    const clearing = { clearValue: job.clear ?? [0, 0, 0, 0], loadOp: 'clear', storeOp: 'store' };
+    const depthClearing = { depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' };
+    return encoder.beginRenderPass({
+      colorAttachments: colors.map((pair) => pair && { view: view(pair[0]), resolveTarget: view(pair[1]), ...clearing }),
+      depthStencilAttachment: depth && { view: view(depth), ...depthClearing },
+    });
+  };
+}
+
+/** Makes the job's targets and vertex buffers. Returns how to begin its pass, and how to record its draw. */
+export function prepareDraw(job, resources) {
   const upload = ({ data }, usage) => resources.buffer(toWords(data[0]), usage);
   const vertexBuffers = (job.vertexBuffers ?? []).map((buffer) => upload(buffer, GPUBufferUsage.VERTEX));
   const indexBuffer = job.indexBuffer && upload(job.indexBuffer, GPUBufferUsage.INDEX);
   const { count = 3, instances = 1, firstVertex = 0, firstInstance = 0 } = job.draw ?? {};
   return {
-    begin: (encoder) => encoder.beginRenderPass({ colorAttachments, depthStencilAttachment }),
+    begin: prepareTargets(job, resources),
     record(pass) {
       vertexBuffers.forEach((buffer, slot) => pass.setVertexBuffer(slot, buffer));
       if (indexBuffer) {

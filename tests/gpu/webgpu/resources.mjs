@@ -111,7 +111,7 @@ export class Resources {
     this.device.queue.submit([encoder.finish()]);
   }
 
-  #own(object) {
+  own(object) {
     this.#owned.push(object);
     return object;
   }
@@ -120,13 +120,13 @@ export class Resources {
     const words = wordsOf(array);
     const size = Math.max(words.byteLength, least);
     const copies = GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
-    const buffer = this.#own(this.device.createBuffer({ size, usage: usage | copies }));
+    const buffer = this.own(this.device.createBuffer({ size, usage: usage | copies }));
     this.device.queue.writeBuffer(buffer, 0, words);
     return buffer;
   }
 
   texture({ format, width, height = 1, depth = 1, layers = 1, mips = 1, samples = 1 }, usage, dimension = '2d') {
-    return this.#own(
+    return this.own(
       this.device.createTexture({
         format: textureFormat(format),
         dimension,
@@ -189,7 +189,7 @@ export class Resources {
 
   async #download(size, copy) {
     const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
-    const buffer = this.#own(this.device.createBuffer({ size, usage }));
+    const buffer = this.own(this.device.createBuffer({ size, usage }));
     this.submit((encoder) => copy(encoder, buffer));
     await buffer.mapAsync(GPUMapMode.READ);
     return new Uint8Array(buffer.getMappedRange()).slice();
@@ -199,6 +199,12 @@ export class Resources {
     return this.#download(source.size, (encoder, buffer) =>
       encoder.copyBufferToBuffer(source, 0, buffer, 0, source.size),
     );
+  }
+
+  /** Has readBack() report a buffer, which it returns. */
+  readBuffer(key, buffer) {
+    this.reads.set(`${key} data`, async () => [await this.#downloadBuffer(buffer)]);
+    return buffer;
   }
 
   /** Has readBack() report a texture that is stored in `format`, in the format of `resource`. */
@@ -286,7 +292,7 @@ export class Resources {
     return this.#textureView(key, resource, binding, entry);
   }
 
-  #bindingResource({ stage, bindings }, binding, entry) {
+  bindingResource({ stage, bindings }, binding, entry) {
     if (binding.role === 'descriptions') return this.#descriptions(stage, bindings, binding);
     const key = this.#keyOf(stage, binding);
     if (entry.sampler) {
@@ -308,7 +314,7 @@ export class Resources {
           .filter((binding) => binding.set === set && !binding.repeated)
           .map((binding) => {
             const entry = layoutEntries.find((candidate) => candidate.binding === binding.binding);
-            return { binding: binding.binding, resource: this.#bindingResource(stage, binding, entry) };
+            return { binding: binding.binding, resource: this.bindingResource(stage, binding, entry) };
           }),
       );
       return this.device.createBindGroup({ layout: handle, entries });
