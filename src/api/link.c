@@ -116,6 +116,8 @@ static void match_parts(struct work *work, struct part *parts, const dxl_options
             continue;
         check_neighbours(work, &(*producer)->interface, *consumer ? &(*consumer)->interface : NULL);
         pass_link(work, producer, consumer, options);
+        if (*consumer)
+            (*consumer)->interface.linked = true;
         consumer = producer;
     }
 }

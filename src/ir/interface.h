@@ -216,6 +216,7 @@ struct ir_interface {
     ARRAY_OF(struct ir_resource) resources;
     uint32_t interface_slots;
     bool followed;       /* from pass_link(): another stage comes between this one and the rasterizer */
+    bool linked;         /* from dxl_link(): the stage before this one has been made to fit it */
     bool wide_uav_loads; /* typed UAVs that are read may have formats other than R32 */
 
     /* Pixel. */

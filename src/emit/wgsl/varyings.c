@@ -155,12 +155,14 @@ static void put_interpolation(struct wgsl_writer *w, const struct wgsl_location 
     unsigned mode = location->interpolation;
     if (!mode)
         return;
-    if (location->kind == IR_F32 && w->program->interface.stage == DXL_STAGE_PIXEL)
+    const struct ir_interface *interface = &w->program->interface;
+    bool may_differ = location->kind == IR_F32 && interface->stage == DXL_STAGE_PIXEL && !interface->linked;
+    if (may_differ)
         work_note(w->work, DXL_NOTE_ASSUMPTION,
                   "an input has its own interpolation mode, which WebGPU wants on the vertex shader's output too: "
                   "`dxbc-lift link` sees to that");
     if (mode & IR_FLAT) {
-        if (location->kind == IR_F32 && w->program->interface.stage == DXL_STAGE_PIXEL)
+        if (may_differ)
             work_note(w->work, DXL_NOTE_ASSUMPTION,
                       "a flat input is a vec4f, which does not fit a vertex shader that packs an integer into the "
                       "same register: `dxbc-lift link` sees to that");
