@@ -45,6 +45,32 @@ static inline bool scan_index(const char **text, uint32_t *index)
     return true;
 }
 
+/* "t3" or "t3:space1". A constant buffer is "b0" or "cb0". */
+static inline bool scan_register(const char **text, dxl_class *register_class, uint32_t *index, uint32_t *space)
+{
+    static const char letters[] = "bstu";
+    const char *rest = *text + !strncmp(*text, "cb", 2);
+    const char *letter = *rest ? strchr(letters, *rest++) : NULL;
+    *space = 0;
+    if (!letter || !scan_number(&rest, index) || (scan_prefix(&rest, ":space") && !scan_number(&rest, space)))
+        return false;
+    *register_class = (dxl_class)(letter - letters);
+    *text = rest;
+    return true;
+}
+
+/* A final ".xz" or ".rgb". Returns how many lanes it has, from 1 to 4, or else 0. */
+static inline unsigned scan_lanes(const char *text, unsigned lanes[4])
+{
+    static const char letters[] = "xyzwrgba";
+    size_t count = scan_prefix(&text, ".") ? strspn(text, letters) : 0;
+    if (count > 4 || text[count])
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = (unsigned)(strchr(letters, text[i]) - letters) % 4;
+    return (unsigned)count;
+}
+
 /* Compares as Direct3D compares semantics: ASCII letters match in either case. */
 static inline bool scan_equal_ignoring_case(const char *a, const char *b)
 {

@@ -40,11 +40,16 @@ static void print_help(void)
           "pixel.wgsl, and pipeline.json with the reflection of each. In WGSL, geometry, tessellation and stream\n"
           "output become compute shaders, and pipeline.json has the plan for running them.\n"
           "\n"
-          "Example:\n"
-          "  dxbc-lift link material.vs.dxbc material.ps.dxbc --wgsl -o material\n"
-          "\n",
+          "      --wgsl                    WGSL for WebGPU\n"
+          "      --spirv                   SPIR-V for Vulkan\n"
+          "  -o, --output DIR              the folder to write to, which is created if need be\n"
+          "  -h, --help                    print this help\n",
           stdout);
     cli_print_flags();
+    fputs("\n"
+          "Example:\n"
+          "  dxbc-lift link material.vs.dxbc material.ps.dxbc --wgsl -o material\n",
+          stdout);
 }
 
 /* Leaves `count` at 0 after --help. */

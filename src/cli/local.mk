@@ -19,7 +19,7 @@ dxbc_lift_SOURCES += \
 	src/cli/translate.c
 
 if ENABLE_EXEC
-dxbc_lift_SOURCES += src/cli/batch/verify.c src/cli/verify.c
+dxbc_lift_SOURCES += src/cli/batch/verify.c src/cli/engines.h src/cli/verify.c
 dxbc_lift_SOURCES += \
 	src/cli/run/run.c src/cli/run/run.h \
 	src/cli/run/buffer.c \

@@ -37,7 +37,6 @@ static void print_help(void)
     fputs("\n"
           "Commands, each with its own --help:\n"
           "  link      match the stages of one pipeline\n"
-          "  batch     translate every shader in folders and archives\n"
           "  batch     find and translate every shader in folders and archives\n"
           "  run       run a shader on the CPU: print its outputs, or draw a picture\n"
           "  verify    check that shaders are lifted rightly, against a reference interpreter\n"

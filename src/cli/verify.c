@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 #include "api/api.h"
+#include "base/scan.h"
+#include "cli/engines.h"
 #include "exec/machine/machine.h"
-#include "exec/reference/verify.h"
 
 static const char help[] =
     "Usage: dxbc-lift verify FILE... [options]\n"
@@ -135,24 +136,30 @@ static void run_machine(struct work *work, const void *code, const struct job *j
     machine_run(work, code, job);
 }
 
+struct cli_engines cli_load_engines(struct work *work, const dxl_shader *shader)
+{
+    if (!shader->container.size)
+        work_fail(work, DXL_ERROR_NOT_DXBC, "this is the IR's text, which has no bytecode: give the .dxbc file");
+    const struct reference_shader *bytecode = reference_load(work, shader->container);
+    const struct ir_program *program = shader->program;
+    return (struct cli_engines){bytecode,
+                                {run_machine, machine_compile(work, program, structurize(work, program), NULL)}};
+}
+
 static void examine(struct work *work, void *argument)
 {
     struct session *session = argument;
-    const struct ir_program *program = session->shader->program;
-    if (!session->shader->container.size)
-        work_fail(work, DXL_ERROR_NOT_DXBC, "this is the IR's text, which has no bytecode: give the .dxbc file");
-    const struct reference_shader *shader = reference_load(work, session->shader->container);
-    struct verify_engine engine = {run_machine, machine_compile(work, program, structurize(work, program), NULL)};
+    struct cli_engines engines = cli_load_engines(work, session->shader);
     if (session->recipe) {
-        session->output = verify_replay(work, shader, &engine, session->recipe);
+        session->output = verify_replay(work, engines.bytecode, &engines.lifted, session->recipe);
         return;
     }
 
-    struct verify_result result = verify_shader(work, shader, &engine, &session->options);
+    struct verify_result result = verify_shader(work, engines.bytecode, &engines.lifted, &session->options);
     struct text text = text_new(work, 256);
     print_result(&text, session->path, &result);
     if (session->lists_unreached && result.verdict == VERIFY_SAME)
-        print_unreached(&text, &shader->program, result.marks);
+        print_unreached(&text, &engines.bytecode->program, result.marks);
     session->output = text_finish(&text);
     session->verdicts[result.verdict]++;
     session->actions += result.actions;
@@ -212,10 +219,7 @@ static int verify_files(struct session *session, int count, char **paths)
 
 static bool parse_count(const char *text, uint32_t least, uint32_t *count)
 {
-    size_t digits = strspn(text, "0123456789");
-    unsigned long long number = strtoull(text, NULL, 10);
-    *count = (uint32_t)number;
-    return digits && !text[digits] && number >= least && number <= UINT32_MAX;
+    return scan_number(&text, count) && !*text && *count >= least;
 }
 
 int cli_verify(int argc, char **argv)
@@ -226,7 +230,7 @@ int cli_verify(int argc, char **argv)
         {"steps", required_argument, NULL, STEPS}, {"unreached", no_argument, NULL, UNREACHED},
         {"help", no_argument, NULL, 'h'},          {0},
     };
-    struct session session = {.options = {.trials = VERIFY_DEFAULT_TRIALS, .steps = VERIFY_DEFAULT_STEPS}};
+    struct session session = {.options = CLI_VERIFY_DEFAULTS};
     uint32_t *const counts[] = {&session.options.seed, &session.options.trials, &session.options.steps};
     for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         if (code == 'h')

@@ -12,4 +12,8 @@ void lift_known_constants(struct work *work, const struct dxbc_container *contai
 void lift_known_classes(struct work *work, const struct dxbc_container *container, const dxl_options *options,
                         struct ir_known_words *known);
 
+/* Adds the words of one variable of RDEF, or returns false if there is none of that name. `values` are valid. */
+bool lift_known_variable(struct work *work, const struct dxbc_container *container, const char *name,
+                         const char *values, struct ir_known_words *known);
+
 #endif

@@ -15,6 +15,11 @@ struct lookup {
     uint32_t words; /* named so far */
 };
 
+struct scalar {
+    enum ir_kind kind;
+    uint32_t words;
+};
+
 static _Noreturn void refuse(const struct lookup *lookup, const char *why)
 {
     work_fail(lookup->work, DXL_ERROR_ARGUMENT, "%s: %s", lookup->setting->name, why);
@@ -25,73 +30,79 @@ static bool wants_more(const struct lookup *lookup)
     return lookup->words < MOST_WORDS && (lookup->setting->kind == SETTING_OVERRIDE || *lookup->values);
 }
 
-static void add_word(struct lookup *lookup, uint64_t word, enum ir_kind kind)
+static struct ir_known_word *add_word(struct lookup *lookup, uint64_t word, enum ir_kind kind)
 {
-    if (!wants_more(lookup))
-        return;
     if (word >= MOST_WORDS)
         refuse(lookup, "it lies past the end of any constant buffer");
-    struct ir_known_word known = {{lookup->buffer.space, lookup->buffer.reg, (uint32_t)word}, .kind = kind};
+    struct ir_known_word *known = ARRAY_PUSH(lookup->work, lookup->known->words);
+    *known = (struct ir_known_word){{lookup->buffer.space, lookup->buffer.reg, (uint32_t)word}, .kind = kind};
     if (lookup->setting->kind == SETTING_OVERRIDE)
-        known.override = work_format(lookup->work, "%s", lookup->setting->name);
-    else
-        literal_read(&lookup->values, &known.value);
-    if (known.value.form == LITERAL_REAL && (kind == IR_U32 || kind == IR_I32))
-        refuse(lookup, "it is declared as an integer, a bool or a double, so give whole numbers or bits such as 0x1f");
-    *ARRAY_PUSH(lookup->work, lookup->known->words) = known;
+        known->override = work_format(lookup->work, "%s", lookup->setting->name);
     lookup->words++;
+    return known;
 }
 
-/* The lanes that a final ".xyz" or ".rgb" picks of the `count` from `first` on. */
-static bool add_swizzle(struct lookup *lookup, const char *rest, uint64_t first, unsigned count, enum ir_kind kind)
+/* A double takes one number, or its two words as bits. */
+static void add_scalar(struct lookup *lookup, uint64_t word, struct scalar scalar)
 {
-    static const char letters[] = "xyzwrgba";
-    if (!scan_prefix(&rest, ".") || !*rest || rest[strspn(rest, letters)])
-        return false;
-    for (; *rest; rest++) {
-        unsigned lane = (unsigned)(strchr(letters, *rest) - letters) % 4;
-        if (lane >= count)
-            refuse(lookup, "it has no such lane");
-        add_word(lookup, first + lane, kind);
+    for (uint32_t i = 0; i < scalar.words && wants_more(lookup); i++) {
+        struct ir_known_word *known = add_word(lookup, word + i, scalar.kind);
+        if (lookup->setting->kind == SETTING_OVERRIDE)
+            continue;
+        dxl_bytes text = literal_next(&lookup->values);
+        literal_interpret(text, &known->value);
+        if (scalar.words == 2 && !i && known->value.form != LITERAL_BITS) {
+            uint64_t bits = literal_double(text);
+            uint32_t low = (uint32_t)bits, high = (uint32_t)(bits >> 32);
+            known->value = (struct literal){LITERAL_BITS, low, low};
+            add_word(lookup, word + 1, scalar.kind)->value = (struct literal){LITERAL_BITS, high, high};
+            return;
+        }
+        if (known->value.form == LITERAL_REAL && (scalar.kind == IR_U32 || scalar.kind == IR_I32))
+            refuse(lookup, "it is declared as an integer or a bool, so give whole numbers or bits such as 0x1f");
     }
-    return true;
+}
+
+/* The vector's scalars lie `stride` words apart. `rest` is empty for all of them, or picks lanes. */
+static bool add_vector(struct lookup *lookup, const char *rest, uint64_t first, uint64_t stride, uint32_t count,
+                       struct scalar scalar)
+{
+    unsigned lanes[4], picked = scan_lanes(rest, lanes);
+    for (uint32_t i = 0; !*rest && i < count && wants_more(lookup); i++)
+        add_scalar(lookup, first + i * stride, scalar);
+    for (unsigned i = 0; i < picked; i++) {
+        if (lanes[i] >= count)
+            refuse(lookup, "it has no such lane");
+        add_scalar(lookup, first + lanes[i] * stride, scalar);
+    }
+    return picked || !*rest;
 }
 
 static bool add_registers(struct lookup *lookup)
 {
     const char *rest = lookup->setting->name;
     uint32_t index = 0;
-    if (!(scan_prefix(&rest, "cb") || scan_prefix(&rest, "b")) || !scan_number(&rest, &lookup->buffer.reg) ||
-        (scan_prefix(&rest, ":space") && !scan_number(&rest, &lookup->buffer.space)))
+    dxl_class register_class;
+    if (!scan_register(&rest, &register_class, &lookup->buffer.reg, &lookup->buffer.space) ||
+        register_class != DXL_CLASS_CBV)
         return false;
-    bool indexed = scan_index(&rest, &index);
-    if (*rest)
-        return indexed && add_swizzle(lookup, rest, (uint64_t)index * 4, 4, IR_BITS);
-    if (!indexed && lookup->setting->kind == SETTING_OVERRIDE)
+    bool indexed = scan_index(&rest, &index), is_override = lookup->setting->kind == SETTING_OVERRIDE;
+    if (!indexed && *rest)
+        return false;
+    if (!indexed && is_override)
         refuse(lookup, "name one register of the buffer, or lanes of it");
-    for (uint32_t i = 0; wants_more(lookup) && (i < 4 || lookup->setting->kind == SETTING_SPECIALIZE); i++)
-        add_word(lookup, (uint64_t)index * 4 + i, IR_BITS);
-    return true;
+    return add_vector(lookup, rest, (uint64_t)index * 4, 1, is_override ? 4 : MOST_WORDS, (struct scalar){IR_BITS, 1});
 }
 
 /* ---- HLSL's packing: array elements, and the vectors of a matrix, each start a register ---- */
 
-struct grid {
-    uint32_t vectors, words; /* in each */
-    enum ir_kind kind;
-};
-
-static struct grid grid_of(const struct dxbc_type *type)
+static struct scalar scalar_of(const struct dxbc_type *type)
 {
-    bool by_column = type->type_class == D3D_SVC_MATRIX_COLUMNS;
-    struct grid grid = {by_column ? type->columns : type->rows, by_column ? type->rows : type->columns, IR_U32};
-    if (type->base == D3D_SVT_DOUBLE)
-        grid.words *= 2;
-    else if (type->base == D3D_SVT_INT || type->base == D3D_SVT_MIN12INT || type->base == D3D_SVT_MIN16INT)
-        grid.kind = IR_I32;
-    else if (type->base != D3D_SVT_UINT && type->base != D3D_SVT_BOOL && type->base != D3D_SVT_MIN16UINT)
-        grid.kind = IR_F32;
-    return grid;
+    if (type->base == D3D_SVT_INT || type->base == D3D_SVT_MIN12INT || type->base == D3D_SVT_MIN16INT)
+        return (struct scalar){IR_I32, 1};
+    if (type->base == D3D_SVT_UINT || type->base == D3D_SVT_BOOL || type->base == D3D_SVT_MIN16UINT)
+        return (struct scalar){IR_U32, 1};
+    return type->base == D3D_SVT_DOUBLE ? (struct scalar){IR_U32, 2} : (struct scalar){IR_F32, 1};
 }
 
 static uint64_t whole_registers(uint64_t words)
@@ -99,25 +110,43 @@ static uint64_t whole_registers(uint64_t words)
     return (words < MOST_WORDS ? words + 3 : MOST_WORDS) & ~(uint64_t)3;
 }
 
+static bool is_by_column(const struct dxbc_type *type)
+{
+    return type->type_class == D3D_SVC_MATRIX_COLUMNS;
+}
+
+/* From one row to the next in words, or from one column to the next where those are what is stored. */
+static uint64_t vector_stride(const struct dxbc_type *type)
+{
+    return whole_registers((uint64_t)(is_by_column(type) ? type->rows : type->columns) * scalar_of(type).words);
+}
+
+static bool add_row(struct lookup *lookup, const char *rest, const struct dxbc_type *type, uint64_t first, uint32_t row)
+{
+    struct scalar scalar = scalar_of(type);
+    uint64_t down = is_by_column(type) ? scalar.words : vector_stride(type);
+    uint64_t across = is_by_column(type) ? vector_stride(type) : scalar.words;
+    return add_vector(lookup, rest, first + row * down, across, type->columns, scalar);
+}
+
 /* From one element of the type to the next, in words. Types nest at most DXBC_DEEPEST_TYPE deep. */
 static uint64_t stride_of(const struct dxbc_type *type)
 {
     if (!type->member_count)
-        return whole_registers(grid_of(type).words) * grid_of(type).vectors;
+        return vector_stride(type) * (is_by_column(type) ? type->columns : type->rows);
     const struct dxbc_member *last = &type->members[type->member_count - 1];
     return whole_registers((last->offset / 16 * 4) + stride_of(&last->type) * max_u32(last->type.elements, 1));
 }
 
 static void add_value(struct lookup *lookup, const struct dxbc_type *type, uint32_t elements, uint64_t first)
 {
-    struct grid grid = grid_of(type);
     for (uint32_t element = 0; element < elements && wants_more(lookup); element++, first += stride_of(type)) {
         uint32_t before = lookup->words;
         for (const struct dxbc_member *member = type->members; member && member < type->members + type->member_count;
              member++)
             add_value(lookup, &member->type, max_u32(member->type.elements, 1), first + member->offset / 4);
-        for (uint32_t i = 0; !type->member_count && i < grid.vectors * grid.words && wants_more(lookup); i++)
-            add_word(lookup, first + i / grid.words * whole_registers(grid.words) + i % grid.words, grid.kind);
+        for (uint32_t row = 0; !type->member_count && row < min_u32(type->rows, 4); row++)
+            add_row(lookup, "", type, first, row);
         if (lookup->words == before)
             break;
     }
@@ -149,7 +178,7 @@ static void add_variable(struct lookup *lookup, const struct dxbc_variable *vari
         outermost.elements = 0;
     for (;;) {
         uint32_t index = 0;
-        bool indexed = scan_index(&rest, &index);
+        bool indexed = type->elements && scan_index(&rest, &index);
         if (indexed && index >= type->elements)
             refuse(lookup, "the index lies outside the array");
         first += index * stride_of(type);
@@ -165,7 +194,12 @@ static void add_variable(struct lookup *lookup, const struct dxbc_variable *vari
         type = &member->type;
         first += member->offset / 4;
     }
-    if (type->type_class > D3D_SVC_VECTOR || !add_swizzle(lookup, rest, first, grid_of(type).words, grid_of(type).kind))
+    uint32_t row = 0;
+    bool is_matrix = type->type_class == D3D_SVC_MATRIX_ROWS || is_by_column(type);
+    bool is_vector = is_matrix ? scan_index(&rest, &row) : type->type_class <= D3D_SVC_VECTOR;
+    if (is_matrix && row >= type->rows)
+        refuse(lookup, "the matrix has no such row");
+    if (!is_vector || !add_row(lookup, rest, type, first, row))
         refuse(lookup, "it has no such member");
 }
 
@@ -201,6 +235,24 @@ static bool add_named(struct lookup *lookup, struct dxbc_bindings bindings, stru
     return false;
 }
 
+static void refuse_spare_values(const struct lookup *lookup)
+{
+    if (*lookup->values)
+        refuse(lookup, "there are more values than it has words");
+}
+
+bool lift_known_variable(struct work *work, const struct dxbc_container *container, const char *name,
+                         const char *values, struct ir_known_words *known)
+{
+    struct setting setting = {SETTING_SPECIALIZE, .name = name};
+    struct lookup lookup = {.work = work, .setting = &setting, .values = values, .known = known};
+    struct dxbc_bindings bindings = dxbc_rdef_bindings(work, container);
+    bool found = add_named(&lookup, bindings, dxbc_rdef_buffers(work, container));
+    if (found)
+        refuse_spare_values(&lookup);
+    return found;
+}
+
 /* An override of several words gets one name for each. */
 static void number_overrides(const struct lookup *lookup)
 {
@@ -219,12 +271,13 @@ void lift_known_constants(struct work *work, const struct dxbc_container *contai
         struct lookup lookup = {.work = work, .setting = setting, .values = setting->text, .known = known};
         if (setting->kind != SETTING_SPECIALIZE && setting->kind != SETTING_OVERRIDE)
             continue;
-        if (!add_named(&lookup, bindings, buffers) && !add_registers(&lookup))
+        if (!add_named(&lookup, bindings, buffers) && !add_registers(&lookup)) {
             work_note(work, DXL_NOTE_ASSUMPTION, "the shader has no constant named %s%s", setting->name,
                       buffers.count ? "" : ": without RDEF, name its register, as in cb0[3].x");
-        else if (*lookup.values)
-            refuse(&lookup, "there are more values than it has words");
-        else if (setting->kind == SETTING_OVERRIDE && lookup.words > 1)
+            continue;
+        }
+        refuse_spare_values(&lookup);
+        if (setting->kind == SETTING_OVERRIDE && lookup.words > 1)
             number_overrides(&lookup);
     }
 }

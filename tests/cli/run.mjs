@@ -148,6 +148,24 @@ test('constants by name, and a matrix by its rows', () => {
   assert.notEqual(byName, lit());
 });
 
+test('--set and --specialize read names and numbers alike', () => {
+  const position = (flag, setting) => run(fixture('sprite.vs_4_0'), ...set('POSITION=1,2,3'), flag, setting).split('\n')[0];
+  for (const flag of ['--set', '--specialize']) {
+    assert.equal(position(flag, 'transform=1 0 0 10  0 1 0 20'), 'SV_Position0 = 11.0 22.0 3.0 1.0');
+    assert.equal(position(flag, 'transform[1].wx=5.0f,true'), 'SV_Position0 = 1.0 8.0 3.0 1.0');
+    assert.equal(position(flag, 'transform[2].w=1065353216u'), 'SV_Position0 = 1.0 2.0 4.0 1.0');
+  }
+  const zoom = (...flags) => run(fixture('mandelbrot.cs_5_0'), '--hex', '--extent', 'u0=4', ...flags);
+  const byWords = zoom(...set('cb0[0]=0x0,0xbfe80000,0x9999999a,0x3fb99999'));
+  assert.notEqual(byWords, zoom());
+  for (const flag of ['--set', '--specialize']) assert.equal(zoom(flag, 'center=-0.75,0.1'), byWords);
+  const ranged = (...settings) => run(fixture('bindless.ps_5_1'), '--hex', ...set(...settings));
+  const tints = (name) => [0, 1, 2, 3].map((i) => `${name(i)}=8,4,2,1`);
+  const byName = ranged(...tints((i) => `materials[${i}].tint`));
+  assert.equal(byName, ranged(...tints((i) => `b${2 + i}:space1[0]`)));
+  assert.notEqual(byName, ranged());
+});
+
 test('inputs by semantic, a pixel of the picture, and discard', () => {
   assert.equal(run(copy, ...set('TEXCOORD0=true,false,true,2')), 'SV_Target0 = 1.0 0.0 1.0 2.0\n');
   assert.equal(run(copy, '--size', '4x8', '--pixel', '1,6'), 'SV_Target0 = 0.375 0.8125 0.5 1.0\n');
@@ -343,9 +361,9 @@ test('mistakes are named', () => {
   refused(2, /value 2 is missing/, constants, ...set('cb0=1,,2'));
   refused(2, /'3f800000' is not a number.*0x3f800000/, constants, ...set('cb0=3f800000'));
   refused(2, /does not fit in 32 bits/, constants, ...set('cb0=4294967296u'));
-  refused(2, /holds integers/, fixture('material.ps_5_0'), ...set('light_count=1.5'));
-  refused(2, /only 4 elements/, fixture('material.ps_5_0'), ...set('lights[4].range=1'));
-  refused(2, /no part '.size'/, fixture('material.ps_5_0'), ...set('lights[0].size=1'));
+  refused(2, /declared as an integer/, fixture('material.ps_5_0'), ...set('light_count=1.5'));
+  refused(2, /outside the array/, fixture('material.ps_5_0'), ...set('lights[4].range=1'));
+  refused(2, /no such member/, fixture('material.ps_5_0'), ...set('lights[0].size=1'));
   for (const groups of ['0', '0x10', '1,1,0']) refused(2, /at least 1/, doubling, '--dispatch', groups);
   refused(2, /outside the picture of 4x8/, copy, '--pixel', '4,0', '--size', '4x8');
   refused(2, /--dispatch is for compute/, copy, '--dispatch', '1');

@@ -37,11 +37,11 @@ static void print_help(void)
           "      --shard K/N           do the Kth of N parts, from 1/N to N/N\n"
           "      --max-block SIZE      the largest decompressed block in memory, as in 256M (1G)\n"
           "      --max-archive-depth N how deep archives may nest, up to 64 (8)\n"
-          "  -q, --quiet               print no progress\n",
+          "  -q, --quiet               print no progress\n"
+          "  -h, --help                print this help\n",
           stdout);
     cli_print_flags();
-    fputs("  -h, --help                print this help\n"
-          "\n"
+    fputs("\n"
           "Examples:\n"
           "  dxbc-lift batch ~/Games/Example --wgsl --spirv -o shaders\n"
           "  dxbc-lift batch data.unity3d --list --stage cs\n"

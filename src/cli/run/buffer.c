@@ -53,7 +53,7 @@ void run_store_numbers(struct run *run, const struct run_slot *slot)
     run->setting = slot->values;
     if (slot->contents.format && format_is_compressed(slot->contents.format))
         run_misuse(run, "a compressed texture comes from --buffer");
-    size_t count = run_count_values(slot->values->value);
+    size_t count = run_count_values(run, slot->values->value);
     count = count < run_number_count(&slot->contents) ? count : run_number_count(&slot->contents);
     uint8_t *words = work_alloc(run->work, count, 4);
     struct run_cell *cells = WORK_NEW(run->work, struct run_cell, count);
@@ -115,9 +115,8 @@ void run_make_buffer(struct run *run, struct run_slot *slot)
     else if (slot->file)
         elements = file.size / element_size;
     else if (slot->values)
-        elements = (max_u32((uint32_t)run_count_values(slot->values->value), 1) - 1) /
-                       (format ? channel_count(format) : element_size / 4) +
-                   1;
+        elements =
+            (run_count_values(run, slot->values->value) - 1) / (format ? channel_count(format) : element_size / 4) + 1;
     if (elements * element_size > RESOURCE_MAX_SIZE)
         run_misuse(run, "%s would be 2 GiB or more", slot->label);
     uint32_t size = (uint32_t)elements * element_size;

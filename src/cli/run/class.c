@@ -59,36 +59,33 @@ void run_default_classes(struct run *run)
     }
 }
 
-static bool take_interface(const struct run *run, const char **key, uint32_t *slot)
+/* An array's name stands for all of its slots. */
+static bool take_interface(const struct run *run, const char **key, uint32_t *slot, uint32_t *count)
 {
     const dxl_layout *layout;
     const dxl_member *member;
     for (size_t i = 0; (layout = dxl_reflection_layout(run->reflection, i)); i++) {
         for (size_t k = 0; layout->kind == D3D_CT_INTERFACE_POINTERS && (member = dxl_layout_member(layout, k)); k++) {
-            if (!run_take_name(key, member->name, false))
+            if (!run_take_name(key, member->name))
                 continue;
             uint32_t element = 0;
-            run_take_index(key, &element);
+            *count = scan_index(key, &element) ? 1 : max_u32(member->elements, 1);
             *slot = member->offset + element;
             return element < max_u32(member->elements, 1);
         }
     }
-    return run_take_number(key, slot);
+    scan_prefix(key, "fp");
+    return scan_number(key, slot);
 }
 
-void run_set_class(struct run *run, const char *key, const char *value)
+static void set_slot(struct run *run, uint32_t slot, const char *value)
 {
-    uint32_t slot = 0;
-    if (!take_interface(run, &key, &slot) || *key || slot >= run->reflection->interface_slots)
-        run_misuse(run, "expected the name of an interface, or one of the shader's %u slots by its number",
-                   run->reflection->interface_slots);
-
     struct text names = text_new(run->work, 0);
     const dxl_class_instance *instance;
     for (size_t i = 0; (instance = dxl_reflection_class_instance(run->reflection, i)); i++) {
         const char *rest = value;
         uint32_t element = 0;
-        if (run_take_name(&rest, instance->name, false) && (!*rest || run_take_index(&rest, &element)) && !*rest &&
+        if (run_take_name(&rest, instance->name) && (!*rest || scan_index(&rest, &element)) && !*rest &&
             element < max_u32(instance->elements, 1)) {
             bind_class(run, slot, find_choice(run, slot, instance->type), instance_record(run, instance, element));
             return;
@@ -105,6 +102,7 @@ void run_set_class(struct run *run, const char *key, const char *value)
     }
     if (run->setting->option == RUN_SPECIALIZE_CLASS)
         return; /* a function table, which the lifting has checked */
+    scan_prefix(&value, "ft");
     if (*value < '0' || *value > '9')
         run_misuse(run, "expected %sor the numbers TABLE,BUFFER,OFFSET,TEXTURE,SAMPLER",
                    (const char *)text_finish(&names).data);
@@ -112,4 +110,13 @@ void run_set_class(struct run *run, const char *key, const char *value)
     run_parse_numbers(run, value, numbers, 1, 5, UINT32_MAX);
     bind_class(run, slot, &(dxl_class_choice){.function_table = numbers[0]},
                (dxl_class_record){numbers[1], numbers[2], numbers[3], numbers[4], .function_table = 0});
+}
+
+void run_set_class(struct run *run, const char *key, const char *value)
+{
+    uint32_t first = 0, count = 1, slots = run->reflection->interface_slots;
+    if (!take_interface(run, &key, &first, &count) || *key || first >= slots)
+        run_misuse(run, "expected the name of an interface, or one of the shader's %u slots by its number", slots);
+    for (uint32_t i = 0; i < min_u32(count, slots - first); i++)
+        set_slot(run, first + i, value);
 }

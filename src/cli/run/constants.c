@@ -4,9 +4,11 @@
  * unchecked, so a variable's cells are only those that fit. */
 #include <ctype.h>
 
+#include "api/api.h"
 #include "base/directx.h"
 #include "cli/run/run.h"
 #include "dxbc/program.h"
+#include "lift/known.h"
 
 #define CONSTANT_WORDS (RUN_CONSTANT_BYTES / 4)
 
@@ -247,7 +249,7 @@ void run_set_registers(struct run *run, struct run_slot *slot, const char *rest,
     uint32_t first = 0;
     if (!*rest)
         memset(slot->contents.data, 0, RUN_CONSTANT_BYTES);
-    else if (!run_take_index(&rest, &first) || first >= CONSTANT_WORDS / 4)
+    else if (!scan_index(&rest, &first) || first >= CONSTANT_WORDS / 4)
         run_misuse(run, "expected one of its variables, or a register from %s[0] to %s[4095]", slot->label,
                    slot->label);
 
@@ -259,89 +261,38 @@ void run_set_registers(struct run *run, struct run_slot *slot, const char *rest,
     bind_up_to(slot, 16 * first + 4 * stored);
 }
 
-/* Follows indices and members as far as they go. */
-static struct part descend(struct run *run, struct part part, const char **rest)
-{
-    const dxl_member *member = part.member;
-    uint32_t index;
-    if (member->elements && !part.is_element) {
-        if (!run_take_index(rest, &index))
-            return part;
-        if (index >= member->elements)
-            run_misuse(run, "the array has only %u elements", member->elements);
-        part = (struct part){member, part.offset + index * element_stride(member), true};
-    }
-    const dxl_member *inner;
-    for (size_t i = 0; **rest == '.' && (inner = dxl_member_member(member, i)); i++) {
-        const char *after = *rest + 1;
-        if (run_take_name(&after, inner->name, false)) {
-            *rest = after;
-            return descend(run, (struct part){inner, part.offset + inner->offset, false}, rest);
-        }
-    }
-    return part;
-}
+struct variable {
+    const dxl_shader *shader;
+    const char *name, *values;
+    struct ir_known_words known;
+    bool exists;
+};
 
-static void set_part(struct run *run, struct run_slot *slot, struct part part, const char *rest, const char *values)
+static void look_up(struct work *work, void *argument)
 {
-    part = descend(run, part, &rest);
-    const dxl_member *member = part.member;
-    run_cells cells = {0};
-    uint32_t fuel = 4 * CONSTANT_WORDS;
-    add_cells(run, slot, part, &cells, &fuel);
-
-    bool is_single = !member->elements || part.is_element;
-    bool is_vector = is_single && member->type_class <= D3D_SVC_VECTOR;
-    uint32_t row;
-    if (is_single && is_matrix(member) && run_take_index(&rest, &row)) {
-        if (((uint64_t)row + 1) * member->columns > cells.count)
-            run_misuse(run, "the matrix has no row %u", row);
-        cells = (run_cells){cells.items + row * member->columns, member->columns, member->columns};
-        is_vector = true;
-    }
-    if (*rest && !is_vector)
-        run_misuse(run, "it has no part '%s'", rest);
-    run_pick_components(run, rest, &cells);
-    run_store_values(run, values, cells.items, cells.count, true);
-}
-
-/* The variable that `*key` starts with, with or without the name of its buffer. */
-static const dxl_member *take_variable(const dxl_layout *layout, const char **key)
-{
-    const char *name = *key;
-    if (!run_take_name(&name, layout->name, false) || *name++ != '.')
-        name = *key;
-    const dxl_member *member;
-    for (size_t i = 0; (member = dxl_layout_member(layout, i)); i++) {
-        if (run_take_name(&name, member->name, false)) {
-            *key = name;
-            return member;
-        }
-    }
-    /* ConstantBuffer<T> has one variable, of its own name. */
-    member = dxl_layout_member(layout, 0);
-    return member && run_take_name(key, member->name, false) ? member : NULL;
+    struct variable *variable = argument;
+    struct dxbc_container storage;
+    const struct dxbc_container *container = api_container_of(work, variable->shader, &storage);
+    work_leave_place(work);
+    variable->exists =
+        container && lift_known_variable(work, container, variable->name, variable->values, &variable->known);
 }
 
 bool run_set_variable(struct run *run, const char *key, const char *values)
 {
-    const dxl_layout *layout;
-    for (size_t i = 0; (layout = dxl_reflection_layout(run->reflection, i)); i++) {
-        const char *rest = key;
-        const dxl_member *member = layout->kind == D3D_CT_CBUFFER ? take_variable(layout, &rest) : NULL;
-        if (!member)
-            continue;
-        bool is_used = false;
-        for (uint32_t k = 0; k < run->slots.count; k++) {
-            struct run_slot *slot = run->slots.items[k];
-            if (slot->types && layout_of(run, slot) == layout) {
-                set_part(run, slot, (struct part){member, member->offset, false}, rest, values);
-                is_used = true;
-            }
-        }
-        if (!is_used)
-            cli_message(run->path, "warning: the shader does not use %s", key);
-        return true;
+    struct variable variable = {run->shader, key, values, .exists = false};
+    if (work_try(run->work, look_up, &variable) != DXL_OK) {
+        const char *why = run->work->error;
+        run_misuse(run, "%s", scan_prefix(&why, key) && scan_prefix(&why, ": ") ? why : run->work->error);
     }
-    return false;
+    for (uint32_t i = 0; i < variable.known.words.count; i++) {
+        const struct ir_known_word *word = &variable.known.words.items[i];
+        struct run_slot *slot = run_slot_at(run, (dxl_binding){.register_class = DXL_CLASS_CBV,
+                                                               .space = word->where.space,
+                                                               .register_index = word->where.reg});
+        store_u32(slot->contents.data + 4 * word->where.word,
+                  word->kind == IR_F32 ? word->value.as_float : word->value.as_integer);
+        bind_up_to(slot, 4 * word->where.word + 4);
+    }
+    return variable.exists;
 }

@@ -12,7 +12,7 @@ static const char help[] =
     "Usage: dxbc-lift run FILE [OPTION]...\n"
     "Runs a shader of any stage on the CPU, and prints its outputs or draws a picture.\n"
     "\n"
-    "Inputs. SLOT is a register (cb0, t1, u0_space2) or the name of one.\n"
+    "Inputs. SLOT is a register (cb0, t1, u0:space2) or the name of one.\n"
     "  --set NAME=V,V,...      a constant buffer (cb0), a part of it (cb0[3].xy), a variable (lights[1].color),\n"
     "                          an input (TEXCOORD0, POSITION[2]), a buffer (t0), or a counter (u0.counter).\n"
     "                          0x1 is bits, 2.5 a float, 3u and -3i integers; a plain 3 takes the declared type\n"

@@ -141,10 +141,20 @@ void run_make_ports(struct run *run)
 
 /* ---- Setting ---- */
 
+/* A semantic matches in either case. */
+static bool take_semantic(const char **key, const char *semantic)
+{
+    size_t length = strcspn(*key, ".[");
+    bool found = length == strlen(semantic) && !strncasecmp(*key, semantic, length);
+    *key += found ? length : 0;
+    return found;
+}
+
 bool run_take_port(const char **key, const struct run_port *port)
 {
-    return run_take_name(key, port->label, true) ||
-           (!port->varying->semantic_index && run_take_name(key, port->varying->semantic, true));
+    const char *semantic = port->varying->semantic;
+    return take_semantic(key, port->label) ||
+           (!port->varying->semantic_index && semantic && take_semantic(key, semantic));
 }
 
 /* Without an index, the values of one element serve all, and more values fill the elements in turn. */
@@ -152,7 +162,7 @@ static void set_port(struct run *run, const struct run_port *port, const char *r
 {
     uint32_t first = 0;
     size_t count = is_pixel(run) ? 1 : port->count;
-    if (run_take_index(&rest, &first)) {
+    if (scan_index(&rest, &first)) {
         if (first >= count)
             run_misuse(run, "it has only %zu element%s", count, count == 1 ? "" : "s");
         count = 1;

@@ -133,6 +133,7 @@ void run_refuse_name(struct run *run)
 
 static void apply_set(struct run *run, const struct run_setting *setting)
 {
+    run_count_values(run, setting->value); /* an error then names this setting */
     if (!run_is_register(setting->key) && run_set_variable(run, setting->key, setting->value))
         return;
     const char *rest = setting->key;

@@ -3,6 +3,7 @@
 #ifndef CLI_RUN_H
 #define CLI_RUN_H
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "dxbclift-exec.h"
@@ -34,7 +35,7 @@ struct run_setting {
 /* One object, and the registers that it is bound to. */
 struct run_slot {
     dxl_binding binding;
-    const char *label; /* "t0", "u2_space1" */
+    const char *label; /* "t0", "u2:space1" */
     bool is_used;      /* by the shader */
     bool has_counter;
 
@@ -121,22 +122,21 @@ unsigned run_parse_numbers(struct run *run, const char *text, uint32_t *numbers,
 /* A place for a value of --set. */
 struct run_cell {
     uint8_t *bytes;
-    uint8_t type; /* a dxl_scalar or RUN_DOUBLE: how a plain number is stored */
+    uint8_t type; /* a dxl_scalar, or among defaults RUN_DOUBLE: how a plain number is stored */
     int8_t unit;  /* within a matrix, its entry in the identity; else -1 */
 };
 #define RUN_DOUBLE 4U
 typedef ARRAY_OF(struct run_cell) run_cells;
 
-size_t run_count_values(const char *values);
+/* Refuses a list that holds anything but numbers. */
+size_t run_count_values(struct run *run, const char *values);
 
 /* Stores the values in the cells, little-endian, and returns how many there were. If `typed`, a cell for an integer
  * takes no fraction. */
 size_t run_store_values(struct run *run, const char *values, const struct run_cell *cells, size_t count, bool typed);
 
-/* Each takes something from the start of `*text`, or returns false and leaves it. A name must end there. */
-bool run_take_name(const char **text, const char *name, bool any_case);
-bool run_take_number(const char **text, uint32_t *number);
-bool run_take_index(const char **text, uint32_t *index);
+/* scan_name() for a name that may be NULL. */
+bool run_take_name(const char **text, const char *name);
 
 /* Narrows a vector's cells to those that `rest` names, such as ".xz", if it is not empty. */
 void run_pick_components(struct run *run, const char *rest, run_cells *cells);
@@ -150,6 +150,9 @@ void run_make_slots(struct run *run);
 
 /* The slot that a register or RDEF name at the start of `*key` stands for, or NULL. */
 struct run_slot *run_take_slot(struct run *run, const char **key);
+
+/* The slot of one register. There is a warning if the shader does not use it. */
+struct run_slot *run_slot_at(struct run *run, dxl_binding wanted);
 
 bool run_is_register(const char *key);
 bool run_is_texture(const struct run_slot *slot);
@@ -188,7 +191,7 @@ void run_load_constants(struct run *run, struct run_slot *slot, const char *path
 /* --set with a constant buffer, and what follows its name. */
 void run_set_registers(struct run *run, struct run_slot *slot, const char *rest, const char *values);
 
-/* --set with a variable's name. Returns false if there is none. */
+/* --set with a variable's name, and values that run_count_values() has taken. Returns false if there is none. */
 bool run_set_variable(struct run *run, const char *key, const char *values);
 
 /* A float from 0.25 to 1 that differs from those of the neighbouring indices. */

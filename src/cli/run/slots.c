@@ -1,6 +1,5 @@
 /* The buffers, textures and samplers of a run. Every binding of the shader has a slot, which serves its whole range; a
  * register of a range that the user names gets one more, which is bound over it. */
-#include <ctype.h>
 #include <strings.h>
 
 #include "cli/run/run.h"
@@ -15,7 +14,7 @@ static struct run_slot *add_slot(struct run *run, const dxl_binding *binding, bo
     slot->is_used = is_used;
     slot->label = work_format(run->work, "%s%u", class_prefixes[binding->register_class], binding->register_index);
     if (binding->space)
-        slot->label = work_format(run->work, "%s_space%u", slot->label, binding->space);
+        slot->label = work_format(run->work, "%s:space%u", slot->label, binding->space);
     if (binding->register_class == DXL_CLASS_CBV) {
         run_default_constants(run, slot);
     } else if (binding->register_class == DXL_CLASS_SAMPLER) {
@@ -51,7 +50,7 @@ void run_make_slots(struct run *run)
 
 /* ---- Naming ---- */
 
-static struct run_slot *slot_at(struct run *run, dxl_binding wanted)
+struct run_slot *run_slot_at(struct run *run, dxl_binding wanted)
 {
     struct run_slot *around = find_slot(run, &wanted);
     if (around && around->binding.count == 1)
@@ -68,19 +67,9 @@ static struct run_slot *slot_at(struct run *run, dxl_binding wanted)
 
 static bool take_register(const char **key, dxl_binding *where)
 {
-    static const char letters[] = "bstu";
-    const char *rest = *key + !strncasecmp(*key, "cb", 2);
-    const char *letter = *rest ? strchr(letters, tolower((unsigned char)*rest++)) : NULL;
-    if (!letter || !run_take_number(&rest, &where->register_index))
+    const char *rest = *key;
+    if (!scan_register(&rest, &where->register_class, &where->register_index, &where->space) || !strchr(".[", *rest))
         return false;
-    if (!strncmp(rest, "_space", 6)) {
-        rest += 6;
-        if (!run_take_number(&rest, &where->space))
-            return false;
-    }
-    if (!strchr(".[", *rest))
-        return false;
-    where->register_class = (dxl_class)(letter - letters);
     *key = rest;
     return true;
 }
@@ -89,19 +78,19 @@ struct run_slot *run_take_slot(struct run *run, const char **key)
 {
     dxl_binding where = {0};
     if (take_register(key, &where))
-        return slot_at(run, where);
+        return run_slot_at(run, where);
     for (uint32_t i = 0; i < run->slots.count; i++) {
         struct run_slot *slot = run->slots.items[i];
-        if (!run_take_name(key, slot->binding.name, false))
+        if (!run_take_name(key, slot->binding.name))
             continue;
         uint32_t index;
-        if (slot->binding.count == 1 || !run_take_index(key, &index))
+        if (slot->binding.count == 1 || !scan_index(key, &index))
             return slot;
         where = slot->binding;
         if (index > where.count - 1 || index > UINT32_MAX - where.register_index)
             run_misuse(run, "the array has no element %u", index);
         where.register_index += index;
-        return slot_at(run, where);
+        return run_slot_at(run, where);
     }
     return NULL;
 }

@@ -1,0 +1,17 @@
+/* What `verify` and `batch --verify` compare. */
+#ifndef CLI_ENGINES_H
+#define CLI_ENGINES_H
+
+#include "exec/reference/verify.h"
+
+#define CLI_VERIFY_DEFAULTS ((struct verify_options){.trials = VERIFY_DEFAULT_TRIALS, .steps = VERIFY_DEFAULT_STEPS})
+
+struct cli_engines {
+    const struct reference_shader *bytecode;
+    struct verify_engine lifted;
+};
+
+/* In verify.c. */
+struct cli_engines cli_load_engines(struct work *work, const dxl_shader *shader);
+
+#endif
