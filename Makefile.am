@@ -64,6 +64,8 @@ include tests/fuzz/local.mk
 include tests/gpu/local.mk
 include tests/generate/local.mk
 include tests/port/local.mk
+include tests/compat/local.mk
+include tests/docs/local.mk
 include examples/local.mk
 include web/local.mk
 include bench/local.mk

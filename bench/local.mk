@@ -83,3 +83,13 @@ bench_scaling_LDADD = libcore.la
 
 bench-scaling: bench/scaling$(EXEEXT)
 	@bench/scaling$(EXEEXT) $(SCALING_FLAGS)
+
+.PHONY: bench-process
+benchmarks += bench-process
+check_PROGRAMS += bench/process
+bench_process_SOURCES = bench/measure.c bench/measure.h bench/process.c
+bench_process_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700
+bench_process_LDADD = libcore.la
+
+bench-process: bench/process$(EXEEXT) dxbc-lift$(EXEEXT) dxbc-lift-static$(EXEEXT)
+	@$(list_bench_shaders) | bench/process$(EXEEXT) ./dxbc-lift-static$(EXEEXT) ./dxbc-lift$(EXEEXT)

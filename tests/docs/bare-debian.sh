@@ -1,0 +1,39 @@
+#!/bin/bash
+# As a new user would: in a minimal Debian root, the README's two commands and then every command of the docs.
+# It needs root and the network, and takes this machine's release, mirror and npm registry.
+# shellcheck source=tests/support/judges.sh
+. "$(dirname "$0")/../support/judges.sh"
+need debootstrap unshare chroot git npm apt-get
+unshare --mount --pid --fork true || skip "only root can make the namespaces for a chroot"
+[[ -e $DXL_SOURCE/.git ]] || skip "the source is no git checkout"
+
+bare=$scratch/root
+# shellcheck disable=SC2016
+read -r mirror release < <(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' | grep -v -- '-[a-z]*$')
+unshare --mount debootstrap --variant=minbase "$release" "$bare" "$mirror" >"$scratch/log" || fail "$(tail "$scratch/log")"
+cp /etc/hosts /etc/resolv.conf "$bare/etc/"
+git clone --quiet "$DXL_SOURCE" "$bare/root/dxbc-lift"
+
+# The mounts and the processes end with the namespace, before the root is removed.
+inside() {
+    echo "==== $1"
+    # shellcheck disable=SC2016
+    unshare --mount --pid --fork --kill-child bash -c '
+        mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"' "$bare" \
+        env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin npm_config_registry="$(npm config get registry)" \
+        DXL_BLOCK_SECONDS="${DXL_BLOCK_SECONDS:-0}" bash -ec "cd /root/dxbc-lift; $1"
+}
+
+mapfile -t typed < <(awk '/^```sh$/ { blocks++; next } /^```/ && blocks { exit } blocks' "$DXL_SOURCE/README.md")
+((${#typed[@]} == 2)) || fail "the README no longer opens with two commands"
+inside "${typed[0]}" | tee "$scratch/demo"
+grep -q '^@fragment' "$scratch/demo" || fail "the demo printed no WGSL"
+status=0
+inside "${typed[1]}" || status=1
+
+# The docs name other people's programs, and a corpus, for which some fixtures stand.
+inside 'apt-get -qq -y --no-install-recommends install parallel valgrind cmake >/dev/null
+    mkdir -p /root/shared/corpus && cp data/dxbc/sprite.* /root/shared/corpus/
+    cp data/dxbc/blur.ps_5_0.dxbc /root/shared/corpus/fxaa.dxbc
+    DXL_SHARED=/root/shared bash tests/docs/commands.sh --everything' || status=1
+exit $status

@@ -1,0 +1,4 @@
+if ENABLE_EXEC
+script_tests += tests/docs/commands.sh
+endif
+slow_tests += tests/docs/bare-debian.sh
