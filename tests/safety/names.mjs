@@ -135,7 +135,7 @@ test('errors and notes that quote a name are harmless', () => {
     const folder = folderOf();
     const { error } = run(['link', vertex, pixel, '--wgsl', '-o', folder, ...flags], [0, 1]);
     if (flags.length) assert.match(error, /\?\[2J/);
-    for (const name of readdirSync(folder).filter((name) => name.endsWith('.json'))) {
+    for (const name of readdirSync(folder).filter((file) => file.endsWith('.json'))) {
       parseJson(assertHarmless(readFileSync(join(folder, name))));
     }
   }
