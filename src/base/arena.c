@@ -65,6 +65,8 @@ void arena_release(struct arena *arena)
 bool arena_advance(struct arena *arena, size_t size)
 {
     struct arena_chunk *last = arena->current;
+    if (last && size <= arena->left) /* it fits exactly, as it does in a first chunk that was made for it */
+        return true;
     for (; last && last->next; last = last->next) {
         if (last->next->size >= size) {
             enter(arena, last->next);

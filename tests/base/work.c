@@ -35,6 +35,13 @@ static void a_repeated_sequence_allocates_nothing(void **state)
     work_release(&work);
 }
 
+static void a_large_first_request_finds_its_chunk_again(void **state)
+{
+    void *first = work_alloc(*state, 1 << 20, 1);
+    work_reset(*state);
+    assert_ptr_equal(work_alloc(*state, 1 << 20, 1), first);
+}
+
 #if ARENA_RED_ZONE
 static void the_sanitizer_sees_the_end_of_each_request(void **state)
 {
@@ -105,6 +112,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_sequence_allocates_nothing),
+        WORK_TEST(a_large_first_request_finds_its_chunk_again),
 #if ARENA_RED_ZONE
         WORK_TEST(the_sanitizer_sees_the_end_of_each_request),
 #endif
