@@ -92,12 +92,14 @@ export class PlannedPipeline {
   }
 }
 
-/** One draw with its buffers. It may be recorded again, as long as its counts stay the same. */
+/** One draw with its buffers. It may be recorded again and again. */
 export class PlannedDraw {
   /** @type {GPUBuffer[]} */
   #owned = [];
   /** @type {Map<string, GPUBuffer>} The buffers with the role `plan`, but for those of the stream output. */
   buffers = new Map();
+  /** @type {Map<string, GPUBuffer>} */
+  #slices = new Map();
   #pipeline;
   #supply;
   #numbers;
@@ -164,7 +166,10 @@ export class PlannedDraw {
   render(pass, { layer = 0, viewport = 0, layers = 1, viewports = 1 } = {}) {
     const { raster } = this.#pipeline;
     if (!raster) return;
-    this.buffers.set('slice', this.#uniform(Uint32Array.of(layer, viewport, layers, viewports)));
+    const words = Uint32Array.of(layer, viewport, layers, viewports);
+    const slice = this.#slices.get(String(words)) ?? this.#uniform(words);
+    this.#slices.set(String(words), slice);
+    this.buffers.set('slice', slice);
     pass.setPipeline(raster.handle);
     this.#bind(pass, raster);
     pass.drawIndirect(this.result, 0);

@@ -23,8 +23,9 @@ unit_tests += tests/api/exec.test
 tests_api_exec_test_SOURCES = tests/api/exec.c
 endif
 
-unit_tests += tests/api/api.test tests/api/threads.test
+unit_tests += tests/api/api.test tests/api/link.test tests/api/threads.test
 tests_api_api_test_SOURCES = tests/api/api.c
+tests_api_link_test_SOURCES = tests/api/link.c
 tests_api_threads_test_SOURCES = tests/api/threads.c
 tests_api_threads_test_LDFLAGS = -pthread
 unit_tests += tests/api/slots.test

@@ -58,9 +58,10 @@ test('each distinct shader is written once, as the single command writes it', ()
 });
 
 test('a refusal is grouped by its cause, and keeps what did work', () => {
-  const pushing = ['sprite.vs_4_0', 'material.vs_5_0'].map((name) => pack.fixture(name));
+  const blending = ['sprite.ps_4_0', 'blur.ps_5_0'].map((name) => pack.fixture(name));
   const output = folderOf();
-  assert.match(batch(pack.fileOf(cat(pushing, a)), output, ['--wgsl', '--spirv', '--push', 'vs:b0'], 1), /\b2 refused: .*push/);
+  const flags = ['--wgsl', '--spirv', '--dual-source', '--lacks', 'dual-source-blending'];
+  assert.match(batch(pack.fileOf(cat(blending, b)), output, flags, 1), /\b2 refused: .*dual-source/);
   assert.deepEqual(manifest(output).map((line) => [line.outputs.length, /^wgsl: /.test(line.error)]), [[1, true], [1, true], [2, false]]);
 });
 

@@ -2,7 +2,7 @@
 // What is expected comes from Direct3D's rules, worked out here, or from the native stages on lavapipe.
 import assert from 'node:assert/strict';
 import { full } from '../support/judges.mjs';
-import { runOnDrivers } from './checks.mjs';
+import { fixture, runOnDrivers } from './checks.mjs';
 import { assemble, link, makeJob, openDriver, reflect } from './driver.mjs';
 import { assertPicture, dots, draw, FRONT, inBox, inTriangle, points, shaders } from './figures.mjs';
 import { asFloats, bytesOf, decodeTexels, range } from './words.mjs';
@@ -319,6 +319,14 @@ async function manyGroups(driver) {
   assertPicture(result, dots([[4.5, 4.5, range(4).map(() => count - 1)]]));
 }
 
+/** The game's own names may be those of the plan's buffers. */
+async function sameNames(driver) {
+  const shader = ['vs', 'gs'].map((stage) => fixture(`namesakes.${stage}_5_0`));
+  const bind = { b0: { data: [Uint32Array.of(100, 0, 0, 0)] }, t0: { stride: 4, data: [Uint32Array.of(5, 7, 9)] } };
+  const request = { shader, flags: capturing('SUM'), topology: 'point-list', indices: [2, 0], draw: { count: 2 } };
+  assert.deepEqual(filled((await driver.run({ ...request, bind, captures: [room(2)] })).after.so0), [114, 112]);
+}
+
 async function refusals() {
   const [triangles] = shaders('-triangle-adjacency.gs_4_0');
   const refuses = (paths, flags, message) => assert.throws(() => link(paths, 'wgsl', flags), message);
@@ -330,7 +338,7 @@ async function refusals() {
   refuses([...shaders('-forward.vs_5_0', '-quad-cw.hs_5_0', '-quad.ds_5_0'), triangles], [], /tessellator gives 3/);
 }
 
-const tests = { patches, formats, elements, lineStrips, distances, viewports, order, afterTessellation, fullCapture, smallBuffers, refusals };
+const tests = { patches, formats, elements, lineStrips, distances, viewports, order, afterTessellation, fullCapture, smallBuffers, sameNames, refusals };
 tests.leadingVertex = (driver) => leadingVertex(driver, false);
 tests.primitiveId = (driver) => leadingVertex(driver, true);
 if (full) tests.manyGroups = manyGroups;

@@ -96,17 +96,18 @@ async function captureVertices(driver) {
   const expected = triangle.flatMap(([x, y], id) => [y, id, UNTOUCHED, x / 16 - 1, UNTOUCHED]);
   assert.deepEqual([...asFloats(result.after.so0.words)], expected);
   assert.deepEqual([...asFloats(result.after.so1.words)], triangle.map(([x]) => x));
-  assert.deepEqual(translate(plain[0], driver.target, flags).captureStrides, [20, 4, 0, 0]);
+  const vertex = link(plain, driver.target, flags).find(({ name }) => name === 'vertex');
+  assert.deepEqual(vertex.captureStrides, [20, 4, 0, 0]);
   assertPicture(result, (x, y) => inTriangle(triangle, x, y, (at) => [x, y, mix(at, [0, 1, 2]), 0]));
 }
 
 /** For each point, stream 0 gets two vertices and stream 1 the point itself. */
 async function captureStreams(driver) {
   const list = [[4.5, 6.5, 7], [10.5, 2.5, 8]];
-  const [vertex, geometry, pixel] = shaders('-forward.vs_5_0', '-streams.gs_5_0', '.ps_5_0');
-  const capturing = translate(geometry, driver.target, streamOutput('0:VALUE.x@0', '1:TAG@1', '1:AT.y@1', '1:AT@2'));
   const { after } = await draw(driver, {
-    shader: [vertex, capturing, pixel],
+    shader: shaders('-forward.vs_5_0', '-streams.gs_5_0', '.ps_5_0'),
+    link: true,
+    flags: streamOutput('0:VALUE.x@0', '1:TAG@1', '1:AT.y@1', '1:AT@2'),
     topology: 'point-list',
     vertices: points(list),
     draw: { count: 2 },
@@ -195,7 +196,9 @@ await runOnDrivers({
     sampleCount,
     linkByRegister: (driver) => linking(driver, [], [1, 2, 0, 0]),
     linkBySemantic: (driver) => linking(driver, ['--by-semantic'], [2, 1, 0, 0]),
+    captureVertices,
+    captureStreams,
+    rasterizedStream,
   },
-  spirv: { captureVertices, captureStreams, rasterizedStream },
   wgsl: { clippingByDiscard: (driver) => clipDistances(driver, '--lacks clip-distances', 8, { link: true }) },
 });

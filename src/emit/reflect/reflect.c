@@ -136,6 +136,8 @@ static void describe_source(struct work *work, const struct ir_interface *source
 {
     reflection->shader.stage = (dxl_stage)source->stage;
     reflection->shader.as_compute = true;
+    for (size_t i = 0; i < COUNT_OF(source->capture_strides); i++)
+        reflection->shader.capture_strides[i] = source->capture_strides[i];
     reflection->varyings.count = 0;
     for (uint32_t i = 0; i < source->varyings.count; i++)
         *ARRAY_PUSH(work, reflection->varyings) = varying_of(&source->varyings.items[i]);

@@ -143,9 +143,8 @@ void stage_plan_capture(struct work *work, struct stage_plan *plan, struct ir_in
             continue;
         if (!lists[k.stream].corners)
             work_fail(work, DXL_ERROR_ARGUMENT, "only a geometry shader has a stream %u", k.stream);
-        struct ir_program *program = capture(work, &k, &lists[k.stream]);
-        memcpy(program->interface.capture_strides, last->capture_strides, sizeof last->capture_strides);
-        stage_plan_dispatch(work, plan, work_format(work, "stream%u", k.stream), program,
+        const char *name = work_format(work, "stream%u", k.stream);
+        stage_plan_dispatch(work, plan, name, capture(work, &k, &lists[k.stream]),
                             (struct stage_amount){.constant = STAGE_SCAN_SIZE});
     }
 }

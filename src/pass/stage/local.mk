@@ -18,3 +18,6 @@ libcore_la_SOURCES += \
 	src/pass/stage/tessellator.c \
 	src/pass/stage/threads.c \
 	src/pass/stage/vertex.c
+
+unit_tests += tests/pass/plan.test
+tests_pass_plan_test_SOURCES = tests/pass/plan.c

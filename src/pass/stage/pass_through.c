@@ -1,6 +1,7 @@
 /* The vertex shader that draws a list. It sees each primitive whole, so it also does what WebGPU's rasterizer does
  * not: it culls by distance, keeps to one layer and viewport, and hands those and the primitive's ID on. */
 #include "pass/stage/geometry.h"
+#include "pass/webgpu/webgpu.h"
 
 /* STAGE_SLICE has the layer and the viewport that are drawn, and then how many there are of each. */
 #define SLICE_COUNTS 2
@@ -8,6 +9,7 @@
 struct drawer {
     struct code *c;
     const struct ir_interface *last;
+    const dxl_options *options;
     unsigned stream;
     struct stage_list list;
     ir_ref primitive;
@@ -70,14 +72,8 @@ static ir_ref is_elsewhere(const struct drawer *d, const struct ir_varying *inde
 {
     struct code *c = d->c;
     bool viewport = index->system == IR_SYSTEM_VIEWPORT;
-    const char *what = viewport ? "viewport" : "render target";
-    if (c->b->work->strict)
-        work_fail(c->b->work, DXL_ERROR_UNSUPPORTED, "WebGPU has no %s index, and strict mode refuses a stand-in",
-                  what);
-    work_note(
-        c->b->work, DXL_NOTE_APPROXIMATION,
-        "WebGPU has no %s index: the plan's draw keeps only what goes to the one in `slice`, so repeat it for each",
-        what);
+    webgpu_approximate(c->b->work, d->options, viewport ? "viewport index" : "render target index",
+                       "the plan's draw keeps only what goes to the one in `slice`, so repeat it for each");
     ir_ref wanted = load_at(d, 0, index), drawn = stage_constant(c->b, STAGE_SLICE, viewport);
     ir_ref count = stage_constant(c->b, STAGE_SLICE, SLICE_COUNTS + viewport);
     return CODE_U(c, "(wanted < count ? wanted : 0) != drawn", wanted, count, drawn);
@@ -131,7 +127,8 @@ static void supply(struct drawer *d, struct ir_varying *input)
 void stage_plan_pass_through(struct work *work, struct stage_plan *plan, const struct ir_interface *last,
                              struct ir_interface *pixel, const dxl_options *options)
 {
-    struct drawer d = {.last = last, .stream = last->stage == DXL_STAGE_GEOMETRY ? options->rasterized_stream : 0};
+    struct drawer d = {
+        .last = last, .options = options, .stream = last->stage == DXL_STAGE_GEOMETRY ? options->rasterized_stream : 0};
     if (!find_output(&d, IR_SYSTEM_POSITION)) {
         if (pixel)
             work_note(work, DXL_NOTE_ASSUMPTION, "the %s shader gives no position to draw, so the plan has no draw",

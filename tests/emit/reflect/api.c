@@ -118,12 +118,18 @@ static void walks_nested_members(void **state)
     assert_null(dxl_reflection_layout(reflect(*state, "material-stripped.ps_5_0.dxbc", DXL_TARGET_IR), 0));
 }
 
-static const char *document_of(struct work *work, const char *listing, uint32_t targets, dxl_status status)
+static const char *document_with(struct work *work, const char *listing, uint32_t targets, const dxl_options *options,
+                                 dxl_status status)
 {
     lift(dxbc_assemble(work, (dxl_bytes){listing, strlen(listing)}));
     dxl_bytes json;
-    assert_int_equal(dxl_reflect_json(ctx, shader, targets, NULL, &json), status);
+    assert_int_equal(dxl_reflect_json(ctx, shader, targets, options, &json), status);
     return status == DXL_OK ? json.data : dxl_context_error(ctx);
+}
+
+static const char *document_of(struct work *work, const char *listing, uint32_t targets, dxl_status status)
+{
+    return document_with(work, listing, targets, NULL, status);
 }
 
 static void names_the_limits_that_are_exceeded(void **state)
@@ -143,16 +149,20 @@ static void names_the_limits_that_are_exceeded(void **state)
 }
 
 /* No Vulkan geometry shader takes a patch of five points, and WGSL has no such stage. */
+/* In WGSL a stream output takes a whole pipeline, and SPIR-V has no geometry shader for five control points. */
 static void fails_only_if_every_target_refuses(void **state)
 {
     const char *listing = "gs_5_0\ndcl_inputprimitive %s\ndcl_outputtopology pointlist\ndcl_maxout 1\nret\n";
     const uint32_t both = DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL;
+    dxl_options *options = dxl_options_new(NULL);
+    dxl_options_add_stream_output(options, 0, NULL, 0, 0, 1, 0);
     const char *points = work_format(*state, listing, "point");
-    assert_contains(document_of(*state, points, both, DXL_OK), "\"wgsl\": {\n    \"error\": \"");
+    assert_contains(document_with(*state, points, both, options, DXL_OK), "\"wgsl\": {\n    \"error\": \"");
     assert_string_equal(dxl_context_error(ctx), "");
-    assert_null(strstr(document_of(*state, points, DXL_REFLECT_SPIRV, DXL_OK), "wgsl"));
-    assert_contains(document_of(*state, points, DXL_REFLECT_WGSL, DXL_ERROR_UNSUPPORTED), "geometry");
-    document_of(*state, work_format(*state, listing, "patch5"), both, DXL_ERROR_UNSUPPORTED);
+    assert_null(strstr(document_with(*state, points, DXL_REFLECT_SPIRV, options, DXL_OK), "wgsl"));
+    assert_contains(document_with(*state, points, DXL_REFLECT_WGSL, options, DXL_ERROR_UNSUPPORTED), "stream output");
+    document_with(*state, work_format(*state, listing, "patch5"), both, options, DXL_ERROR_UNSUPPORTED);
+    dxl_options_free(options);
 }
 
 static void refuses_wrong_arguments(void **state)
