@@ -123,9 +123,6 @@ static void settle_texture(const struct facts *facts, struct ir_resource *textur
     const char *slot = texture->depth ? pass_slot_name(facts->work, texture) : NULL;
     if (depth && (texture->kind != IR_F32 || texture->shape == DXL_SHAPE_3D))
         work_fail(facts->work, DXL_ERROR_ARGUMENT, "%s holds integers or is 3D, so it cannot be a depth texture", slot);
-    if (texture->depth && !depth && stated)
-        work_fail(facts->work, DXL_ERROR_UNSUPPORTED,
-                  "%s is sampled with comparison, for which WGSL needs a depth texture", slot);
     if (texture->depth && !stated)
         work_note(facts->work, DXL_NOTE_ASSUMPTION,
                   "%s is sampled with comparison, so it is taken to be a depth texture; state that with --depth %s",

@@ -199,14 +199,13 @@ static void place_marks(struct linker *k, struct location *locations)
 {
     for (uint32_t i = 0; k->consumer && k->rasterizes && i < k->old_outputs; i++) {
         struct ir_varying *distance = &k->producer->varyings.items[i];
-        if (!distance->output || !distance->used || distance->stream != k->stream ||
-            distance->system != IR_SYSTEM_CULL_DISTANCE)
+        if (!distance->output || distance->stream != k->stream || distance->system != IR_SYSTEM_CULL_DISTANCE)
             continue;
         struct ir_varying marks = {.lanes = distance->lanes, .kind = IR_F32};
         pack(k, locations, &marks);
         distance->marked = true;
         distance->mark = 4 * marks.location + marks.first_lane;
-        for (unsigned lane = 0; lane < marks.lanes; lane++)
+        for (unsigned lane = 0; distance->used && lane < marks.lanes; lane++)
             k->consumer->marks[k->consumer->mark_count++] = distance->mark + lane;
     }
 }

@@ -40,7 +40,7 @@ export class Tally {
   }
 
   /** Fails for an error, unless reflection had foretold it or `cause` accounts for it. */
-  explain(driver, name, error, cause) {
+  explain(name, error, cause) {
     const detail = `${name}: ${error.message}`;
     if (error.lacks) this.add(`the device lacks ${error.lacks}`, name);
     else if (cause) this.add(cause, detail);

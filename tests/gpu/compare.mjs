@@ -1,7 +1,7 @@
 // Compares a driver's results for a seeded request with the executor's.
 import { reflect, wideFormat } from './driver.mjs';
 import { slotsOf } from './seeded.mjs';
-import { asFloats, decodeTexels, parseFormat } from './words.mjs';
+import { asFloats, contentsOf, decodeTexels, parseFormat, wordsOf } from './words.mjs';
 
 /** Floats agree within `relative` of the larger of 1 and their size. Filters have weights of as few as 8 bits. */
 export const tolerance = { plain: 2 ** -12, filtered: 2 ** -6 };
@@ -41,6 +41,12 @@ function sortedElements(words, stride) {
   return elements.sort(order).flat();
 }
 
+/** WGSL has no binding for the elements of a range that the code cannot name. */
+function untouched(resource) {
+  const subresources = contentsOf(resource).map(wordsOf);
+  return { subresources, words: subresources[0], counter: resource.counter };
+}
+
 /** Everything that a run produced, as lists of {value, slack} by name. */
 export function observe(request, { after }) {
   const { outputs, bindings } = reflect(request.shader).spirv;
@@ -53,7 +59,7 @@ export function observe(request, { after }) {
   for (const binding of bindings.filter(({ written }) => written)) {
     for (const slot of slotsOf(binding)) {
       const { format, stride } = request.bind[slot];
-      const { subresources, words, counter } = after[slot];
+      const { subresources, words, counter } = after[slot] ?? untouched(request.bind[slot]);
       if (binding.role === 'counter') lists[`${slot} counter`] = [{ value: counter, slack: -1 }];
       else if (format) lists[slot] = subresources.flatMap((part) => typed(part, format));
       else if (bindings.some((other) => other.slot === binding.slot && other !== binding))

@@ -90,7 +90,7 @@ async function check(shader, judges) {
   const runs = await runsOf(shader);
   for (const item of judges) {
     const exception = exceptions.find((row) => row.pattern.test(name) && row.drivers.includes(item.driver.name));
-    await judge(item, name, runs).catch((error) => item.tally.explain(item.driver, name, error, exception?.cause));
+    await judge(item, name, runs).catch((error) => item.tally.explain(name, error, exception?.cause));
   }
 }
 

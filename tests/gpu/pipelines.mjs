@@ -57,7 +57,7 @@ for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
         await driver.submit(withListedAttributes(makeJob({ shader, link: shader.length > 1, runs: 0 }, driver.target)));
         tally.add('created');
       } catch (error) {
-        tally.explain(driver, shader.map(nameOf).join(' + '), error);
+        tally.explain(shader.map(nameOf).join(' + '), error);
       }
     }
     tally.report();

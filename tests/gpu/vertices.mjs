@@ -92,7 +92,7 @@ for (const path of (only(all) ?? sample(all, 40)).filter((item) => reflect(item)
     try {
       tally.add(await judge(driver, path, runs));
     } catch (error) {
-      tally.explain(driver, nameOf(path), error);
+      tally.explain(nameOf(path), error);
     }
   }
 }

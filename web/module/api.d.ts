@@ -385,6 +385,10 @@ export interface Binding extends BindingSource {
   offset?: number;
   repeated?: boolean;
   shape?: string | null;
+  textureShape?: string;
+  layer?: number;
+  layers?: number;
+  descriptionOffset?: number;
   stride?: number;
   type?: Scalar;
   format?: string | null;

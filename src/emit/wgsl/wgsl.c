@@ -73,5 +73,8 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
     wgsl_define_runs(&w);
     wgsl_define_routines(&w);
     wgsl_define_helpers(&w);
+    if (w.broadcasts) /* `vote`, which reflection has to count */
+        *ARRAY_PUSH(work, program->arrays) = (struct ir_array){
+            .length = 1, .stride = 1, .storage = IR_STORAGE_SHARED, .kind = IR_U32, .access = IR_ACCESS_BOUND};
     return text_finish(&w.text);
 }

@@ -7,6 +7,7 @@
 #include "pass/webgpu/webgpu.h"
 
 #define GUESSED_COUNT 8U
+#define LONGEST_RANGE 128U /* a longer one is a heap that no device could bind, and counts as unbounded */
 
 struct ranges {
     struct map elements; /* their resources, by range and index */
@@ -117,12 +118,12 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 static uint32_t settle_count(struct work *work, const struct ir_interface *interface, const struct ir_resource *range,
                              const dxl_options *options)
 {
-    uint32_t count = range->count ? range->count : options->unbounded_count;
+    uint32_t count = range->count && range->count <= LONGEST_RANGE ? range->count : options->unbounded_count;
     if (pass_slot_option(work, interface, range, options, DXL_SLOT_COUNT, &count) || count)
         return range->count ? min_u32(count, range->count) : count;
     const char *slot = pass_slot_name(work, range);
     work_note(work, DXL_NOTE_ASSUMPTION,
-              "%s is unbounded, and is taken to have %u descriptors, past which it reads 0; state that with "
+              "%s is too long a range for WebGPU, and is taken to have %u descriptors, past which it reads 0; state that with "
               "--descriptors %s=N",
               slot, GUESSED_COUNT, slot);
     return GUESSED_COUNT;
@@ -149,13 +150,13 @@ static void find_reach(struct work *work, struct ir_program *program, struct ran
     for (uint32_t i = 0; i < program->insns.count; i++) {
         const struct ir_insn *handle = &program->insns.items[i];
         if (handle->op == IR_RESOURCE && handle->arg[0] && !ir_is_constant(program, handle->arg[0])) {
-            uint32_t reach = min_u32(ir_upper_bound(program, handle->arg[0]), UINT32_MAX - 1) + 1;
+            uint32_t reach = min_u32(ir_upper_bound(program, handle->arg[0]), UINT16_MAX) + 1;
             ranges->reach[handle->imm] = max_u32(ranges->reach[handle->imm], reach);
         }
     }
     for (uint32_t i = 0; i < program->interface.resources.count; i++) {
         if (options->keep_layout && resources[i].access && resources[i].count != 1)
-            ranges->reach[i] = UINT32_MAX;
+            ranges->reach[i] = UINT16_MAX + 1;
         if (ranges->reach[i])
             ranges->reach[i] =
                 min_u32(ranges->reach[i], settle_count(work, &program->interface, &resources[i], options));
@@ -170,7 +171,7 @@ struct ir_program *webgpu_ranges(struct work *work, struct ir_program *program, 
     struct ranges ranges = {.reach = WORK_ZEROED(work, uint32_t, declared), .cases = &cases};
     find_reach(work, program, &ranges, options);
     for (uint32_t range = 0; range < declared; range++) {
-        for (uint32_t index = 0; index < min_u32(ranges.reach[range], UINT16_MAX + 1); index++)
+        for (uint32_t index = 0; index < ranges.reach[range]; index++)
             add_element(work, interface, &ranges, range, index);
     }
     for (uint32_t i = 0; i < program->insns.count; i++) {

@@ -24,7 +24,7 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
         return rewrite_copy(r, insn);
     const struct ir_varying *varying = &r->to->interface.varyings.items[insn->imm];
     if (!varying->lanes)
-        return insn->op == IR_INPUT ? ir_constant(&r->b, 0, insn->lanes) : IR_NONE;
+        return insn->op == IR_INPUT ? ir_constant(&r->b, insn->kind == IR_BOOL ? ~0U : 0, insn->lanes) : IR_NONE;
     if (!varying->marked)
         return rewrite_copy(r, insn);
     ir_ref distance = insn->arg[0];
@@ -76,7 +76,7 @@ struct ir_program *webgpu_varyings(struct work *work, struct ir_program *program
             webgpu_approximate(work, options, "stencil reference output",
                                "it is left out, so the reference that the host sets holds for every pixel");
         if (varying->system == IR_SYSTEM_INNER_COVERAGE && varying->used)
-            webgpu_approximate(work, options, "inner coverage", "it reads 0, as if no pixel were wholly covered");
+            webgpu_approximate(work, options, "inner coverage", "it reads 1, as if every pixel were wholly covered");
         if (varying->system == IR_SYSTEM_STENCIL_REF || varying->system == IR_SYSTEM_INNER_COVERAGE)
             varying->lanes = 0;
     }

@@ -117,7 +117,7 @@ for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
   for (const path of runnable) {
     await compare(driver, path).then(
       () => tally.add('the same'),
-      (error) => tally.explain(driver, nameOf(path), error, unsteady[nameOf(path)]),
+      (error) => tally.explain(nameOf(path), error, unsteady[nameOf(path)]),
     );
   }
   tally.report();

@@ -122,6 +122,28 @@ async function cappedRange(driver) {
   assert.deepEqual(reflect(counting).wgsl.limits, [{ name: 'maxStorageBuffersPerShaderStage', needed: 16, guaranteed: 8 }]);
 }
 
+/** The layout is that of the shader before it was specialised, and a heap is no longer than an unbounded range. */
+async function keptRange(driver) {
+  const shader = assemble(`ps_5_1
+    dcl_constantbuffer CB0[0:0][1], immediateIndexed, space=0
+    dcl_constantbuffer CB1[1:1000][1], immediateIndexed, space=0
+    dcl_output o0.xyzw
+    dcl_temps 1
+    mov r0.x, CB0[0][0].x
+    mov o0.xyzw, CB1[r0.x + 1][0].xyzw
+    ret`);
+  const bind = { b0: { data: [Uint32Array.of(2, 0, 0, 0)] }, b3: { data: [floatBits([1, 2, 3, 4])] } };
+  const slots = (flags) => translate(shader, 'wgsl', flags.split(' ')).bindings.map(({ slot }) => slot);
+  for (const [flags, expected] of [
+    ['--unbounded 3', ['b0', 'b1', 'b2', 'b3']],
+    ['--unbounded 3 --specialize cb0[0].x=2', ['b3']],
+    ['--unbounded 3 --specialize cb0[0].x=2 --keep-layout', ['b0', 'b1', 'b2', 'b3']],
+  ]) {
+    await agree(driver, { shader, bind }, flags);
+    assert.deepEqual(slots(flags), expected);
+  }
+}
+
 // ---- Textures in buffers ----
 
 const shapes = {
@@ -234,12 +256,13 @@ async function layers(driver) {
 async function cullDistances(driver) {
   const varyings = `// SV_Position 0 xyzw 0 POS float xyzw\n// SV_ClipDistance 0 x 1 CLIPDST float x
 // SV_CullDistance 0 yz 1 CULLDST float yz\n`;
+  const outputs = `dcl_output_siv o0.xyzw, position
+    dcl_output_siv o1.x, clip_distance
+    dcl_output_siv o1.yz, cull_distance`;
   const vertex = assemble(`// Input signature:\n// AT 0 xyzw 0 NONE float xyzw\n// Output signature:\n${varyings}
     vs_5_0
     dcl_input v0.xyzw
-    dcl_output_siv o0.xyzw, position
-    dcl_output_siv o1.x, clip_distance
-    dcl_output_siv o1.yz, cull_distance
+    ${outputs}
     mov o0.xy, v0.xyxx
     mov o0.zw, l(0, 0, 0.5, 1.0)
     mov o1.x, l(1.0)
@@ -257,6 +280,19 @@ async function cullDistances(driver) {
   );
   const request = { shader: [vertex, pixel], vertices: { AT0 }, draw: { count: AT0.length }, size: [64, 64], clear: [9, 9, 9, 9] };
   await agree(driver, { ...request, link: true }, '', 1e-3, lavapipe);
+
+  const geometry = assemble(`// Input signature:\n${varyings}// Output signature:\n${varyings}
+    gs_4_0
+    dcl_input_siv v[3][0].xyzw, position
+    dcl_input v[3][1].x
+    dcl_input v[3][1].yz
+    dcl_inputprimitive triangle
+    dcl_outputtopology trianglestrip
+    ${outputs}
+    dcl_maxout 3
+    ${range(3).map((i) => `mov o0, v[${i}][0]\nmov o1.x, v[${i}][1].x\nmov o1.yz, v[${i}][1].zzyy\nemit`).join('\n')}
+    ret`);
+  await agree(driver, { ...request, shader: [vertex, geometry, pixel], link: true }, '', 1e-3, lavapipe);
 
   const kept = AT0.filter((_, i) => Math.floor(i / 3) % 8 < 7).slice(0, 7 * 7 * 3);
   await agree(driver, { ...request, vertices: { AT0: kept }, draw: { count: kept.length } }, '', 1e-3, lavapipe);
@@ -323,7 +359,7 @@ async function approximations(driver) {
   for (const [shader, feature, colour] of [
     [flagged('dcl_uav_raw_rov u1', 'store_raw u1.x, l(0), l(1)'), 'rasterizer-ordered views', [1, 2, 3, 4]],
     [flagged('dcl_output oStencilRef', 'mov oStencilRef, l(1)'), 'stencil reference', [1, 2, 3, 4]],
-    [flagged('dcl_input vInnerCoverage', 'utof o0.x, vInnerCoverage.x'), 'inner coverage', [0, 2, 3, 4]],
+    [flagged('dcl_input vInnerCoverage', 'utof o0.w, vInnerCoverage.x'), 'inner coverage', [1, 2, 3, 1]],
   ]) {
     const run = (...flags) => spawnSync(dxbcLift, [shader, '--wgsl', ...flags], { encoding: 'utf8' });
     assert.match(run().stderr, new RegExp(`note: WGSL has no ${feature}`));
@@ -344,6 +380,7 @@ await runOnDrivers({
     doubles,
     indicesThatSplitQuads,
     cappedRange,
+    keptRange,
     atomics,
     formatsThatNoStorageTextureHas,
     packedFormats,
