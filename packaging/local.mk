@@ -42,6 +42,7 @@ dxbc-lift.1: dxbc-lift$(EXEEXT) packaging/dxbc-lift.1.in packaging/help-to-man
 		$(top_srcdir)/packaging/dxbc-lift.1.in >$@.tmp && mv $@.tmp $@
 endif
 
+DISTCHECK_CONFIGURE_FLAGS = --disable-web
 script_tests += tests/packaging/install.sh
 slow_tests += tests/packaging/fresh.sh
 EXTRA_DIST += .gitattributes .gitignore examples/vulkan/CMakeLists.txt tests/packaging/installed.sh

@@ -17,7 +17,6 @@ struct slot {
 static bool scan_slot(const char **text, struct slot *slot)
 {
     static const char *const stages[] = {"ps:", "vs:", "gs:", "hs:", "ds:", "cs:"};
-    static const char *const classes[] = {"b", "s", "t", "u", "cb"};
     *slot = (struct slot){DXL_ALL_STAGES, DXL_CLASS_CBV, DXL_SPACE_ADDED, DXL_REGISTER_DRAW_BASES};
     for (unsigned i = 0; i < COUNT_OF(stages) && slot->stages == DXL_ALL_STAGES; i++) {
         if (scan_prefix(text, stages[i]))
@@ -31,13 +30,7 @@ static bool scan_slot(const char **text, struct slot *slot)
     slot->reg = DXL_REGISTER_DESCRIPTIONS;
     if (scan_prefix(text, "descriptions"))
         return true;
-    unsigned i = 0;
-    while (i < COUNT_OF(classes) && !scan_prefix(text, classes[i]))
-        i++;
-    slot->reg_class = i % 4;
-    slot->space = 0;
-    return i < COUNT_OF(classes) && scan_number(text, &slot->reg) &&
-           (!scan_prefix(text, ":space") || scan_number(text, &slot->space));
+    return scan_register(text, &slot->reg_class, &slot->reg, &slot->space);
 }
 
 static dxl_status set_slot(dxl_options *options, const struct slot *slot, unsigned option, uint32_t value)

@@ -35,7 +35,7 @@ needs_only_the_command() {
 imagine_files() {
     local file stage
     { grep -oE '(^| )[a-z_.-]+\.dxbc' "$1" || true; } | while read -r file; do
-        if [[ $file == *vs.dxbc ]]; then stage=vs; else stage=ps; fi
+        if [[ $file == *vs.dxbc ]]; then stage='vs'; else stage='ps'; fi
         [[ -e $file ]] || cp "$fixtures/sprite.${stage}_4_0.dxbc" "$file"
     done
 }
