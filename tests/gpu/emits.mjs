@@ -115,7 +115,7 @@ for (const shader of candidates.filter((path) => reflect(path).stage === 'geomet
   }
   for (const { driver, tally } of judges) {
     if (!runs.length) tally.add('no trial ends', nameOf(shader));
-    else await check(driver, runs).then((verdict) => tally.add(verdict), (error) => tally.explain(driver, nameOf(shader), error));
+    else await check(driver, runs).then((verdict) => tally.add(verdict), (error) => tally.explain(nameOf(shader), error));
   }
 }
 for (const { driver, tally } of judges) {

@@ -190,7 +190,7 @@ const everywhere = {
   spaces,
   'pixel arrays': pixelArrays,
   'compute arrays': computeArrays,
+  'arrays in five stages': allStages,
 };
-const onVulkan = { 'arrays in five stages': allStages };
 
-await runOnDrivers({ everywhere, spirv: onVulkan });
+await runOnDrivers({ everywhere });

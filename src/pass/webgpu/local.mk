@@ -12,6 +12,9 @@ libcore_la_SOURCES += \
 	src/pass/webgpu/wide.c \
 	src/pass/webgpu/wide.h
 
+unit_tests += tests/pass/webgpu/valid.test
+tests_pass_webgpu_valid_test_SOURCES = tests/pass/webgpu/valid.c
+
 if ENABLE_EXEC
 unit_tests += tests/pass/webgpu/softfloat.test
 tests_pass_webgpu_softfloat_test_SOURCES = tests/pass/webgpu/softfloat.c

@@ -51,7 +51,7 @@ static struct ir_insn with_gradients(struct rewriter *r, struct ir_insn sample)
     return sample;
 }
 
-static ir_ref access(struct rewriter *r, struct ir_insn insn);
+static ir_ref expand(struct rewriter *r, struct ir_insn insn);
 
 static ir_ref zeros_for(struct rewriter *r, const struct ir_insn *insn)
 {
@@ -70,11 +70,11 @@ static ir_ref access_element(struct rewriter *r, struct ir_insn insn, int operan
                   "--descriptors",
                   r->b.work->limits.instructions);
     insn.arg[operand] = code_resource(&r->code, element);
-    return access(r, insn);
+    return expand(r, insn);
 }
 
 /* Settles one handle at a time, so the recursion is two deep. */
-static ir_ref access(struct rewriter *r, struct ir_insn insn)
+static ir_ref expand(struct rewriter *r, struct ir_insn insn)
 {
     const struct ranges *ranges = r->rules->state;
     struct code *c = &r->code;
@@ -110,7 +110,7 @@ static ir_ref access(struct rewriter *r, struct ir_insn insn)
 static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 {
     /* A handle keeps its index until it is used. One past the range is not to be clamped. */
-    return insn->op == IR_RESOURCE ? ir_reuse(&r->b, insn) : access(r, *insn);
+    return insn->op == IR_RESOURCE ? ir_reuse(&r->b, insn) : expand(r, *insn);
 }
 
 /* ---- The elements ---- */
@@ -123,7 +123,8 @@ static uint32_t settle_count(struct work *work, const struct ir_interface *inter
         return range->count ? min_u32(count, range->count) : count;
     const char *slot = pass_slot_name(work, range);
     work_note(work, DXL_NOTE_ASSUMPTION,
-              "%s is too long a range for WebGPU, and is taken to have %u descriptors, past which it reads 0; state that with "
+              "%s is too long a range for WebGPU, and is taken to have %u descriptors, past which it reads 0; state "
+              "that with "
               "--descriptors %s=N",
               slot, GUESSED_COUNT, slot);
     return GUESSED_COUNT;

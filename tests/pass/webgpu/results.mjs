@@ -230,7 +230,7 @@ async function packedFormats(driver) {
 
 // ---- Multisampled arrays ----
 
-async function layers(driver) {
+async function multisampledArray(driver) {
   const shader = assemble(`cs_5_0
     dcl_resource_texture2dmsarray(0) (uint,uint,uint,uint) t0
     dcl_uav_structured u0, 16
@@ -375,6 +375,25 @@ async function pushConstantsStayUniform(driver) {
   await agree(driver, { shader, bind: { b0: { data: [floatBits([1, 2, 3, 4])] } } }, '--push b0');
 }
 
+/** The word that carries a test to a barrier takes the group's memory past WebGPU's default. */
+async function voteCountsAsSharedMemory(driver) {
+  const shader = assemble(`cs_5_0
+    dcl_uav_raw u0
+    dcl_tgsm_raw g0, 16384
+    dcl_temps 1
+    dcl_thread_group 1, 1, 1
+    store_raw g0.x, l(0), l(7)
+    sync_g_t
+    ld_raw r0.x, l(0), g0.xxxx
+    if_nz r0.x
+      sync_g_t
+      store_raw u0.x, l(0), r0.x
+    endif
+    ret`);
+  assert.equal(reflect(shader).wgsl.limits[0].name, 'maxComputeWorkgroupStorageSize');
+  await agree(driver, { shader, bind: { u0: { elements: 2 } } });
+}
+
 await runOnDrivers({
   wgsl: {
     doubles,
@@ -384,13 +403,14 @@ await runOnDrivers({
     atomics,
     formatsThatNoStorageTextureHas,
     packedFormats,
-    layers,
+    multisampledArray,
     cullDistances,
     borders,
     comparisons,
     bias,
     approximations,
     pushConstantsStayUniform,
+    voteCountsAsSharedMemory,
   },
 });
 await executor.close();
