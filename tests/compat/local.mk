@@ -1,4 +1,7 @@
-script_tests += tests/compat/abi.sh tests/compat/command.mjs
+script_tests += tests/compat/abi.sh
+if ENABLE_EXEC
+script_tests += tests/compat/command.mjs
+endif
 EXTRA_DIST += tests/compat/baseline
 
 # Once a release is out, do this only when the tests pass, to take in what was added.
