@@ -30,6 +30,7 @@ script_tests += \
 	tests/gpu/options-state.mjs \
 	tests/gpu/pipelines.mjs \
 	tests/gpu/stages.mjs \
+	tests/gpu/tessellation.mjs \
 	tests/gpu/vectors.mjs \
 	tests/gpu/vertices.mjs
 

@@ -16,7 +16,7 @@ const RANGE_ELEMENTS = 8;
 const BUFFER_ELEMENTS = 96;
 
 /** Numbers in [0, 1), from a Weyl sequence through MurmurHash3's finalizer. */
-function generator(seed) {
+export function generator(seed) {
   let state = Math.imul(seed, 0x632be5ab);
   return () => {
     let x = (state = (state + 0x9e3779b9) | 0);

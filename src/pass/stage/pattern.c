@@ -15,10 +15,10 @@
 
 /* ---- Factors ---- */
 
-/* Goes by the bits, as WGSL need not keep NaN. A denormal counts as 0. */
+/* Goes by the bits, as WGSL need not keep NaN or denormals. */
 static ir_ref is_positive(struct code *c, ir_ref factor)
 {
-    return CODE_U(c, "factor - 0x800000 <= 0x7f000000", factor);
+    return CODE_U(c, "factor - 1 < 0x7f800000", factor);
 }
 
 static ir_ref fixed_factor(struct code *c, ir_ref factor, enum ir_partitioning partitioning)

@@ -1,6 +1,6 @@
 // Jobs whose pipeline has a plan, which the example's follower runs.
 import { PlannedDraw, PlannedPipeline } from '../../../examples/webgpu/plan.mjs';
-import { toWords } from '../words.mjs';
+import { contentsOf } from '../words.mjs';
 import { constantsOf, fixedState, prepareTargets } from './pipeline.mjs';
 
 const CAPACITY = 1 << 14;
@@ -14,7 +14,7 @@ export function createPlanned(device, description) {
 
 /** Makes the job's resources, and returns a function that submits all its passes once. */
 export function preparePlanned(job, pipeline, resources) {
-  const upload = ({ data }) => resources.buffer(toWords(data[0]), GPUBufferUsage.STORAGE);
+  const upload = (resource) => resources.buffer(contentsOf(resource)[0], GPUBufferUsage.STORAGE);
   const { count = 3, instances, firstVertex = 0, firstIndex, firstInstance } = job.draw ?? {};
   const strides = job.pipeline.vertexBuffers.map(({ stride }) => stride);
   const parameters = {
