@@ -53,8 +53,8 @@ export class Tally {
 }
 
 /** Runs named tests, each a function of a driver that throws to fail: on every driver, or on those of one target. */
-export async function runOnDrivers({ everywhere, ...byTarget }) {
-  for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
+export async function runOnDrivers({ everywhere, ...byTarget }, names = ['lavapipe', 'dawn', 'naga']) {
+  for (const name of selected(names)) {
     const driver = await openDriver(name);
     const tally = new Tally(name);
     const tests = Object.entries({ ...everywhere, ...byTarget[driver.target] });

@@ -281,5 +281,5 @@ const pictures = {
   'strands of isolines': picture('isoline', 4, [[0, 0], [1.5, 0], [-0.5, 1], [1, 1]]),
 };
 
-await runOnDrivers({ wgsl: { ...patterns, ...plans, ...pictures } });
+await runOnDrivers({ wgsl: { ...patterns, ...plans, ...pictures } }, full ? ['dawn', 'naga'] : ['dawn']);
 await native.close();
