@@ -7,7 +7,12 @@
 /* The lanes that a swizzle names, as a mask. */
 extern const uint8_t swizzle_lanes[512];
 
-/* The swizzle that names the lanes of a mask, in order. */
-extern const uint16_t mask_swizzles[16];
+/* The lanes of a mask, laid out so that a reader needs no loop. */
+struct mask_lanes {
+    uint8_t lanes[4]; /* in order; then the first again, up to four */
+    uint16_t swizzle; /* that names them */
+    uint16_t top;     /* its leading 1 */
+};
+extern const struct mask_lanes mask_lanes[16];
 
 #endif

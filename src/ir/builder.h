@@ -132,7 +132,7 @@ static inline ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned w
 /* `x op word`, in every lane. */
 static inline ir_ref ir_with(struct ir_builder *b, enum ir_op op, ir_ref x, uint32_t word)
 {
-    return ir_binary(b, op, x, ir_constant(b, word, ir_width(x)));
+    return op == IR_IADD && !word ? x : ir_binary(b, op, x, ir_constant(b, word, ir_width(x)));
 }
 
 /* The condition is a boolean with one lane or with as many as the values. A boolean beside bits becomes a mask. */

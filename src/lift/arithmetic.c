@@ -7,12 +7,18 @@ static unsigned result_mask(const struct dxbc_instruction *insn)
 }
 
 /* Reads every source for the lanes of `mask`, in the kind that the first operand of `op` has. */
-static void read_sources(struct lifter *l, const struct dxbc_instruction *insn, enum ir_op op, unsigned mask,
-                         ir_ref sources[4])
+static inline void read_sources(struct lifter *l, const struct dxbc_instruction *insn, enum ir_op op, unsigned mask,
+                                ir_ref sources[4])
 {
-    bool floats = ir_ops[op].operands[0] == 'f';
-    for (unsigned i = 0; i < (unsigned)insn->operand_count - insn->destination_count; i++)
-        sources[i] = (floats ? lift_float : lift_integer)(l, dxbc_source(insn, i), mask);
+    lift_sources(l, insn, ir_ops[op].operands[0] == 'f', mask, sources);
+}
+
+/* A constant below 32 is the rule. */
+static ir_ref modulo_32(struct ir_builder *b, ir_ref count)
+{
+    const struct ir_insn *insn = ir_insn_of(b->program, count);
+    bool fits = insn->op == IR_CONST && (insn->arg[0] | insn->arg[1] | insn->arg[2] | insn->arg[3]) < 32;
+    return fits ? count : ir_with(b, IR_AND, count, 31);
 }
 
 /* An instruction that is one operation of the IR. */
@@ -74,7 +80,7 @@ void lift_shift(struct lifter *l, const struct dxbc_instruction *insn, unsigned 
     ir_ref value = lift_integer(l, dxbc_source(insn, 0), result_mask(insn));
     ir_ref count = counts->selection == DXBC_SELECT_SCALAR ? ir_splat(lift_integer(l, counts, 1), ir_width(value))
                                                            : lift_integer(l, counts, result_mask(insn));
-    lift_result(l, insn, ir_binary(&l->b, op, value, ir_with(&l->b, IR_AND, count, 31)));
+    lift_result(l, insn, ir_binary(&l->b, op, value, modulo_32(&l->b, count)));
 }
 
 void lift_multiply_add(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
@@ -161,9 +167,12 @@ void lift_swap(struct lifter *l, const struct dxbc_instruction *insn, unsigned o
 /* Width and offset count modulo 32, and a field stops at the top of the word. */
 static ir_ref bit_field(struct ir_builder *b, enum ir_op op, const ir_ref in[4], unsigned first, unsigned count)
 {
-    ir_ref offset = ir_with(b, IR_AND, ir_slice(in[1], first, 1), 31);
-    ir_ref room = ir_binary(b, IR_ISUB, ir_constant(b, 32, 1), offset);
-    ir_ref width = ir_binary(b, IR_UMIN, ir_with(b, IR_AND, ir_slice(in[0], first, 1), 31), room);
+    const struct ir_program *program = b->program;
+    ir_ref offset = modulo_32(b, ir_slice(in[1], first, 1));
+    ir_ref width = modulo_32(b, ir_slice(in[0], first, 1));
+    if (!ir_is_constant(program, offset) || !ir_is_constant(program, width) ||
+        ir_constant_word(program, offset, 0) + ir_constant_word(program, width, 0) > 32)
+        width = ir_binary(b, IR_UMIN, width, ir_binary(b, IR_ISUB, ir_constant(b, 32, 1), offset));
     if (op == IR_BFI)
         return ir_compute(b, op, ir_slice(in[3], first, count), ir_slice(in[2], first, count), offset, width);
     return ir_ternary(b, op, ir_slice(in[2], first, count), offset, width);

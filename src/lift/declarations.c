@@ -225,6 +225,11 @@ static void check_stage(struct lifter *l)
     }
 }
 
+static inline bool may_diverge(const struct dxbc_instruction *insn)
+{
+    return dxbc_has_trait(insn, DXBC_TRAIT_OPENS) || insn->opcode == DXBC_OP_RETC || insn->opcode == DXBC_OP_LABEL;
+}
+
 void lift_declarations(struct lifter *l)
 {
     const struct dxbc_chunk *features = &l->container->features;
@@ -233,17 +238,24 @@ void lift_declarations(struct lifter *l)
         *ARRAY_PUSH(l->work, l->phases) = (struct lift_phase){DXBC_OP_HS_DECLS, .instances = 1};
     l->registers.count = LIFT_TEMPS;
 
-    bool may_diverge = false;
-    for (const struct dxbc_instruction *insn = l->code.instructions; insn < l->code.instructions + l->code.count;
-         insn++) {
-        const struct lift_row *row = &declarations[insn->opcode];
-        if (row->rule)
-            lift_apply(l, insn, row);
-        else if (may_diverge)
+    ARRAY_START(l->work, l->interface->resources, 8);
+    ARRAY_START(l->work, l->handles, 8);
+
+    const struct dxbc_instruction *insn = l->code.instructions, *end = insn + l->code.count;
+    for (; insn < end && dxbc_has_trait(insn, DXBC_TRAIT_DECLARATION) && declarations[insn->opcode].rule; insn++)
+        lift_apply(l, insn, &declarations[insn->opcode]);
+    l->first_code = index_of(l, insn);
+
+    bool is_pixel = l->code.stage == DXL_STAGE_PIXEL;
+    for (; insn < end && !(is_pixel && may_diverge(insn)); insn++) {
+        if (UNLIKELY(declarations[insn->opcode].rule))
+            lift_apply(l, insn, &declarations[insn->opcode]);
+    }
+    for (; insn < end; insn++) {
+        if (UNLIKELY(declarations[insn->opcode].rule))
+            lift_apply(l, insn, &declarations[insn->opcode]);
+        else if (insn->operand_count > insn->destination_count && dxbc_source(insn, 0)->type != DXBC_OPERAND_TEMP)
             lift_note_gradient(l, insn);
-        if (l->code.stage == DXL_STAGE_PIXEL && !may_diverge)
-            may_diverge =
-                dxbc_has_trait(insn, DXBC_TRAIT_OPENS) || insn->opcode == DXBC_OP_RETC || insn->opcode == DXBC_OP_LABEL;
     }
     check_stage(l);
     l->phase = l->stream = 0;

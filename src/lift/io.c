@@ -33,17 +33,12 @@ enum lift_file lift_file_of(struct lifter *l, const struct dxbc_operand *operand
                    dxbc_operand_types[operand->type].name, operand->index_count);
 }
 
-static ir_ref read_varying(struct lifter *l, uint32_t index, enum ir_op op, ir_ref operand)
+static inline ir_ref read_varying(struct lifter *l, uint32_t index, enum ir_op op, ir_ref operand)
 {
     const struct ir_varying *varying = &l->interface->varyings.items[index];
-    return ir_build(
-        &l->b,
-        &(struct ir_insn){.op = op, .kind = varying->kind, .lanes = varying->lanes, .imm = index, .arg = {operand}});
-}
-
-static unsigned lanes_of(const struct ir_varying *varying)
-{
-    return lift_first_lanes(varying->lanes) << varying->first_lane;
+    const struct ir_insn read = {
+        .op = op, .kind = varying->kind, .lanes = varying->lanes, .imm = index, .arg = {operand}};
+    return op == IR_READ_OUTPUT ? ir_append(&l->b, &read) : ir_reuse(&l->b, &read);
 }
 
 /* One that is not declared is left to lift_input(), which notes that. */
@@ -53,7 +48,7 @@ void lift_load_inputs(struct lifter *l)
     for (uint32_t i = 0; i < l->interface->varyings.count; i++) {
         const struct ir_varying *varying = &l->interface->varyings.items[i];
         if (!varying->output && !varying->vertices && varying->reg != IR_NO_REGISTER && declared >> varying->reg & 1)
-            lift_assign(&l->registers.items[LIFT_INPUTS + varying->reg], lanes_of(varying),
+            lift_assign(&l->registers.items[LIFT_INPUTS + varying->reg], lift_varying_lanes(varying),
                         read_varying(l, i, IR_INPUT, IR_NONE));
     }
 }
@@ -85,8 +80,8 @@ static struct lift_lanes register_lanes(struct lifter *l, const struct source *s
         ir_ref value = source->how.op != IR_INPUT && interpolated
                            ? read_varying(l, index, source->how.op, source->how.operand)
                            : read_varying(l, index, varying->output ? IR_READ_OUTPUT : IR_INPUT, source->vertex);
-        lift_assign(&lanes, lanes_of(varying), value);
-        left &= ~lanes_of(varying);
+        lift_assign(&lanes, lift_varying_lanes(varying), value);
+        left &= ~lift_varying_lanes(varying);
     }
     return lanes;
 }
@@ -186,8 +181,7 @@ static void write_register(struct lifter *l, const struct dxbc_operand *operand,
         bool streams = l->code.stage == DXL_STAGE_GEOMETRY;
         for (unsigned i = 0; i < (streams ? LIFT_STREAMS : 1); i++)
             covered |= l->signatures[streams ? LIFT_FILE_OUTPUT + i : lift_file_of(l, operand)].masks[reg];
-        for (unsigned left = operand->mask; left; left &= left - 1)
-            l->registers.items[LIFT_OUTPUTS + reg].at[lowest_bit(left)] = lanes->at[lowest_bit(left)];
+        lift_copy_lanes(&l->registers.items[LIFT_OUTPUTS + reg], operand->mask, lanes);
         l->declared_outputs |= 1U << reg;
     }
     if (!operand->relative && operand->mask & ~covered)
@@ -237,7 +231,7 @@ void lift_store_outputs(struct lifter *l, enum lift_file file)
             file != (varying->patch ? LIFT_FILE_PATCH : LIFT_FILE_OUTPUT + (unsigned)varying->stream))
             continue;
         if (l->code.stage != DXL_STAGE_PIXEL || l->declared_outputs >> varying->reg & 1)
-            store_output(l, i, LIFT_OUTPUTS + varying->reg, lanes_of(varying));
+            store_output(l, i, LIFT_OUTPUTS + varying->reg, lift_varying_lanes(varying));
     }
     for (unsigned lane = 0; lane < COUNT_OF(l->extra_outputs); lane++) {
         if (l->extra_outputs[lane])

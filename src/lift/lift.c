@@ -173,7 +173,7 @@ static bool does_nothing(const struct dxbc_instruction *insn)
 }
 
 /* Passes over an instruction that nothing reaches, unless it divides or ends an open construct. */
-static bool skip_dead(struct lifter *l, const struct dxbc_instruction *insn)
+static COLD bool skip_dead(struct lifter *l, const struct dxbc_instruction *insn)
 {
     lift_rule *rule = rules[insn->opcode].rule;
     if (rule == lift_if || rule == lift_loop || rule == lift_switch)
@@ -194,8 +194,12 @@ static bool at_end_of_routine(const struct lifter *l)
 /* The recursion is at most CEILING_CALL_DEPTH deep. */
 void lift_routine(struct lifter *l, uint32_t first)
 {
-    for (l->next = first; !at_end_of_routine(l);) {
-        const struct dxbc_instruction *insn = &l->code.instructions[l->next++];
+    for (l->next = first; l->next < l->code.count;) {
+        const struct dxbc_instruction *insn = &l->code.instructions[l->next];
+        const struct lift_row *row = &rules[insn->opcode];
+        if (UNLIKELY(!row->rule) && lift_ends_routine(insn))
+            break;
+        l->next++;
         if (UNLIKELY(++l->steps >= l->audit_at))
             lift_audit(l);
         if (insn->opcode == DXBC_OP_RET && at_top_of_routine(l)) {
@@ -204,8 +208,7 @@ void lift_routine(struct lifter *l, uint32_t first)
                 LIFT_REPAIR(l, "the code after the final ret is ignored");
             return;
         }
-        const struct lift_row *row = &rules[insn->opcode];
-        if (!row->rule || (!l->reachable && skip_dead(l, insn)) || does_nothing(insn))
+        if (UNLIKELY(!row->rule || (!l->reachable && skip_dead(l, insn)) || does_nothing(insn)))
             continue;
         l->b.precise = !l->refactoring_allowed || dxbc_precise_mask(insn);
         lift_apply(l, insn, row);

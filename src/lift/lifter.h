@@ -15,6 +15,7 @@
 #define LIFT_IO_REGISTERS 32U
 #define LIFT_MOST_TEMPS 4096U
 #define LIFT_STREAMS 4U
+#define LIFT_LOW_IDS 16U
 
 /* The registers that are tracked lane by lane share one numbering. */
 enum lift_slot {
@@ -46,6 +47,8 @@ struct lift_range {
     uint8_t type; /* of the operand */
     uint8_t first, end;
 };
+
+#define LIFT_DECLARED_OUTPUTS 1
 
 /* The inputs and outputs that a shader, or one phase of a hull shader, has declared. */
 struct lift_declared {
@@ -89,6 +92,7 @@ struct lifter {
     struct dxbc_program code;
 
     /* Where the walk stands. */
+    uint32_t first_code; /* the instruction after the leading declarations */
     uint32_t next;
     uint32_t steps, audit_at; /* instructions so far, and at how many lift_audit() is due */
     uint64_t effort;
@@ -100,7 +104,8 @@ struct lifter {
     /* Declarations. */
     bool refactoring_allowed;
     struct map names;
-    struct lift_declared declared; /* outside a hull shader */
+    uint16_t low_resources[4][LIFT_LOW_IDS]; /* by class and ID: 1 + the resource, or 0. The rest are in `names` */
+    struct lift_declared declared;           /* outside a hull shader */
     ARRAY_OF(struct lift_phase) phases;
     ARRAY_OF(struct lift_range) ranges;
     ARRAY_OF(ir_ref) handles;  /* for each resource: its handle from the entry block, or IR_NONE */
@@ -187,10 +192,15 @@ static inline struct lift_declared *lift_declared(struct lifter *l)
 
 static inline uint32_t *lift_declared_registers(struct lifter *l, unsigned type)
 {
-    return &lift_declared(l)->registers[type == DXBC_OPERAND_OUTPUT                 ? 1
+    return &lift_declared(l)->registers[type == DXBC_OPERAND_OUTPUT                 ? LIFT_DECLARED_OUTPUTS
                                         : type == DXBC_OPERAND_OUTPUT_CONTROL_POINT ? 2
                                         : type == DXBC_OPERAND_INPUT_PATCH_CONSTANT ? 3
                                                                                     : 0];
+}
+
+static inline unsigned lift_varying_lanes(const struct ir_varying *varying)
+{
+    return lift_first_lanes(varying->lanes) << varying->first_lane;
 }
 
 static inline uint32_t lift_add_varying(struct lifter *l, const struct ir_varying *varying)
@@ -235,7 +245,21 @@ lift_rule lift_evaluate;
 /* ---- operands.c: a source gives the lanes of `mask`, moved together ---- */
 
 /* Grows the register file if the temp lies beyond it. */
-uint32_t lift_temp_slot(struct lifter *l, uint32_t number);
+COLD void lift_add_temps(struct lifter *l, uint32_t last);
+
+static inline uint32_t lift_temp_slot(struct lifter *l, uint32_t number)
+{
+    if (UNLIKELY(number >= l->registers.count - LIFT_TEMPS))
+        lift_add_temps(l, number);
+    return LIFT_TEMPS + number;
+}
+
+/* Whether the operand is a temp that needs neither a repair nor an error. */
+static inline bool lift_is_plain_temp(const struct lifter *l, const struct dxbc_operand *operand)
+{
+    return operand->type == DXBC_OPERAND_TEMP && operand->index[0] < l->registers.count - LIFT_TEMPS &&
+           !operand->relative;
+}
 
 ir_ref lift_index(struct lifter *l, const struct dxbc_operand *operand, unsigned index);
 
@@ -245,12 +269,10 @@ ir_ref lift_gather(struct lifter *l, const struct lift_lanes *lanes, ir_ref pick
 /* The lanes of the register that an operand reads for `mask`, as the swizzle of an operand without a value. */
 static inline ir_ref lift_picks(const struct dxbc_operand *operand, unsigned mask)
 {
-    ir_ref picks = 1;
-    for (unsigned i = 4; i--;) {
-        if (mask >> i & 1)
-            picks = picks << 2 | dxbc_lane(operand, i);
-    }
-    return picks;
+    const struct mask_lanes *of = &mask_lanes[mask];
+    unsigned picks = dxbc_lane(operand, of->lanes[0]) | dxbc_lane(operand, of->lanes[1]) << 2 |
+                     dxbc_lane(operand, of->lanes[2]) << 4 | dxbc_lane(operand, of->lanes[3]) << 6;
+    return of->top | (picks & (of->top - 1U));
 }
 
 /* For each source that has lanes. The decoder has given one with a mask the swizzle xyzw. */
@@ -263,13 +285,16 @@ static inline void lift_expect_swizzle(struct lifter *l, const struct dxbc_opera
 /* lift_picks() for an operand without a swizzle. */
 static inline ir_ref lift_mask_picks(unsigned mask)
 {
-    return lift_picks(&(struct dxbc_operand){.swizzle = DXBC_SWIZZLE_XYZW}, mask);
+    return mask_lanes[mask].swizzle;
 }
 
 /* Without its modifiers; it may be a boolean. */
 ir_ref lift_raw(struct lifter *l, const struct dxbc_operand *operand, unsigned mask);
 ir_ref lift_float_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value);
 ir_ref lift_float(struct lifter *l, const struct dxbc_operand *operand, unsigned mask);
+
+/* All of an instruction's sources, as floats or as integers. */
+void lift_sources(struct lifter *l, const struct dxbc_instruction *insn, bool floats, unsigned mask, ir_ref *sources);
 ir_ref lift_integer(struct lifter *l, const struct dxbc_operand *operand, unsigned mask);
 
 /* A move's source: raw, unless a modifier makes it a float. */
@@ -281,9 +306,22 @@ ir_ref lift_test(struct lifter *l, const struct dxbc_operand *operand, unsigned 
 /* Spreads `value` over the lanes of `mask`. A value of one lane goes to them all. */
 static inline void lift_assign(struct lift_lanes *lanes, unsigned mask, ir_ref value)
 {
-    unsigned step = ir_width(value) > 1;
-    for (unsigned position = 0; mask; mask &= mask - 1, position += step)
-        lanes->at[lowest_bit(mask)] = ir_slice(value, position, 1);
+    const struct mask_lanes *of = &mask_lanes[mask];
+    ir_ref x = ir_ref_of(ir_value(value), 0, 1);
+    if (of->top > 4) { /* last to first, since the spare places name the first lane again */
+        unsigned swizzle = value & 0x1f0 ? value : (value & 3) * 0x55;
+        lanes->at[of->lanes[3]] = x | (swizzle >> 6 & 3);
+        lanes->at[of->lanes[2]] = x | (swizzle >> 4 & 3);
+        lanes->at[of->lanes[1]] = x | (swizzle >> 2 & 3);
+    }
+    if (mask)
+        lanes->at[of->lanes[0]] = x | (value & 3);
+}
+
+static inline void lift_copy_lanes(struct lift_lanes *to, unsigned mask, const struct lift_lanes *from)
+{
+    for (; mask; mask &= mask - 1)
+        to->at[lowest_bit(mask)] = from->at[lowest_bit(mask)];
 }
 
 /* Writes the lanes of the destination's mask. An instruction with two destinations writes both at once, since the
@@ -298,6 +336,14 @@ lift_rule lift_move;
 
 /* ---- resources.c ---- */
 
+/* The resource's index, or MAP_ABSENT. */
+static inline uint32_t lift_find_resource(const struct lifter *l, dxl_class reg_class, uint32_t id)
+{
+    _Static_assert(MAP_ABSENT == 0U - 1, "an empty entry stands for it");
+    return id < LIFT_LOW_IDS ? l->low_resources[reg_class][id] - 1U
+                             : map_get(&l->names, lift_key(LIFT_NAME_BINDING + reg_class, 0, id));
+}
+
 struct lift_binding {
     ir_ref handle;
     struct ir_resource resource; /* a copy, since the array may move */
@@ -311,7 +357,6 @@ struct lift_binding lift_binding(struct lifter *l, const struct dxbc_instruction
                                  const struct dxbc_operand *operand);
 struct lift_binding lift_binding_of(struct lifter *l, uint32_t resource);
 uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *insn, const struct dxbc_operand *operand);
-uint32_t lift_find_resource(const struct lifter *l, dxl_class reg_class, uint32_t id);
 uint32_t lift_add_resource(struct lifter *l, const struct ir_resource *resource);
 
 /* What an instruction's extended tokens say about a resource that it names. */

@@ -1,19 +1,16 @@
 /* Reading sources and writing destinations. */
 #include "lift/lifter.h"
 
-uint32_t lift_temp_slot(struct lifter *l, uint32_t number)
+void lift_add_temps(struct lifter *l, uint32_t last)
 {
-    if (UNLIKELY(number >= l->registers.count - LIFT_TEMPS)) {
-        if (number >= LIFT_MOST_TEMPS)
-            LIFT_MALFORMED(l, "r%u is past the last of Direct3D's %u temporary registers", number, LIFT_MOST_TEMPS);
-        LIFT_REPAIR(l, "temporary registers are used beyond dcl_temps");
-        while (l->registers.count <= LIFT_TEMPS + number)
-            *ARRAY_PUSH(l->work, l->registers) = (struct lift_lanes){0};
-    }
-    return LIFT_TEMPS + number;
+    if (last >= LIFT_MOST_TEMPS)
+        LIFT_MALFORMED(l, "r%u is past the last of Direct3D's %u temporary registers", last, LIFT_MOST_TEMPS);
+    LIFT_REPAIR(l, "temporary registers are used beyond dcl_temps");
+    while (l->registers.count <= LIFT_TEMPS + last)
+        *ARRAY_PUSH(l->work, l->registers) = (struct lift_lanes){0};
 }
 
-static void check_ever_written(struct lifter *l, uint32_t number)
+static COLD void check_ever_written(struct lifter *l, uint32_t number)
 {
     if (!l->ever_written) {
         l->ever_written = WORK_ZEROED(l->work, uint8_t, LIFT_MOST_TEMPS);
@@ -30,24 +27,23 @@ static void check_ever_written(struct lifter *l, uint32_t number)
     l->ever_written[number] = true;
 }
 
-/* The operand for lanes that all come from one value, or IR_NONE. */
-static inline ir_ref swizzle_of(const struct lift_lanes *lanes, ir_ref picks)
+/* The lanes that `swizzle` names at the places of `mask`, if they all come from one value; else IR_NONE. */
+static ALWAYS_INLINE ir_ref swizzle_of(const struct lift_lanes *lanes, unsigned swizzle, unsigned mask)
 {
-    ir_ref first = lanes->at[picks & 3];
-    unsigned swizzle = 0, shift = 0, differences = 0;
-    for (; picks > 1; picks >>= 2, shift += 2) {
-        ir_ref lane = lanes->at[picks & 3];
-        differences |= lane ^ first;
-        swizzle |= (lane & 3) << shift;
-    }
-    return first && !ir_value(differences) ? (first & ~0x1ffU) | 1U << shift | swizzle : IR_NONE;
+    const struct mask_lanes *of = &mask_lanes[mask];
+    ir_ref first = lanes->at[swizzle >> 2 * of->lanes[0] & 3];
+    if (of->top == 4 || !first)
+        return first;
+    ir_ref x = first & ~3U;
+    unsigned second = lanes->at[swizzle >> 2 * of->lanes[1] & 3] ^ x;
+    unsigned third = lanes->at[swizzle >> 2 * of->lanes[2] & 3] ^ x;
+    unsigned fourth = lanes->at[swizzle >> 2 * of->lanes[3] & 3] ^ x;
+    unsigned picks = (first & 3) + 4 * (second + 4 * (third + 4 * fourth));
+    return (second | third | fourth) > 3 ? IR_NONE : (first & ~0x1ffU) | of->top | (picks & (of->top - 1U));
 }
 
-ir_ref lift_gather(struct lifter *l, const struct lift_lanes *lanes, ir_ref picks)
+static NOINLINE ir_ref join_lanes(struct lifter *l, const struct lift_lanes *lanes, ir_ref picks)
 {
-    ir_ref whole = swizzle_of(lanes, picks);
-    if (whole)
-        return whole;
     ir_ref picked[4];
     unsigned count = 0;
     for (; picks > 1; picks >>= 2)
@@ -55,7 +51,13 @@ ir_ref lift_gather(struct lifter *l, const struct lift_lanes *lanes, ir_ref pick
     return ir_join(&l->b, picked, count);
 }
 
-static const struct lift_lanes *temp_source(struct lifter *l, const struct dxbc_operand *operand)
+ir_ref lift_gather(struct lifter *l, const struct lift_lanes *lanes, ir_ref picks)
+{
+    ir_ref whole = swizzle_of(lanes, picks, lift_first_lanes(ir_width(picks)));
+    return whole ? whole : join_lanes(l, lanes, picks);
+}
+
+static inline const struct lift_lanes *temp_source(struct lifter *l, const struct dxbc_operand *operand)
 {
     if (UNLIKELY(operand->relative))
         LIFT_MALFORMED(l, "a temporary register cannot be indexed");
@@ -66,25 +68,24 @@ static const struct lift_lanes *temp_source(struct lifter *l, const struct dxbc_
     return lanes;
 }
 
-static ir_ref immediate(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
+static NOINLINE ir_ref immediate(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
+    const struct mask_lanes *of = &mask_lanes[mask];
+    const uint32_t *value = operand->value;
+    if (of->top == 4)
+        return lift_word(l, value[of->lanes[0]]);
     unsigned scalar_lanes = operand->type == DXBC_OPERAND_IMMEDIATE64 ? 2 : 1;
-    if (UNLIKELY(operand->selection == DXBC_SELECT_SCALAR && ir_width(picks) > scalar_lanes))
+    if (UNLIKELY(operand->selection == DXBC_SELECT_SCALAR && lane_count(mask) > scalar_lanes))
         LIFT_REPAIR(l, "a scalar immediate is read as a vector, and goes to every lane");
-    uint32_t words[4];
-    unsigned count = 0;
-    for (; picks > 1; picks >>= 2)
-        words[count++] = operand->value[picks & 3];
-    return ir_constants(&l->b, words, count);
+    const uint32_t words[] = {value[of->lanes[0]], value[of->lanes[1]], value[of->lanes[2]], value[of->lanes[3]]};
+    return ir_constants(&l->b, words, lane_count(mask));
 }
 
 /* Lanes that a narrow value lacks read as its last. */
 static ir_ref pick(ir_ref value, ir_ref picks)
 {
-    unsigned swizzle = 0;
-    for (unsigned i = 0; i < 4; i++)
-        swizzle |= ir_lane(value, min_u32(i, ir_width(value) - 1)) << 2 * i;
-    return ir_swizzle(ir_ref_of(ir_value(value), swizzle, 4), picks);
+    static const uint8_t padded[] = {0, 0x00, 0x54, 0xa4, 0xe4}; /* xxxx, xyyy, xyzz, xyzw */
+    return ir_swizzle(ir_swizzle(value, ir_ref_of(0, padded[ir_width(value)], 4)), picks);
 }
 
 static void expect_declared(struct lifter *l, unsigned type)
@@ -112,7 +113,7 @@ static ir_ref phase_instance(struct lifter *l, unsigned type, unsigned lanes)
 }
 
 /* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
-static ir_ref rare_source(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
+static NOINLINE ir_ref rare_source(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
 {
     switch (operand->type) {
     case DXBC_OPERAND_INPUT:
@@ -142,23 +143,37 @@ static ir_ref rare_source(struct lifter *l, const struct dxbc_operand *operand, 
     return pick(lift_system_value(l, system), picks);
 }
 
-ir_ref lift_raw(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
+static NOINLINE ir_ref other_source(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
     ir_ref picks = lift_picks(operand, mask);
-    if (dxbc_is_immediate(operand))
-        return immediate(l, operand, picks);
     lift_expect_swizzle(l, operand);
-    if (operand->type == DXBC_OPERAND_TEMP)
-        return lift_gather(l, temp_source(l, operand), picks);
     if (operand->type == DXBC_OPERAND_CONSTANT_BUFFER)
         return ir_swizzle(lift_constant_register(l, operand), picks);
-    if (operand->type == DXBC_OPERAND_INPUT && operand->index_count == 1 && !operand->relative &&
-        operand->index[0] < LIFT_IO_REGISTERS) {
-        ir_ref whole = swizzle_of(&l->registers.items[LIFT_INPUTS + operand->index[0]], picks);
+    if (operand->type == DXBC_OPERAND_TEMP)
+        return lift_gather(l, temp_source(l, operand), picks);
+    return rare_source(l, operand, picks);
+}
+
+/* Most sources are lanes of one value in a temp or an input. */
+static ALWAYS_INLINE ir_ref raw_source(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
+{
+    _Static_assert(DXBC_OPERAND_TEMP == 0 && DXBC_OPERAND_INPUT == 1, "one comparison finds both");
+    if (operand->type > DXBC_OPERAND_INPUT)
+        return dxbc_is_immediate(operand) ? immediate(l, operand, mask) : other_source(l, operand, mask);
+    uint32_t first = operand->type == DXBC_OPERAND_TEMP ? LIFT_TEMPS : LIFT_INPUTS;
+    uint32_t end = operand->type == DXBC_OPERAND_TEMP ? l->registers.count : LIFT_TEMPS;
+    if (operand->index[0] < end - first && !operand->relative && operand->index_count == 1 &&
+        operand->selection != DXBC_SELECT_MASK) {
+        ir_ref whole = swizzle_of(&l->registers.items[first + operand->index[0]], operand->swizzle, mask);
         if (whole)
             return whole;
     }
-    return rare_source(l, operand, picks);
+    return other_source(l, operand, mask);
+}
+
+ir_ref lift_raw(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
+{
+    return raw_source(l, operand, mask);
 }
 
 ir_ref lift_index(struct lifter *l, const struct dxbc_operand *operand, unsigned index)
@@ -169,15 +184,26 @@ ir_ref lift_index(struct lifter *l, const struct dxbc_operand *operand, unsigned
     return ir_with(&l->b, IR_IADD, lift_integer(l, relative, 1), operand->index[index]);
 }
 
-ir_ref lift_integer(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
+static NOINLINE ir_ref integer_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
 {
-    ir_ref value = ir_bits(&l->b, lift_raw(l, operand, mask));
+    value = ir_bits(&l->b, value);
     if (UNLIKELY(operand->modifier & DXBC_MODIFIER_ABS))
         LIFT_MALFORMED(l, "an integer operand cannot take an absolute value");
     return operand->modifier ? ir_unary(&l->b, IR_INEG, value) : value;
 }
 
-ir_ref lift_float_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
+static inline bool is_ready(const struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
+{
+    return !operand->modifier && !ir_is_bool(l->program, value);
+}
+
+ir_ref lift_integer(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
+{
+    ir_ref value = lift_raw(l, operand, mask);
+    return is_ready(l, operand, value) ? value : integer_modifiers(l, operand, value);
+}
+
+NOINLINE ir_ref lift_float_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
 {
     value = ir_bits(&l->b, value);
     if (operand->modifier & DXBC_MODIFIER_ABS)
@@ -187,7 +213,19 @@ ir_ref lift_float_modifiers(struct lifter *l, const struct dxbc_operand *operand
 
 ir_ref lift_float(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
-    return lift_float_modifiers(l, operand, lift_raw(l, operand, mask));
+    ir_ref value = lift_raw(l, operand, mask);
+    return is_ready(l, operand, value) ? value : lift_float_modifiers(l, operand, value);
+}
+
+void lift_sources(struct lifter *l, const struct dxbc_instruction *insn, bool floats, unsigned mask, ir_ref *sources)
+{
+    const struct dxbc_operand *end = insn->operands + insn->operand_count;
+    for (const struct dxbc_operand *operand = dxbc_source(insn, 0); operand < end; operand++) {
+        ir_ref value = raw_source(l, operand, mask);
+        *sources++ = is_ready(l, operand, value)
+                         ? value
+                         : (floats ? lift_float_modifiers : integer_modifiers)(l, operand, value);
+    }
 }
 
 ir_ref lift_moved(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
@@ -213,8 +251,7 @@ static void write_at(struct lifter *l, const struct dxbc_operand *destination, i
 {
     if (destination->type == DXBC_OPERAND_TEMP && !index) {
         uint32_t slot = lift_temp_slot(l, destination->index[0]);
-        for (unsigned left = destination->mask; left; left &= left - 1)
-            l->registers.items[slot].at[lowest_bit(left)] = lanes->at[lowest_bit(left)];
+        lift_copy_lanes(&l->registers.items[slot], destination->mask, lanes);
     } else if (destination->type == DXBC_OPERAND_INDEXABLE_TEMP) {
         lift_array_store(l, destination, index, lanes);
     } else if (destination->type != DXBC_OPERAND_NULL) {
@@ -222,9 +259,25 @@ static void write_at(struct lifter *l, const struct dxbc_operand *destination, i
     }
 }
 
+/* The register that a destination names, if writing it is no more than noting its lanes; else NULL. */
+static inline struct lift_lanes *plain_destination(struct lifter *l, const struct dxbc_operand *destination)
+{
+    uint32_t reg = destination->index[0];
+    if (lift_is_plain_temp(l, destination))
+        return &l->registers.items[LIFT_TEMPS + reg];
+    bool declared = destination->type == DXBC_OPERAND_OUTPUT && !destination->relative && reg < LIFT_IO_REGISTERS &&
+                    l->declared.registers[LIFT_DECLARED_OUTPUTS] >> reg & 1 &&
+                    !(destination->mask & ~l->signatures[LIFT_FILE_OUTPUT].masks[reg]);
+    return declared ? &l->registers.items[LIFT_OUTPUTS + reg] : NULL;
+}
+
 void lift_write_lanes(struct lifter *l, const struct dxbc_operand *destination, const struct lift_lanes *lanes)
 {
-    write_at(l, destination, destination_index(l, destination), lanes);
+    struct lift_lanes *to = plain_destination(l, destination);
+    if (to)
+        lift_copy_lanes(to, destination->mask, lanes);
+    else
+        write_at(l, destination, destination_index(l, destination), lanes);
 }
 
 void lift_write_both(struct lifter *l, const struct dxbc_instruction *insn, ir_ref first, ir_ref second)
@@ -247,18 +300,20 @@ ir_ref lift_saturated(struct lifter *l, const struct dxbc_instruction *insn, ir_
     return dxbc_saturates(insn) && value ? ir_unary(&l->b, IR_SATURATE, ir_bits(&l->b, value)) : value;
 }
 
+static NOINLINE void write_result(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)
+{
+    struct lift_lanes lanes = {0};
+    lift_assign(&lanes, insn->operands[0].mask, lift_saturated(l, insn, value));
+    lift_write_lanes(l, insn->operands, &lanes);
+}
+
 void lift_result(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)
 {
-    const struct dxbc_operand *destination = insn->operands;
-    value = lift_saturated(l, insn, value);
-    if (destination->type == DXBC_OPERAND_TEMP && !destination->relative) {
-        uint32_t slot = lift_temp_slot(l, destination->index[0]);
-        lift_assign(&l->registers.items[slot], destination->mask, value);
-        return;
-    }
-    struct lift_lanes lanes = {0};
-    lift_assign(&lanes, destination->mask, value);
-    lift_write_lanes(l, destination, &lanes);
+    struct lift_lanes *lanes = dxbc_saturates(insn) ? NULL : plain_destination(l, insn->operands);
+    if (lanes)
+        lift_assign(lanes, insn->operands[0].mask, value);
+    else
+        write_result(l, insn, value);
 }
 
 /* A plain move between registers only renames lanes. */
@@ -272,8 +327,7 @@ void lift_move(struct lifter *l, const struct dxbc_instruction *insn, unsigned o
     }
     lift_expect_swizzle(l, source);
     const struct lift_lanes *from = temp_source(l, source);
-    struct lift_lanes lanes;
-    for (unsigned i = 0; i < 4; i++)
-        lanes.at[i] = from->at[dxbc_lane(source, i)];
+    const struct lift_lanes lanes = {{from->at[dxbc_lane(source, 0)], from->at[dxbc_lane(source, 1)],
+                                      from->at[dxbc_lane(source, 2)], from->at[dxbc_lane(source, 3)]}};
     lift_write_lanes(l, insn->operands, &lanes);
 }

@@ -25,13 +25,15 @@ struct outcome {
     ir_ref resident;
 };
 
-static struct outcome read_bound(struct lifter *l, const struct reading *reading, struct lift_read read)
+static inline struct outcome read_bound(struct lifter *l, const struct reading *reading, struct lift_read *read)
 {
-    reading->read(l, &read);
-    struct outcome outcome = {read.result, IR_NONE};
-    if (read.insn->destination_count == 2 && read.insn->operands[1].mask) {
-        struct ir_insn resident = {.op = IR_RESIDENT, .kind = IR_BOOL, .lanes = 1, .arg = {read.access}};
-        outcome.resident = read.access ? ir_append(&l->b, &resident) : lift_word(l, ~0U);
+    read->result = (struct lift_lanes){0};
+    read->access = IR_NONE;
+    reading->read(l, read);
+    struct outcome outcome = {read->result, IR_NONE};
+    if (read->insn->destination_count == 2 && read->insn->operands[1].mask) {
+        struct ir_insn resident = {.op = IR_RESIDENT, .kind = IR_BOOL, .lanes = 1, .arg = {read->access}};
+        outcome.resident = read->access ? ir_append(&l->b, &resident) : lift_word(l, ~0U);
     }
     return outcome;
 }
@@ -43,8 +45,8 @@ static ir_ref is_register_of(struct lifter *l, const struct lift_choice *choice,
 
 /* Class linkage picks the texture and the sampler at run time. Reading each candidate and selecting keeps the flow
  * uniform, and folds to a single read once the class is known. */
-static struct outcome read_chosen(struct lifter *l, const struct reading *reading, struct lift_read read,
-                                  const struct dxbc_operand *operand)
+static COLD struct outcome read_chosen(struct lifter *l, const struct reading *reading, struct lift_read read,
+                                       const struct dxbc_operand *operand)
 {
     struct lift_choice textures = lift_choice(l, read.insn, operand);
     struct lift_choice samplers =
@@ -61,7 +63,7 @@ static struct outcome read_chosen(struct lifter *l, const struct reading *readin
                 read.sampler = sampler.handle;
                 chosen = ir_binary(&l->b, IR_LAND, chosen, is_register_of(l, &samplers, &sampler));
             }
-            struct outcome candidate = read_bound(l, reading, read);
+            struct outcome candidate = read_bound(l, reading, &read);
             result = ir_select(&l->b, chosen, lift_gather(l, &candidate.result, picks), result);
             if (candidate.resident)
                 outcome.resident = ir_select(&l->b, chosen, candidate.resident, outcome.resident);
@@ -103,7 +105,7 @@ void lift_resource_read(struct lifter *l, const struct dxbc_instruction *insn, u
             read.resource = lift_binding(l, insn, operand);
         if (reading->has_sampler)
             read.sampler = lift_binding(l, insn, operand + 1).handle;
-        outcome = read_bound(l, reading, read);
+        outcome = read_bound(l, reading, &read);
     }
 
     ir_ref value = lift_gather(l, &outcome.result, picks);

@@ -17,11 +17,6 @@ static dxl_class class_of(unsigned operand_type)
     }
 }
 
-uint32_t lift_find_resource(const struct lifter *l, dxl_class reg_class, uint32_t id)
-{
-    return map_get(&l->names, lift_key(LIFT_NAME_BINDING + reg_class, 0, id));
-}
-
 uint32_t lift_add_resource(struct lifter *l, const struct ir_resource *resource)
 {
     if (l->handles.count == UINT16_MAX)
@@ -29,6 +24,17 @@ uint32_t lift_add_resource(struct lifter *l, const struct ir_resource *resource)
     *ARRAY_PUSH(l->work, l->interface->resources) = *resource;
     *ARRAY_PUSH(l->work, l->handles) = IR_NONE;
     return l->handles.count - 1;
+}
+
+/* Adds a resource that operands can name. */
+static uint32_t add_named(struct lifter *l, const struct ir_resource *resource)
+{
+    uint32_t index = lift_add_resource(l, resource);
+    if (resource->id < LIFT_LOW_IDS)
+        l->low_resources[resource->reg_class][resource->id] = index + 1;
+    else
+        map_add(l->work, &l->names, lift_key(LIFT_NAME_BINDING + resource->reg_class, 0, resource->id), index);
+    return index;
 }
 
 static ir_ref make_handle(struct lifter *l, uint32_t index, ir_ref element, unsigned flags)
@@ -95,11 +101,11 @@ void lift_declare_binding(struct lifter *l, const struct dxbc_instruction *insn,
     if (resource.ordered && l->code.stage != DXL_STAGE_PIXEL)
         LIFT_MALFORMED(l, "only a pixel shader has rasterizer-ordered views");
 
-    if (!map_add(l->work, &l->names, lift_key(LIFT_NAME_BINDING + resource.reg_class, 0, range.id), l->handles.count)) {
+    if (lift_find_resource(l, resource.reg_class, range.id) != MAP_ABSENT) {
         LIFT_REPAIR(l, "%c%u is declared twice, and the first counts", ir_class_letter(resource.reg_class), range.id);
         return;
     }
-    uint32_t index = lift_add_resource(l, &resource);
+    uint32_t index = add_named(l, &resource);
     if (resource.count == 1)
         l->handles.items[index] = make_handle(l, index, IR_NONE, 0);
 }
@@ -123,23 +129,32 @@ struct ir_resource lift_implied_resource(struct lifter *l, const struct dxbc_ins
     return resource;
 }
 
-uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *insn, const struct dxbc_operand *operand)
+static COLD uint32_t add_undeclared(struct lifter *l, const struct dxbc_instruction *insn,
+                                    const struct dxbc_operand *operand)
 {
     dxl_class reg_class = class_of(operand->type);
     uint32_t id = operand->index[0];
-    if (UNLIKELY(dxbc_relative(operand, 0)))
-        LIFT_MALFORMED(l, "the register of this resource cannot be computed");
-    uint32_t index = lift_find_resource(l, reg_class, id);
-    if (index != MAP_ABSENT)
-        return index;
     if (l->code.model == DXBC_MODEL_5_1 || id >= MOST_REGISTERS)
         LIFT_MALFORMED(l, "%c%u is not declared", ir_class_letter(reg_class), id);
 
     struct ir_resource implied = lift_implied_resource(l, insn, operand->type, id);
     implied.open_ended = reg_class == DXL_CLASS_CBV;
     LIFT_REPAIR(l, "%c%u is used but not declared", ir_class_letter(reg_class), id);
-    map_add(l->work, &l->names, lift_key(LIFT_NAME_BINDING + reg_class, 0, id), l->handles.count);
-    return lift_add_resource(l, &implied);
+    return add_named(l, &implied);
+}
+
+static inline uint32_t resource_index(struct lifter *l, const struct dxbc_instruction *insn,
+                                      const struct dxbc_operand *operand)
+{
+    if (UNLIKELY(dxbc_relative(operand, 0)))
+        LIFT_MALFORMED(l, "the register of this resource cannot be computed");
+    uint32_t index = lift_find_resource(l, class_of(operand->type), operand->index[0]);
+    return index != MAP_ABSENT ? index : add_undeclared(l, insn, operand);
+}
+
+uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *insn, const struct dxbc_operand *operand)
+{
+    return resource_index(l, insn, operand);
 }
 
 struct lift_binding lift_binding_of(struct lifter *l, uint32_t resource)
@@ -149,10 +164,8 @@ struct lift_binding lift_binding_of(struct lifter *l, uint32_t resource)
 }
 
 /* The recursion is bounded: indices nest at most DXBC_DEEPEST_INDEX deep. */
-static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, uint32_t index)
+static NOINLINE ir_ref handle_in_range(struct lifter *l, const struct dxbc_operand *operand, uint32_t index)
 {
-    if (l->handles.items[index])
-        return l->handles.items[index];
     struct ir_resource range = l->interface->resources.items[index];
     if (range.count == 1)
         return make_handle(l, index, IR_NONE, 0);
@@ -176,6 +189,11 @@ static ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, ui
     return make_handle(l, index, element, 0);
 }
 
+static inline ir_ref handle_of(struct lifter *l, const struct dxbc_operand *operand, uint32_t index)
+{
+    return l->handles.items[index] ? l->handles.items[index] : handle_in_range(l, operand, index);
+}
+
 /* An instruction may repeat the dimension and the stride of its texture or buffer. */
 static bool contradicts(const struct dxbc_instruction *insn, const struct ir_resource *resource)
 {
@@ -192,13 +210,19 @@ struct lift_binding lift_binding(struct lifter *l, const struct dxbc_instruction
         ir_ref handle = lift_shared_handle(l, operand, &raw);
         return (struct lift_binding){handle, {.shape = raw ? DXL_SHAPE_RAW_BUFFER : DXL_SHAPE_STRUCTURED_BUFFER}};
     }
-    uint32_t index = lift_resource_index(l, insn, operand);
+    uint32_t index = resource_index(l, insn, operand);
     ir_ref handle = handle_of(l, operand, index);
     const struct ir_resource *resource = &l->interface->resources.items[index];
     if (UNLIKELY(contradicts(insn, resource)))
         LIFT_REPAIR(l, "%c%u is used as another kind of resource than it is declared, and the declaration counts",
                     ir_class_letter(resource->reg_class), resource->id);
     return (struct lift_binding){handle, *resource};
+}
+
+static inline ir_ref load_register(struct lifter *l, ir_ref handle, ir_ref index)
+{
+    return ir_reuse(&l->b,
+                    &(struct ir_insn){.op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, index}});
 }
 
 ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir_ref index)
@@ -213,8 +237,7 @@ ir_ref lift_load_constant(struct lifter *l, uint32_t resource, ir_ref handle, ir
                   buffer->id);
         buffer->size = reg + 1;
     }
-    return ir_reuse(&l->b,
-                    &(struct ir_insn){.op = IR_LOAD_CONSTANT, .kind = IR_BITS, .lanes = 4, .arg = {handle, index}});
+    return load_register(l, handle, index);
 }
 
 /* A negative constant may be added to a relative index. */
@@ -232,15 +255,25 @@ static void check_size(struct lifter *l, const struct dxbc_operand *operand, str
     }
 }
 
-ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *operand)
+static NOINLINE ir_ref any_constant_register(struct lifter *l, const struct dxbc_operand *operand)
 {
     ir_ref index = lift_index(l, operand, operand->index_count - 1);
     if (UNLIKELY(lift_is_chosen(l, operand)))
         return lift_chosen_constant(l, operand, index);
-    uint32_t resource = lift_resource_index(l, NULL, operand);
+    uint32_t resource = resource_index(l, NULL, operand);
     ir_ref handle = handle_of(l, operand, resource);
     check_size(l, operand, &l->interface->resources.items[resource], index);
     return lift_load_constant(l, resource, handle, index);
+}
+
+ir_ref lift_constant_register(struct lifter *l, const struct dxbc_operand *operand)
+{
+    uint32_t resource = lift_find_resource(l, DXL_CLASS_CBV, operand->index[0]);
+    uint32_t reg = operand->index[operand->index_count - 1];
+    if (resource == MAP_ABSENT || operand->relative || !l->handles.items[resource] ||
+        reg >= l->interface->resources.items[resource].size)
+        return any_constant_register(l, operand);
+    return load_register(l, l->handles.items[resource], lift_word(l, reg));
 }
 
 /* Before 5.1 an array is declared register by register, and each gets its index in brackets. */

@@ -81,12 +81,6 @@ static void add_destination(struct lifter *l, struct lift_scan *scan, const stru
     }
 }
 
-static inline bool lift_is_plain_temp(const struct lifter *l, const struct dxbc_operand *operand)
-{
-    return operand->type == DXBC_OPERAND_TEMP && operand->index[0] < l->registers.count - LIFT_TEMPS &&
-           !operand->relative;
-}
-
 static void open_extent(struct lifter *l, struct lift_scan *scan, uint32_t instruction)
 {
     /* This only bounds the scan, and allows each call two extents. The walk makes the exact check. */

@@ -101,7 +101,7 @@ void lift_stage(struct lifter *l)
     if (l->code.stage == DXL_STAGE_HULL)
         lift_hull(l);
     else
-        lift_routine(l, 0);
+        lift_routine(l, l->first_code);
     if (l->reachable)
         lift_exit(l);
 }

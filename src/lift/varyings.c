@@ -82,14 +82,15 @@ static void classify(struct lifter *l, enum lift_file file, struct ir_varying *v
     }
 }
 
-static void occupy(struct lifter *l, enum lift_file file, uint32_t index, unsigned mask)
+static inline void occupy(struct lifter *l, enum lift_file file, uint32_t index, unsigned mask)
 {
     struct ir_varying *varying = &l->interface->varyings.items[index];
     varying->first_lane = lowest_bit(mask);
     varying->lanes = lane_count(mask);
     l->signatures[file].masks[varying->reg] |= mask;
-    for (; mask; mask &= mask - 1)
-        l->signatures[file].varyings[varying->reg][lowest_bit(mask)] = index;
+    uint16_t *owners = l->signatures[file].varyings[varying->reg];
+    const uint8_t *lanes = mask_lanes[mask].lanes;
+    owners[lanes[0]] = owners[lanes[1]] = owners[lanes[2]] = owners[lanes[3]] = index;
 }
 
 /* From the lowest lane of `mask` to its highest. */
@@ -98,7 +99,7 @@ static unsigned span(unsigned mask)
     return (2U << highest_bit(mask)) - (mask & -mask);
 }
 
-static void check_register(struct lifter *l, enum lift_file file, uint32_t reg)
+static inline void check_register(struct lifter *l, enum lift_file file, uint32_t reg)
 {
     uint32_t count = file == LIFT_FILE_OUTPUT && l->code.stage == DXL_STAGE_PIXEL ? RENDER_TARGETS : LIFT_IO_REGISTERS;
     if (l->code.stage == DXL_STAGE_COMPUTE || reg >= count)
@@ -157,6 +158,7 @@ void lift_signatures(struct lifter *l)
 {
     bool geometry = l->code.stage == DXL_STAGE_GEOMETRY;
     l->signatures = WORK_ZEROED(l->work, struct lift_signature, LIFT_FILE_OUTPUT + (geometry ? LIFT_STREAMS : 1));
+    ARRAY_START(l->work, l->interface->varyings, 16);
     static const uint8_t files[] = {
         [DXBC_INPUTS] = LIFT_FILE_INPUT, [DXBC_OUTPUTS] = LIFT_FILE_OUTPUT, [DXBC_PATCH_CONSTANTS] = LIFT_FILE_PATCH};
     unsigned kinds = l->code.stage == DXL_STAGE_COMPUTE ? 0 : PATCH_STAGES >> l->code.stage & 1 ? 3 : 2;
@@ -164,7 +166,7 @@ void lift_signatures(struct lifter *l)
         struct dxbc_signature signature = dxbc_signature_read(l->work, l->container, kind);
         if (signature.count)
             l->work->place.offset = dxbc_chunk_offset(l->container, &l->container->signatures[kind]);
-        ARRAY_RESERVE(l->work, l->interface->varyings, signature.count + 4);
+        ARRAY_RESERVE(l->work, l->interface->varyings, signature.count);
         for (const struct dxbc_element *element = signature.elements; signature.count--; element++) {
             uint32_t stream = geometry && kind == DXBC_OUTPUTS ? element->stream : 0;
             if (stream >= LIFT_STREAMS)
@@ -176,7 +178,7 @@ void lift_signatures(struct lifter *l)
 }
 
 /* Gives a varying to the declared lanes that the signature lacks: a wider one if there is one to widen. */
-static void cover(struct lifter *l, enum lift_file file, uint32_t reg, unsigned mask, const struct name *name)
+static COLD void cover(struct lifter *l, enum lift_file file, uint32_t reg, unsigned mask, const struct name *name)
 {
     const struct lift_signature *signature = &l->signatures[file];
     for (unsigned missing; (missing = mask & ~signature->masks[reg]);) {
@@ -213,11 +215,12 @@ static void interpolate(struct lifter *l, uint32_t reg, unsigned mask, unsigned 
         LIFT_MALFORMED(l, "the interpolation mode %u is unknown", mode);
     const struct lift_signature *inputs = &l->signatures[LIFT_FILE_INPUT];
     bool system = l->interface->varyings.items[inputs->varyings[reg][lowest_bit(mask)]].system;
-    for (unsigned left = system ? mask : inputs->masks[reg]; left; left &= left - 1) {
+    for (unsigned left = system ? mask : inputs->masks[reg]; left;) {
         struct ir_varying *varying = &l->interface->varyings.items[inputs->varyings[reg][lowest_bit(left)]];
+        left &= ~(lift_varying_lanes(varying) | (left & -left));
         if (system || !varying->system)
             varying->interpolation = modes[mode];
-        if (mask >> lowest_bit(left) & 1)
+        if (mask & lift_varying_lanes(varying))
             varying->forced |= modes[mode] & IR_PER_SAMPLE || varying->system == IR_SYSTEM_SAMPLE_INDEX;
     }
 }
@@ -234,10 +237,10 @@ void lift_declare_varying(struct lifter *l, const struct dxbc_instruction *insn,
 {
     (void)op;
     const struct dxbc_operand *operand = insn->operands;
-    enum ir_system system = lift_operand_system(l, operand->type);
+    enum ir_system system = operand->index_count ? IR_SYSTEM_NONE : lift_operand_system(l, operand->type);
     if (system)
         lift_system_input(l, system);
-    if (lift_extra_lane(operand->type) >= 0)
+    if (!operand->index_count && lift_extra_lane(operand->type) >= 0)
         lift_declare_extra_output(l, operand->type);
     _Static_assert(DXBC_OPERAND_COUNT <= 64, "a bit for each type");
     lift_declared(l)->types |= UINT64_C(1) << operand->type;
@@ -248,7 +251,8 @@ void lift_declare_varying(struct lifter *l, const struct dxbc_instruction *insn,
     uint32_t reg = operand->index[operand->index_count - 1];
     const struct name *name = declared_name(l, insn);
     check_register(l, file, reg);
-    cover(l, file, reg, operand->mask, name);
+    if (operand->mask & ~l->signatures[file].masks[reg])
+        cover(l, file, reg, operand->mask, name);
     *lift_declared_registers(l, operand->type) |= 1U << reg;
     struct ir_varying *varying =
         &l->interface->varyings.items[l->signatures[file].varyings[reg][lowest_bit(operand->mask)]];
