@@ -1,8 +1,8 @@
-// vertices.mjs [DRIVER...] [--only PATH]: on seeded inputs, each driver agrees with the executor on every vertex shader
+// vertices.mjs [DRIVER...] [--only PATH] [--as-compute]: on seeded inputs, each driver agrees with the executor on every vertex shader
 // of the corpus and the fixtures.
 //
 // For a driver the shader is edited to draw one point. Its own position becomes plain data, and it is linked to pixel
-// shaders that copy its outputs out.
+// shaders that copy its outputs out. On WebGPU it also runs unedited, as compute, with all its outputs captured.
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
 import { nameOf, only, selected, Tally } from './checks.mjs';
 import { differences, isConstant, runToEnd, tolerance, typed } from './compare.mjs';
@@ -62,6 +62,11 @@ async function runsOf(executor, path) {
   return runs;
 }
 
+function assertAgreement(expected, actual) {
+  const [first] = differences(expected, actual, tolerance.plain);
+  if (first) throw new Error(`${first.place} is ${first.actual}, not ${first.expected}`);
+}
+
 async function judge(driver, path, runs) {
   if (!runs.length) return 'no trial ends';
   translate(path, driver.target); // throws if the target refuses it
@@ -73,24 +78,41 @@ async function judge(driver, path, runs) {
       const { after } = await driver.run({ ...request, shader, topology: 'point-list', draw: { count: 1 } });
       const actual = observe(some, (slot) => after[`o${slot}`].words);
       const wanted = Object.fromEntries(Object.keys(actual).map((name) => [name, expected[name]]));
-      const [first] = differences(wanted, actual, tolerance.plain);
-      if (first) throw new Error(`${first.place} is ${first.actual}, not ${first.expected}`);
+      assertAgreement(wanted, actual);
     }
   }
   return isConstant(runs) ? 'agree, on results that no trial changes' : 'agree';
 }
 
+async function judgeAsCompute(driver, path, runs) {
+  const { outputs } = reflect(path).spirv;
+  if (!runs.length || !outputs.length) return 'nothing to compare';
+  const flags = outputs.flatMap(({ semantic, semanticIndex, width }) => [
+    '--stream-output',
+    semantic + semanticIndex,
+    ...(width < 4 ? ['--stream-output', `gap:${4 - width}`] : []),
+  ]);
+  const more = { shader: [path], flags: [...flags, '--exact'], topology: 'point-list', draw: { count: 1 } };
+  for (const { request, expected } of runs) {
+    const { after } = await driver.run({ ...request, ...more, captures: [{ data: [new Uint32Array(4 * outputs.length)] }] });
+    assertAgreement(expected, observe(outputs, (index) => after.so0.words.subarray(4 * index, 4 * index + 4)));
+  }
+  return 'agree';
+}
+
 const executor = await openDriver('executor');
 const judges = [];
 for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
-  judges.push({ driver: await openDriver(name), tally: new Tally(name) });
+  const driver = await openDriver(name);
+  if (!process.argv.includes('--as-compute')) judges.push({ driver, tally: new Tally(name), method: judge });
+  if (name === 'dawn') judges.push({ driver, tally: new Tally('dawn, as compute'), method: judgeAsCompute });
 }
 const all = [...corpusFiles(), ...fixtureFiles()];
 for (const path of (only(all) ?? sample(all, 40)).filter((item) => reflect(item).stage === 'vertex')) {
   const runs = await runsOf(executor, path);
-  for (const { driver, tally } of judges) {
+  for (const { driver, tally, method } of judges) {
     try {
-      tally.add(await judge(driver, path, runs));
+      tally.add(await method(driver, path, runs));
     } catch (error) {
       tally.explain(nameOf(path), error);
     }
