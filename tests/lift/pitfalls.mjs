@@ -156,7 +156,6 @@ const cases = {
   'a join phase reads what the fork phases put out': {
     run: (driver) => patchOf(driver, assemble('joined', JOINED)),
     expected: [10, 20, 30, 61],
-    notOn: ['dawn'],
   },
 
   'an input has derivatives where the quad has split (16.8.2)': split(

@@ -76,7 +76,7 @@ const notesOf = (path, kind, target = 'spirv', flags = []) =>
 const cases = {};
 for (const [name, [notes, expected, run = pixel]] of Object.entries(repairs)) {
   const path = fixture(`repair-${name}`);
-  cases[name] = { run: (driver) => run(driver, path), expected, notOn: run === patchOf ? ['dawn'] : [] };
+  cases[name] = { run: (driver) => run(driver, path), expected };
   await test(`${name} is noted, and refused under --strict`, () => {
     const found = notesOf(path, 'repair');
     assert.equal(found.length, notes.length, String(found));
