@@ -1,8 +1,16 @@
 # `make web` builds web/site: the page, and in its folder `module` the npm package.
 
-# Size has a tighter budget than speed. The link takes no -O, which would make clang run any wasm-opt that it finds.
-WASM_CFLAGS = -Oz -flto
-wasm_flags = --target=wasm32-wasi -mbulk-memory -mmutable-globals -mnontrapping-fptoint -msign-ext $(WASM_CFLAGS)
+WASM_CFLAGS =
+wasm_flags = --target=wasm32-wasi -mmutable-globals -mnontrapping-fptoint -msign-ext -flto \
+	$(if $(filter $(wasm_hot),$*),-Os,-Oz) $(WASM_CFLAGS)
+# Every translation spends its time in these. -Os makes them a third faster than -Oz, for 15 KiB of the gzipped size.
+wasm_hot = \
+	src/base/% src/structure/% \
+	$(addprefix src/dxbc/,container program signature) \
+	$(addprefix src/ir/,builder finish graph ir liveness simplify type) \
+	$(addprefix src/lift/,arithmetic flow io join lift operands reads scan) \
+	$(addprefix src/emit/spirv/,flow instructions module operands words) \
+	$(addprefix src/emit/wgsl/,expression flow literal names plan statement wgsl writer)
 wasm_sources = $(filter-out src/exec/% src/api/exec%,$(libcore_la_SOURCES)) src/cli/flags.c src/cli/flags.h $(web_glue)
 wasm_objects = $(patsubst %.c,web/objects/%.o,$(filter %.c,$(wasm_sources)) source_id.c)
 
@@ -41,10 +49,11 @@ web: $(web_site)
 
 web/objects/%.o: %.c $(filter %.h,$(wasm_sources)) $(include_HEADERS) config.h
 	@$(MKDIR_P) $(@D)
-	$(AM_V_CC)$(WASM_CC) $(wasm_flags) $(PROJECT_CFLAGS) -D_XOPEN_SOURCE=700 -I. -I$(top_srcdir)/web/glue \
+	$(AM_V_CC)$(WASM_CC) $(PROJECT_CFLAGS) $(wasm_flags) -D_XOPEN_SOURCE=700 -I. -I$(top_srcdir)/web/glue \
 		$(AM_CPPFLAGS) -c -o $@ $<
 
-# With the stack first, its overflow traps instead of overwriting the data.
+# With the stack first, its overflow traps instead of overwriting the data. Given an -O here, clang would run any
+# wasm-opt that it finds.
 web/site/module/dxbc-lift.wasm: $(wasm_objects)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CCLD)$(WASM_CC) --target=wasm32-wasi -nostartfiles -o $@ $(wasm_objects) \
@@ -66,7 +75,7 @@ clean-local: clean-web
 clean-web:
 	rm -rf web/objects web/site
 
-web_tests = tests/web/native.mjs tests/web/package.mjs tests/web/page.mjs
+web_tests = tests/web/module.mjs tests/web/native.mjs tests/web/package.mjs tests/web/page.mjs
 EXTRA_DIST += $(web_tests) tests/web/site.mjs bench/web.mjs
 
 if ENABLE_WEB

@@ -9,6 +9,8 @@ import { LiftError, fixture, fixturePath, load } from './site.mjs';
 const lifter = await load();
 const run = (...args) => spawnSync(dxbcLift, args, { maxBuffer: 1 << 28 });
 const bytesOf = (code) => Buffer.from(typeof code === 'string' ? code : code.buffer);
+const messagesOf = (notes) => notes.map(({ message }) => message);
+const notesIn = (said) => Array.from(said.matchAll(/: note: (.*)/g), (match) => match[1]);
 
 /** Returns the command's output, or undefined if both refuse. */
 function compare(path, target, options = {}, flags = []) {
@@ -22,12 +24,7 @@ function compare(path, target, options = {}, flags = []) {
     }
     const { code, notes } = lifter.translate(readFileSync(path), target, options);
     assert.ok(bytesOf(code).equals(native.stdout), `${what} differs; the command says: ${said}`);
-    const nativeNotes = Array.from(said.matchAll(/: note: (.*)/g), (match) => match[1]);
-    assert.deepEqual(
-      notes.map(({ message }) => message),
-      nativeNotes,
-      what,
-    );
+    assert.deepEqual(messagesOf(notes), notesIn(said), what);
     return native.stdout;
   } catch (error) {
     if (!(error instanceof LiftError)) throw error;
@@ -84,13 +81,22 @@ for (const [name, target, options, flags] of cases) {
 const pipelines = [
   [['material.ps_5_0', 'material.vs_5_0'], 'wgsl'],
   [['material.vs_5_0'], 'spirv'],
+  [['diagram-forward.vs_5_0', 'diagram-instanced.gs_5_0', 'diagram.ps_5_0'], 'wgsl'],
+  [['diagram-forward.vs_5_0', 'diagram-quad-cw.hs_5_0', 'diagram-quad.ds_5_0', 'diagram.ps_5_0'], 'wgsl'],
 ];
 for (const [index, [names, target]] of pipelines.entries()) {
   const folder = join(scratch, `pipeline-${index}`);
-  assert.equal(run('link', ...names.map(fixturePath), `--${target}`, '--flip-y', '-o', folder).status, 0);
+  const flags = ['--flip-y', '--attribute', 'POSITION=R16G16B16A16_FLOAT,1,8'];
+  const { status, stderr } = run('link', ...names.map(fixturePath), `--${target}`, ...flags, '-o', folder);
+  assert.equal(status, 0, String(stderr));
   const native = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
-  const linked = lifter.link(names.map(fixture), target, { flipY: true });
-  assert.deepEqual(Object.keys(linked.stages).sort(), Object.keys(native.stages).sort());
+  const linked = lifter.link(names.map(fixture), target, {
+    flipY: true,
+    attribute: { POSITION: ['R16G16B16A16_FLOAT', 1, 8] },
+  });
+  assert.deepEqual(Object.keys(linked.stages), Object.keys(native.stages));
+  assert.deepEqual([linked.plan, messagesOf(linked.notes)], [native.plan, notesIn(String(stderr))]);
+  assert.equal(linked.plan !== null, names.length > 2);
   for (const [name, { module, reflection }] of Object.entries(native.stages)) {
     assert.ok(bytesOf(linked.stages[name].code).equals(readFileSync(join(folder, module))), `${names}: ${name}`);
     assert.deepEqual(linked.stages[name].reflection, reflection);

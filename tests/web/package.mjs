@@ -6,7 +6,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFi
 import { join } from 'node:path';
 import process from 'node:process';
 import { dxbcLift, fixtureFiles, nodeModules, sample, scratch, skip } from '../support/judges.mjs';
-import { fixturePath, load, packageFolder } from './site.mjs';
+import { fixture, fixturePath, load, packageFolder } from './site.mjs';
 
 if (!existsSync(join(nodeModules, '@deno'))) skip('Deno is missing; scripts/install-judges installs it');
 const deno = join(nodeModules, '@deno', readdirSync(join(nodeModules, '@deno'))[0], 'deno');
@@ -18,7 +18,7 @@ const env = {
   DENO_DIR: join(scratch, 'deno'),
   DENO_NO_UPDATE_CHECK: '1',
 };
-const run = (program, ...args) => execFileSync(program, args, { cwd: project, env, encoding: 'utf8' });
+const run = (program, ...args) => execFileSync(program, args, { cwd: project, env, encoding: 'utf8', stdio: 'pipe' });
 const npm = (...args) => run('npm', ...args, '--offline', '--silent', '--no-audit', '--no-update-notifier');
 const write = (name, text) => writeFileSync(join(project, name), text);
 
@@ -39,15 +39,18 @@ assert.equal(run(deno, 'run', '--quiet', '--no-lock', '--allow-read=.', 'example
 
 // In an object literal, tsc also refuses a member that is not declared.
 const lifter = await load();
+const stages = ['diagram-forward.vs_5_0', 'diagram-quad-cw.hs_5_0', 'diagram-quad.ds_5_0', 'diagram.ps_5_0'];
 const documents = sample(fixtureFiles(), 3).map((path) => JSON.stringify(lifter.reflect(readFileSync(path), 'both')));
 write(
   'typed.ts',
-  `import { load, type Reflection } from 'dxbc-lift';
+  `import { load, type Plan, type Reflection } from 'dxbc-lift';
   declare const device: GPUDevice, dxbc: Uint8Array;
   const lifter = await load();
   device.createShaderModule(lifter.translate(dxbc, 'wgsl', { bind: { t0: [0, 1] } }));
   lifter.reflect(dxbc, 'wgsl').wgsl.bindGroupLayouts.map((layout) => device.createBindGroupLayout(layout));
   export const words: Uint32Array = lifter.translate(dxbc, 'spirv').code;
+  export const plan: Plan = ${JSON.stringify(lifter.link(stages.map(fixture), 'wgsl').plan)};
+  export const code: string | undefined = lifter.link([dxbc], 'wgsl').stages.vertex?.code;
   // @ts-expect-error
   lifter.translate(dxbc, 'wgsl', { flipy: true });
   ${documents.map((text, i) => `export const document${i}: Reflection<'both'> = ${text};`).join('\n')}`,

@@ -177,6 +177,8 @@ test('the preview binds every kind of resource', async () => {
     'coverage-depth',
     'linkage',
     'uber',
+    'textures-multisample-array',
+    'coverage-ordered',
   ];
   for (const name of sample(names, 5)) {
     await pick(name, fixture(`${name}.ps_5_0`));

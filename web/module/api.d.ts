@@ -23,8 +23,11 @@ export interface Lifter {
   /** Matches the stages of one graphics pipeline, given in any order, and translates them. */
   link<T extends CodeTarget>(shaders: readonly Bytes[], target: T, options?: Options): Pipeline<T>;
 
-  /** 32 hex digits under which to cache a translation. It does not translate, and cannot see what `slots` answers. */
-  cacheKey(dxbc: Bytes, target: Target, options?: Options): string;
+  /**
+   * 32 hex digits under which to cache what translate() gives, or for an array what link() gives.
+   * It does not translate, and cannot see what `slots` answers.
+   */
+  cacheKey(dxbc: Bytes | readonly Bytes[], target: Target, options?: Options): string;
 }
 
 export type Bytes = ArrayBufferLike | ArrayBufferView;
@@ -45,9 +48,38 @@ export interface Translation<T extends Target> {
 }
 
 export interface Pipeline<T extends CodeTarget> {
-  stages: { [stage in Stage]?: Translation<T> & { reflection: Reflection<T> } };
-  /** Of the matching. Each stage has its own too. */
+  /** In the order in which they run. A plan adds its own, such as `assemble` and `pass-through`. */
+  stages: { [stage in Stage]?: Module<T> } & { [name: string]: Module<T> };
+  /** Only in WGSL, for a pipeline with a geometry shader, tessellation or stream output. */
+  plan: Plan | null;
+  /** One that is about a single module starts with its name and a colon. */
   notes: Note[];
+}
+
+export interface Module<T extends CodeTarget> {
+  code: Code<T>;
+  reflection: Reflection<T>;
+}
+
+/** How to run the stages before the rasterizer as compute, and draw the result. docs/stages.md describes it. */
+export interface Plan {
+  step: number;
+  overlap: number;
+  buffers: { name: string; size: Amount }[];
+  dispatches: (
+    | { stage: string; groupSize: number; threads: Amount }
+    | { stage: string; indirect: { buffer: string; offset: number } }
+  )[];
+  result: string;
+  draw: { topology: 'point-list' | 'line-list' | 'triangle-list'; layers: boolean; viewports: boolean } | null;
+}
+
+/** `constant`, plus each other member times that number of the draw. */
+export interface Amount {
+  constant: number;
+  vertices: number;
+  primitives: number;
+  capacity: number;
 }
 
 /** Later releases may add values, as to every list of names here. */
@@ -176,6 +208,13 @@ export interface Options {
   streamStride?: By<number, number>;
   /** The geometry shader's stream that is drawn. */
   rasterizedStream?: number;
+  /** For stages that run as compute: the draw's topology. By default a list of what the next stage takes. */
+  topology?: 'default' | 'point-list' | `${'line' | 'triangle'}-${'list' | 'strip'}${'' | '-adjacency'}`;
+  /**
+   * And their input layout, by semantic, as in `{ TEXCOORD1: ['R16G16_FLOAT', 0, 12] }`. With a `step`, that many
+   * instances share an element.
+   */
+  attribute?: By<string, readonly [format: string, buffer: number, offset: number, step?: number]>;
   /** Link by semantic, and not by register. */
   bySemantic?: boolean;
 
@@ -327,6 +366,7 @@ export interface Section {
   rasterizedStream?: number;
   captureStrides?: number[];
   sharedBytes?: number;
+  groupSize?: number;
   features: string[];
   limits: { name: string; needed: number; guaranteed: number }[];
   notes: Note[];

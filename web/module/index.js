@@ -1,7 +1,7 @@
 // @ts-self-types="./api.d.ts"
 // The package's functions. api.d.ts declares and describes them, and tsc checks this file against it.
 import { Instance, LiftError } from './instance.js';
-import { putOptions, readFlags, refuse, stages } from './options.js';
+import { putOptions, readFlags, refuse } from './options.js';
 
 /** @import * as api from './api.js' */
 
@@ -11,6 +11,8 @@ export { LiftError };
 const targets = ['spirv', 'wgsl', 'ir', 'asm'];
 const codeTargets = targets.slice(0, 2);
 const CACHE_KEY_SIZE = 16;
+/** Where the dxl_bytes of a dxl_pipeline or a dxl_reflection is. */
+const BYTES_AFTER_TARGET = 4;
 
 /** @type {(target: string, names: string[]) => number} */
 function targetNumber(target, names) {
@@ -26,9 +28,10 @@ function putContainer(instance, dxbc) {
   return [instance.put(bytes), bytes.length];
 }
 
-/** @type {<T extends api.Target>(instance: Instance, target: T) => api.Code<T>} */
-function resultCode(instance, target) {
-  return /** @type {api.Code<typeof target>} */ (target === 'spirv' ? instance.resultWords() : instance.resultText());
+/** @type {<T extends api.Target>(instance: Instance, place: number, target: T) => api.Code<T>} */
+function takeCode(instance, place, target) {
+  const code = target === 'spirv' ? instance.takeWords(place) : instance.takeText(place);
+  return /** @type {api.Code<typeof target>} */ (code);
 }
 
 /** @type {(instance: Instance, dxbc: api.Bytes, options: number) => number} */
@@ -36,12 +39,6 @@ function lift(instance, dxbc, options) {
   const { c, context, result } = instance;
   instance.check(c.dxl_lift(context, ...putContainer(instance, dxbc), options, result));
   return instance.own(instance.member(result), c.dxl_shader_free);
-}
-
-/** @type {(instance: Instance, shader: number, mask: number, options: number) => any} */
-function reflect(instance, shader, mask, options) {
-  instance.check(instance.c.dxl_reflect_json(instance.context, shader, mask, options, instance.result));
-  return JSON.parse(instance.resultText());
 }
 
 /** @implements {api.Lifter} */
@@ -90,14 +87,18 @@ class Lifter {
     return this.#call(options, (instance, handle) => {
       const { c, context, result } = instance;
       const notes = instance.check(c.dxl_translate(context, ...putContainer(instance, dxbc), number, handle, result));
-      return { code: resultCode(instance, target), notes };
+      return { code: takeCode(instance, result, target), notes };
     });
   }
 
   /** @type {api.Lifter['reflect']} */
   reflect(dxbc, target, options) {
     const mask = target === 'both' ? 3 : 1 << targetNumber(target, [...codeTargets, 'both']);
-    return this.#call(options, (instance, handle) => reflect(instance, lift(instance, dxbc, handle), mask, handle));
+    return this.#call(options, (instance, handle) => {
+      const { c, context, result } = instance;
+      instance.check(c.dxl_reflect_json(context, lift(instance, dxbc, handle), mask, handle, result));
+      return JSON.parse(instance.takeText(result));
+    });
   }
 
   /** @type {api.Lifter['link']} */
@@ -106,18 +107,16 @@ class Lifter {
     if (!Array.isArray(shaders)) refuse('the shaders must be an array');
     return this.#call(options, (instance, handle) => {
       const { c, context, result } = instance;
-      const lifted = shaders.map((dxbc) => lift(instance, dxbc, handle));
-      const list = instance.put(new Uint8Array(Uint32Array.from(lifted).buffer));
-      const place = instance.allocate(4 * lifted.length + 4);
-      const notes = instance.check(c.dxl_link(context, list, lifted.length, handle, place));
-      const linked = lifted.map((_, i) => instance.own(instance.member(place, i), c.dxl_shader_free));
-      const entries = linked.map((shader) => {
-        const stageNotes = instance.check(c.dxl_emit(context, shader, number, handle, result));
-        const code = resultCode(instance, target);
-        const reflection = reflect(instance, shader, 1 << number, handle);
-        return [stages[c.dxl_shader_stage(shader)], { code, notes: stageNotes, reflection }];
-      });
-      return { stages: Object.fromEntries(entries), notes };
+      const list = instance.putWords(Array.from(shaders, (dxbc) => lift(instance, dxbc, handle)));
+      const notes = instance.check(c.dxl_link(context, list, shaders.length, number, handle, result));
+      const pipeline = instance.member(result);
+      const { stages, plan } = JSON.parse(instance.takeText(pipeline + BYTES_AFTER_TARGET));
+      for (let i = 0, module; (module = c.dxl_pipeline_module(pipeline, i)); i++) {
+        const name = instance.text(instance.member(module));
+        const code = takeCode(instance, instance.member(module, 1) + BYTES_AFTER_TARGET, target);
+        stages[name] = { code, reflection: stages[name].reflection };
+      }
+      return { stages, plan, notes };
     });
   }
 
@@ -126,7 +125,13 @@ class Lifter {
     const number = targetNumber(target, targets);
     return this.#call(options, (instance, handle) => {
       const { c, context, result } = instance;
-      instance.check(c.dxl_cache_key(context, ...putContainer(instance, dxbc), number, handle, result));
+      if (Array.isArray(dxbc)) {
+        const list = instance.putWords(Array.from(dxbc, (item) => putContainer(instance, item)).flat());
+        instance.check(c.dxl_link_cache_key(context, list, dxbc.length, number, handle, result));
+      } else {
+        const container = putContainer(instance, /** @type {api.Bytes} */ (dxbc));
+        instance.check(c.dxl_cache_key(context, ...container, number, handle, result));
+      }
       const key = instance.bytes.subarray(result, result + CACHE_KEY_SIZE);
       return Array.from(key, (byte) => byte.toString(16).padStart(2, '0')).join('');
     });

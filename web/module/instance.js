@@ -121,6 +121,11 @@ export class Instance {
     return this.put(encoder.encode(text));
   }
 
+  /** @param {number[]} words */
+  putWords(words) {
+    return this.put(new Uint8Array(Uint32Array.from(words).buffer));
+  }
+
   /** The nth word of a struct. @param {number} pointer */
   member(pointer, n = 0) {
     return this.words[pointer / 4 + n];
@@ -131,15 +136,16 @@ export class Instance {
     return decoder.decode(this.bytes.subarray(pointer, end));
   }
 
-  /** The dxl_bytes in `result`. */
-  resultText() {
-    const start = this.member(this.result);
-    return this.text(start, start + this.member(this.result, 1));
+  /** Copies out what a dxl_bytes points to. @param {number} place */
+  takeText(place) {
+    const start = this.member(place);
+    return this.text(start, start + this.member(place, 1));
   }
 
-  resultWords() {
-    const start = this.member(this.result) / 4;
-    return this.words.slice(start, start + this.member(this.result, 1) / 4);
+  /** @param {number} place */
+  takeWords(place) {
+    const start = this.member(place) / 4;
+    return this.words.slice(start, start + this.member(place, 1) / 4);
   }
 
   /** Returns the notes of the context's last call, or throws its error. @param {number} status */
