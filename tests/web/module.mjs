@@ -116,7 +116,11 @@ test('a failure has a status and a message, and leaves the lifter usable', async
     [() => lifter.translate(new Uint8Array(), 'wgsl'), 'not-dxbc', /./],
     [() => lifter.reflect(pixel.subarray(0, 200), 'both'), 'malformed', /./],
     [() => lifter.translate(unsigned, 'wgsl', { checkChecksum: true }), 'checksum', /checksum/],
-    [() => lifter.translate(fixture('mandelbrot.cs_5_0'), 'wgsl', { strict: true }), 'unsupported', /double/i],
+    [
+      () => lifter.translate(fixture('coverage-inner.ps_5_0'), 'wgsl', { strict: true }),
+      'unsupported',
+      /inner coverage/,
+    ],
     [translate({ maxInstructions: 5 }), 'limit', /instructions/],
     [() => lifter.link([pixel, vertex, pixel], 'wgsl'), 'argument', /two/],
     [() => lifter.link([], 'wgsl'), 'argument', /shaders/],
@@ -157,7 +161,7 @@ test('many calls and failures use up neither the heap nor the stack', async (t) 
   const [{ memory, malloc, free, __stack_pointer: stack }] = instances;
   const [small, smallVertex] = ['sprite.ps_4_0', 'sprite.vs_4_0'].map(fixture);
   const options = { bind: { t0: [1, 2] }, specialize: { absent: 1 }, slots: () => ({}) };
-  const refused = fixture('mandelbrot.cs_5_0');
+  const refused = fixture('coverage-inner.ps_5_0');
   function round() {
     lifter.translate(small, 'wgsl', options);
     lifter.link([smallVertex, small], 'spirv', options);

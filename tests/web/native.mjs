@@ -95,7 +95,10 @@ for (const [index, [names, target]] of pipelines.entries()) {
     attribute: { POSITION: ['R16G16B16A16_FLOAT', 1, 8] },
   });
   assert.deepEqual(Object.keys(linked.stages), Object.keys(native.stages));
-  assert.deepEqual([linked.plan, messagesOf(linked.notes)], [native.plan, notesIn(String(stderr))]);
+  assert.deepEqual(linked.plan, native.plan);
+  // The command names a module's file where the library names the module.
+  const unnamed = (messages) => messages.map((message) => message.replace(/^[\w-]+: /, ''));
+  assert.deepEqual(unnamed(messagesOf(linked.notes)), unnamed(notesIn(String(stderr))));
   assert.equal(linked.plan !== null, names.length > 2);
   for (const [name, { module, reflection }] of Object.entries(native.stages)) {
     assert.ok(bytesOf(linked.stages[name].code).equals(readFileSync(join(folder, module))), `${names}: ${name}`);
