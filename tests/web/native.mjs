@@ -86,13 +86,13 @@ const pipelines = [
 ];
 for (const [index, [names, target]] of pipelines.entries()) {
   const folder = join(scratch, `pipeline-${index}`);
-  const flags = ['--flip-y', '--attribute', 'POSITION=R16G16B16A16_FLOAT,1,8'];
+  const flags = ['--flip-y', '--attribute', 'AT=R16G16B16A16_FLOAT,1,8', '--attribute', 'TAG=R32_FLOAT,0,0,2'];
   const { status, stderr } = run('link', ...names.map(fixturePath), `--${target}`, ...flags, '-o', folder);
   assert.equal(status, 0, String(stderr));
   const native = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
   const linked = lifter.link(names.map(fixture), target, {
     flipY: true,
-    attribute: { POSITION: ['R16G16B16A16_FLOAT', 1, 8] },
+    attribute: { AT: ['R16G16B16A16_FLOAT', 1, 8], TAG: ['R32_FLOAT', 0, 0, 2] },
   });
   assert.deepEqual(Object.keys(linked.stages), Object.keys(native.stages));
   assert.deepEqual(linked.plan, native.plan);
