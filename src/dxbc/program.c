@@ -367,7 +367,7 @@ struct operand_block {
 
 #define OPERANDS_IN_BLOCK 1024
 
-static inline struct operand_block new_operand_block(struct work *work, size_t bytes_left)
+static NOINLINE struct operand_block new_operand_block(struct work *work, size_t bytes_left)
 {
     size_t count = bytes_left / 8 < OPERANDS_IN_BLOCK ? bytes_left / 8 : OPERANDS_IN_BLOCK;
     struct dxbc_operand *operands = WORK_NEW(work, struct dxbc_operand, count + DXBC_MOST_OPERANDS);
