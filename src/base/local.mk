@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/base/common.h \
 	src/base/cpu.h \
 	src/base/elementary.h \
+	src/base/fused.h \
 	src/base/directx.h \
 	src/base/number.c src/base/number.h \
 	src/base/dxgi.c src/base/dxgi.h \
@@ -24,3 +25,6 @@ tests_base_elementary_test_SOURCES = tests/base/elementary.c
 
 unit_tests += tests/base/number.test
 tests_base_number_test_SOURCES = tests/base/number.c
+
+unit_tests += tests/base/fused.test
+tests_base_fused_test_SOURCES = tests/base/fused.c

@@ -33,7 +33,7 @@ uint64_t ir_eval_double(enum ir_op op, uint64_t a, uint64_t b, uint64_t c)
     case IR_DDIV:
         return double_out(x / y);
     case IR_DFMA:
-        return double_out(fma(x, y, bits_to_double(c)));
+        return double_out(fused_double(x, y, bits_to_double(c)));
     case IR_DMIN:
     case IR_DMAX:
         return double_extreme(x, y, op == IR_DMAX);

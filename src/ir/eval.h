@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "base/elementary.h"
+#include "base/fused.h"
 #include "ir/ir.h"
 
 #define EVAL_SIGN 0x80000000U
@@ -134,7 +135,7 @@ static inline uint32_t eval_from_half(uint32_t x)
     X(FSUB, out(x - y))           \
     X(FMUL, out((x * y)))         \
     X(FDIV, out(x / y))           \
-    X(FMAD, out(fmaf(x, y, z)))
+    X(FMAD, out(fused_float(x, y, z)))
 
 /* X(operation, result), from the floats x, y and z: the lanes of its operands, once they are flushed.
  * IR_DOT is IR_FMUL on the first lanes, and then IR_FMAD on each of the others in turn. */

@@ -1,6 +1,7 @@
 /* The instructions on 32-bit registers alone (22.9 to 22.13), one lane at a time. */
 #include <math.h>
 
+#include "base/fused.h"
 #include "exec/reference/thread.h"
 #include "exec/resource/channel.h"
 
@@ -66,7 +67,7 @@ static struct pair on_floats(unsigned opcode, float a, float b, float c)
     case DXBC_OP_MUL:
         return number(a * b);
     case DXBC_OP_MAD:
-        return number(fmaf(a, b, c));
+        return number(fused_float(a, b, c));
     case DXBC_OP_DIV:
         return number(a / b);
     case DXBC_OP_RCP:

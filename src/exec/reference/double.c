@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/fused.h"
 #include "exec/reference/thread.h"
 
 #define DOUBLE_NAN_HIGH 0x7ff80000U
@@ -54,7 +55,7 @@ static double double_result(unsigned opcode, double a, double b, double c)
     case DXBC_OP_DDIV:
         return a / b;
     case DXBC_OP_DFMA:
-        return fma(a, b, c);
+        return fused_double(a, b, c);
     case DXBC_OP_DRCP:
         return 1 / a;
     case DXBC_OP_DMIN:

@@ -2,6 +2,7 @@
  * Every thread's operands are read before any thread's result is written. */
 #include <math.h>
 
+#include "base/fused.h"
 #include "exec/reference/thread.h"
 #include "exec/resource/channel.h"
 
@@ -70,8 +71,8 @@ static void evaluate_snapped(struct run *run, struct thread *thread, const struc
         struct value rate = slope(run, values, pixel, 1U << axis, step % 4);
         float distance = (float)channel_signed(offset.lane[axis].bits, 4) / 16;
         bool is_defined = value_is_float(*value) && value_is_float(rate) && value_is_known(offset.lane[axis]);
-        *value =
-            is_defined ? value_of_float(fmaf(distance, value_float(rate), value_float(*value))) : (struct value){0};
+        *value = is_defined ? value_of_float(fused_float(distance, value_float(rate), value_float(*value)))
+                            : (struct value){0};
     }
     operand_write(run, thread, instruction, &result);
 }
