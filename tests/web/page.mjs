@@ -174,11 +174,11 @@ test('the preview binds every kind of resource', async () => {
     'textures-load',
     'textures-gather',
     'textures-multisample',
-    'coverage-depth',
+    'coverage-stencil',
     'linkage',
     'uber',
     'textures-multisample-array',
-    'coverage-ordered',
+    'coverage-early-depth',
   ];
   for (const name of sample(names, 5)) {
     await pick(name, fixture(`${name}.ps_5_0`));

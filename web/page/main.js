@@ -51,7 +51,7 @@ function showCode(id, translation) {
   part(id).replaceChildren(refused ? translation.message : highlight(translation.code, id));
   // A listing opens with pages of comments, which the reflection repeats.
   const start = /** @type {HTMLElement | null} */ (id === 'listing' ? part(id).querySelector('.keyword') : null);
-  part(id).scrollTo(0, start ? start.offsetTop - 12 : 0);
+  part(id).scrollTo(0, start ? start.offsetTop - 4 : 0);
 }
 
 /** @param {Note[]} notes */
