@@ -135,7 +135,7 @@ export class PlannedDraw {
     this.buffers.set('indices', draw.indices?.buffer ?? this.#create({ size: 4, usage: STORAGE }));
   }
 
-  /** The list that is drawn. Once the passes have run, its word 8 tells of an overflow, and word 9 the capacity needed. */
+  /** The list that is drawn. Afterwards its word 8 tells of an overflow, and word 9 has the capacity needed. */
   get result() {
     return this.#buffer(this.#pipeline.plan.result);
   }

@@ -4,7 +4,13 @@ export const screen = { width: 480, height: 320 };
 export const night = [0.04, 0.04, 0.08, 1];
 
 /** The cosine and sine of the yaw and of the pitch; then the scale in x and y, and the eye's distance. */
-export const view = Float32Array.of(...[0.4, -0.7].flatMap((angle) => [Math.cos(angle), Math.sin(angle)]), 1.4, 2.1, 3, 0);
+export const view = Float32Array.of(
+  ...[0.4, -0.7].flatMap((angle) => [Math.cos(angle), Math.sin(angle)]),
+  1.4,
+  2.1,
+  3,
+  0,
+);
 
 /** The input layout, as Direct3D would have it: format, slot and offset. */
 export const layout = { POSITION: 'R32G32B32_FLOAT,0,0', RADIUS: 'R32_FLOAT,0,12', COLOR: 'R8G8B8A8_UNORM,0,16' };

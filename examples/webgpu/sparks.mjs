@@ -46,11 +46,15 @@ async function main(gpu, paths, out) {
   const device = await adapter.requestDevice(requirements([stages]));
   device.pushErrorScope('validation');
 
-  const pipeline = new PlannedPipeline(device, { plan, stages }, {
-    targets: [{ format }],
-    primitive: { frontFace: 'cw', cullMode: 'back' },
-    depthStencil: { format: depthFormat, depthWriteEnabled: true, depthCompare: 'less-equal' },
-  });
+  const pipeline = new PlannedPipeline(
+    device,
+    { plan, stages },
+    {
+      targets: [{ format }],
+      primitive: { frontFace: 'cw', cullMode: 'back' },
+      depthStencil: { format: depthFormat, depthWriteEnabled: true, depthCompare: 'less-equal' },
+    },
+  );
   // The vertex shader reads its vertices as storage. All that the shaders themselves declare is the view.
   const vertices = [{ buffer: upload(device, scene.vertexBytes(), GPUBufferUsage.STORAGE), stride: scene.stride }];
   const view = { buffer: upload(device, scene.view, GPUBufferUsage.UNIFORM) };

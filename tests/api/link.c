@@ -36,7 +36,7 @@ static const char *module_names(struct work *work, const dxl_pipeline *pipeline)
     const dxl_module *module;
     for (size_t i = 0; (module = dxl_pipeline_module(pipeline, i)); i++) {
         assert_true(module->reflection->code.size > 0);
-        assert_contains(pipeline->json.data, work_format(work, "\"module\": \"%s.", module->name));
+        assert_contains((const char *)pipeline->json.data, work_format(work, "\"module\": \"%s.", module->name));
         names = work_format(work, "%s%s ", names, module->name);
     }
     return names;

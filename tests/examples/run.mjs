@@ -23,5 +23,7 @@ export function runWebgpuExample(name, script, args) {
   const copy = join(scratch, 'webgpu');
   cpSync(join(source, 'examples', 'webgpu'), copy, { recursive: true });
   symlinkSync(nodeModules, join(scratch, 'node_modules'));
-  return runExample(name, [process.execPath, join(copy, script), ...args], { PATH: build + delimiter + process.env.PATH });
+  return runExample(name, [process.execPath, join(copy, script), ...args], {
+    PATH: build + delimiter + process.env.PATH,
+  });
 }

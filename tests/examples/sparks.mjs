@@ -41,6 +41,8 @@ const distances = range(native.length / 4).map((i) =>
 );
 const covered = after.o0.words.filter((word) => word !== after.o0.words[0]).length;
 const strays = distances.filter((steps) => steps > tolerance).length;
-console.log(`sprites cover ${covered} pixels; ${distances.filter(Boolean).length} differ, ${strays} past the tolerance`);
+console.log(
+  `sprites cover ${covered} pixels; ${distances.filter(Boolean).length} differ, ${strays} past the tolerance`,
+);
 assert(covered > distances.length / 20);
 assert(strays <= strayShare * distances.length);

@@ -134,7 +134,8 @@ const pipelineFields = ['topology', 'controlPoints', 'cull', 'samples', 'dualSou
 /** Whether WebGPU runs the request by a plan. */
 function needsPlan({ shader, flags = [] }) {
   if (!Array.isArray(shader) || shader.some((item) => typeof item !== 'string')) return false;
-  return flags.includes('--stream-output') || shader.some((path) => /geometry|hull/.test(reflect(path).stage));
+  const has = (stage) => shader.some((path) => reflect(path).stage === stage);
+  return has('vertex') && (has('geometry') || has('hull') || flags.includes('--stream-output'));
 }
 
 /** A plan has the topology and the input layout in its code. */

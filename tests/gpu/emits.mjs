@@ -22,7 +22,9 @@ const lanesOf = (record, { register, component, width }) =>
 function observe(outputs, primitivesOf, valueOf) {
   const lists = outputs.map((output, index) => [
     `${output.semantic}${output.semanticIndex} of stream ${output.stream}`,
-    primitivesOf(output.stream).flat().flatMap((vertex) => typed(valueOf(vertex, output, index), wideFormat(output.type), 2 ** output.width - 1)),
+    primitivesOf(output.stream)
+      .flat()
+      .flatMap((vertex) => typed(valueOf(vertex, output, index), wideFormat(output.type), 2 ** output.width - 1)),
   ]);
   return Object.fromEntries(lists);
 }
@@ -54,7 +56,8 @@ async function expect(executor, request) {
 
   // Outputs of several streams that share a name share their array.
   const named = (a) => (b) => a.semantic === b.semantic && a.semanticIndex === b.semanticIndex;
-  const valueOf = (vertex, output) => after.outputs.subresources[spirv.outputs.findLastIndex(named(output))].slice(4 * vertex, 4 * vertex + 4);
+  const valueOf = (vertex, output) =>
+    after.outputs.subresources[spirv.outputs.findLastIndex(named(output))].slice(4 * vertex, 4 * vertex + 4);
   const corners = cornersOf[properties.outputTopology];
   return observe(spirv.outputs, (stream) => primitivesOfFates(after.fates.words, stream, corners), valueOf);
 }
@@ -66,7 +69,12 @@ function writeList(primitives) {
   const records = primitives.flat().reverse();
   const table = primitives.flatMap((primitive, id) => [...primitive.map((record) => records.indexOf(record)), id]);
   const header = [0, 1, 0, 0, primitives.length, records.length, HEADER + table.length, RECORD];
-  return Uint32Array.from([...header, ...range(HEADER - header.length).fill(0), ...table, ...records.flatMap((record) => [...record])]);
+  return Uint32Array.from([
+    ...header,
+    ...range(HEADER - header.length).fill(0),
+    ...table,
+    ...records.flatMap((record) => [...record]),
+  ]);
 }
 
 /** Gives the record of each vertex of each primitive. */
@@ -84,7 +92,8 @@ async function lowered(driver, request) {
   const threads = request.primitives.length * properties.instances;
   const bind = { ...request.bind, assembled: { data: [writeList(request.primitives)] } };
   const record = 4 * Math.max(0, ...(wgsl.outputs ?? []).map(({ register }) => register + 1));
-  for (const stream of range(4)) bind[`emitted${stream}`] = { elements: HEADER + threads * properties.outputVertices * (record + 4) };
+  for (const stream of range(4))
+    bind[`emitted${stream}`] = { elements: HEADER + threads * properties.outputVertices * (record + 4) };
   const dispatch = [Math.ceil(threads / wgsl.groupSize), 1, 1];
   const { after } = await driver.run({ ...request, bind, dispatch, flags: ['--exact'] });
   const primitivesOf = (stream) => readList(after[`emitted${stream}`].words, cornersOf[properties.outputTopology]);
@@ -104,7 +113,8 @@ async function check(driver, runs) {
 
 const executor = await openDriver('executor');
 const judges = [];
-for (const name of selected(['dawn', 'naga'])) judges.push({ driver: await openDriver(name), tally: new Tally(name) });
+for (const name of selected(full ? ['dawn', 'naga'] : ['dawn']))
+  judges.push({ driver: await openDriver(name), tally: new Tally(name) });
 const all = [...corpusFiles(), ...fixtureFiles()];
 const candidates = only(all) ?? (full ? all : all.filter((path) => /geometry-.*\.gs_/.test(path)));
 for (const shader of candidates.filter((path) => reflect(path).stage === 'geometry')) {
@@ -115,7 +125,11 @@ for (const shader of candidates.filter((path) => reflect(path).stage === 'geomet
   }
   for (const { driver, tally } of judges) {
     if (!runs.length) tally.add('no trial ends', nameOf(shader));
-    else await check(driver, runs).then((verdict) => tally.add(verdict), (error) => tally.explain(nameOf(shader), error));
+    else
+      await check(driver, runs).then(
+        (verdict) => tally.add(verdict),
+        (error) => tally.explain(nameOf(shader), error),
+      );
   }
 }
 for (const { driver, tally } of judges) {

@@ -2,7 +2,7 @@
 // What is expected comes from Direct3D's rules, worked out here, or from the native stages on lavapipe.
 import assert from 'node:assert/strict';
 import { full } from '../support/judges.mjs';
-import { fixture, runOnDrivers } from './checks.mjs';
+import { argument, fixture, runOnDrivers } from './checks.mjs';
 import { assemble, link, makeJob, openDriver, reflect } from './driver.mjs';
 import { assertPicture, dots, draw, FRONT, inBox, inTriangle, points, shaders } from './figures.mjs';
 import { asFloats, bytesOf, decodeTexels, range } from './words.mjs';
@@ -41,12 +41,17 @@ const lister = (primitive, corners) =>
     dcl_outputtopology pointlist
     dcl_output o0.xyz
     dcl_maxout ${corners}
-    ${range(corners).map((i) => `mov o0.xy, v[${i}][0].xyxx\n mov o0.z, vPrim\n emit_stream m0`).join('\n')}
+    ${range(corners)
+      .map((i) => `mov o0.xy, v[${i}][0].xyxx\n mov o0.z, vPrim\n emit_stream m0`)
+      .join('\n')}
     ret`);
 
 async function listed(driver, geometry, request, change = () => {}) {
   const flags = capturing(semantic(geometry, 'outputs', 0));
-  const job = makeJob({ shader: [identify, geometry], link: true, flags, captures: [room(60000)], ...request }, driver.target);
+  const job = makeJob(
+    { shader: [identify, geometry], link: true, flags, captures: [room(60000)], ...request },
+    driver.target,
+  );
   change(job);
   return filled((await driver.submit(job)).after.so0);
 }
@@ -77,7 +82,10 @@ async function strips(driver, topology, primitive, corners) {
 /** Without cuts a whole draw can be compared. 300 instances are more than the groups that assemble strips. */
 async function likeNative(driver, topology, primitive, corners) {
   const geometry = lister(primitive, corners);
-  for (const call of [{ count: 13, instances: 3, firstVertex: 2, firstInstance: 4 }, { count: corners + 1, instances: 300 }]) {
+  for (const call of [
+    { count: 13, instances: 3, firstVertex: 2, firstInstance: 4 },
+    { count: corners + 1, instances: 300 },
+  ]) {
     const expected = await listed(native, geometry, { topology, draw: call });
     assert(expected.length);
     assert.deepEqual(await listed(driver, geometry, { topology, draw: call }), expected);
@@ -113,13 +121,16 @@ async function pull(driver, attributes, buffers, call, indexBuffer) {
 function assertTexels(words, texels, format) {
   const actual = format.endsWith('INT') ? words : asFloats(words);
   texels.flat().forEach((value, i) => {
-    const close = format.endsWith('INT') ? actual[i] === value >>> 0 : Math.abs(actual[i] - value) <= 2 ** -21 * Math.abs(value);
+    const close = format.endsWith('INT')
+      ? actual[i] === value >>> 0
+      : Math.abs(actual[i] - value) <= 2 ** -21 * Math.abs(value);
     assert(close, `${format}: word ${i} is ${actual[i]}, not ${value}`);
   });
 }
 
 async function formats(driver) {
-  const layouts = (bits, counts) => counts.map((count) => [...'RGBA'.slice(0, count)].map((name) => name + bits).join(''));
+  const layouts = (bits, counts) =>
+    counts.map((count) => [...'RGBA'.slice(0, count)].map((name) => name + bits).join(''));
   const combine = (list, kinds) => list.flatMap((layout) => kinds.map((kind) => `${layout}_${kind}`));
   const small = ['UNORM', 'SNORM', 'UINT', 'SINT'];
   const families = [
@@ -127,11 +138,25 @@ async function formats(driver) {
     combine(layouts(16, [1, 2, 4]), ['FLOAT', ...small]),
     [...combine(layouts(8, [1, 2, 4]), small), 'B8G8R8A8_UNORM'],
   ];
-  const words = Uint32Array.of(0x3c017b80, 0xc1234567, 0x3fff8000, 0x80ff7b01, 0x40490fdb, 0xbf00b555, 0x4b2e3a9c, 0x2f6e81d3);
+  const words = Uint32Array.of(
+    0x3c017b80,
+    0xc1234567,
+    0x3fff8000,
+    0x80ff7b01,
+    0x40490fdb,
+    0xbf00b555,
+    0x4b2e3a9c,
+    0x2f6e81d3,
+  );
   for (const names of families) {
     // The formats of under four bytes lie at the end of a word.
     const offsetOf = (name) => ({ R8: 3, R8G8: 2, R16: 2 })[name.split('_')[0]] ?? 0;
-    const found = await pull(driver, names.map((name) => `${name},0,${offsetOf(name)}`), [{ stride: 16, data: [words] }], { count: 2 });
+    const found = await pull(
+      driver,
+      names.map((name) => `${name},0,${offsetOf(name)}`),
+      [{ stride: 16, data: [words] }],
+      { count: 2 },
+    );
     names.forEach((name, i) => {
       for (const vertex of range(2)) {
         const [texel] = decodeTexels(bytesOf(words).subarray(16 * vertex + offsetOf(name)), name);
@@ -143,17 +168,28 @@ async function formats(driver) {
   const packed = {
     R10G10B10A2_UINT: [(2 << 30) | (1023 << 20) | (5 << 10) | 600, [600, 5, 1023, 2]],
     R10G10B10A2_UNORM: [(1 << 30) | (1023 << 20) | 341, [1 / 3, 0, 1, 1 / 3]],
-    R11G11B10_FLOAT: [(((13 << 5) | 8) << 22) | (((16 << 6) | 1) << 11) | ((15 << 6) | 32), [1.5, 2 + 1 / 32, 0.3125, 1]],
+    R11G11B10_FLOAT: [
+      (((13 << 5) | 8) << 22) | (((16 << 6) | 1) << 11) | ((15 << 6) | 32),
+      [1.5, 2 + 1 / 32, 0.3125, 1],
+    ],
   };
   const buffer = { stride: 0, data: [Uint32Array.from(Object.values(packed), ([word]) => word)] };
-  const found = await pull(driver, Object.keys(packed).map((name, i) => `${name},0,${4 * i}`), [buffer], { count: 1 });
+  const found = await pull(
+    driver,
+    Object.keys(packed).map((name, i) => `${name},0,${4 * i}`),
+    [buffer],
+    { count: 1 },
+  );
   Object.entries(packed).forEach(([name, [, texel]], i) => assertTexels(found.subarray(4 * i), [texel], name));
 }
 
 /** Offsets, strides, steps and bases choose the element, and one past the end reads 0. */
 async function elements(driver) {
   const numbers = (first) => [Uint32Array.from(range(40), (i) => first + i)];
-  const buffers = [{ stride: 8, offset: 12, data: numbers(100) }, { stride: 4, data: numbers(200) }];
+  const buffers = [
+    { stride: 8, offset: 12, data: numbers(100) },
+    { stride: 4, data: numbers(200) },
+  ];
   const attributes = ['R32_UINT,0,4', 'R32_UINT,1,0,1', 'R32_UINT,1,8,2', 'R32_UINT,1,0,0'];
   const indices = [9, 3, 2, 50, 0x20000002];
   const call = { count: indices.length, instances: 3, firstVertex: -2, firstInstance: 5 };
@@ -161,7 +197,10 @@ async function elements(driver) {
   const expected = range(3).flatMap((instance) =>
     indices.flatMap((index) => [index < 20 ? 104 + 2 * (index - 2) : 0, 205 + instance, 207 + (instance >> 1), 205]),
   );
-  assert.deepEqual([...found].filter((_, i) => i % 4 === 0), expected);
+  assert.deepEqual(
+    [...found].filter((_, i) => i % 4 === 0),
+    expected,
+  );
 }
 
 // ---- What the geometry shader puts out ----
@@ -190,34 +229,82 @@ const showing = (declaration) => assemble(`ps_5_0\n ${declaration}\n dcl_output 
 async function leadingVertex(driver, system) {
   const zigzag = (left, top, count) => range(count).map((i) => [left + 5 * (i >> 1), top + 9 * (1 - (i & 1))]);
   const runs = [zigzag(1.2, 1, 7), zigzag(20, 1, 2), zigzag(3.2, 15, 5)];
-  const steps = runs.flatMap((run, r) => [...run.map((place, i) => `${at(place)}\n mov o1.x, l(${10 * r + i + 1})`), 'cut']);
+  const steps = runs.flatMap((run, r) => [
+    ...run.map((place, i) => `${at(place)}\n mov o1.x, l(${10 * r + i + 1})`),
+    'cut',
+  ]);
   const geometry = emitter('trianglestrip', system ? 'dcl_output_sgv o1.x, primitive_id' : 'dcl_output o1.x', steps);
   const pixel = showing(system ? 'dcl_input_ps_sgv constant v1.x, primitive_id' : 'dcl_input_ps constant v1.x');
   const triangles = runs.flatMap((run, r) => run.slice(2).map((_, i) => [run.slice(i, i + 3), 10 * r + i + 1]));
-  const valueAt = (x, y) => triangles.map(([corners, id]) => inTriangle(corners, x, y, () => [id, id, id, id])).find(Boolean);
+  const valueAt = (x, y) =>
+    triangles.map(([corners, id]) => inTriangle(corners, x, y, () => [id, id, id, id])).find(Boolean);
   assertPicture(await drawPoints(driver, [geometry, pixel], { cull: 'back' }), valueAt);
 }
 
 async function lineStrips(driver) {
-  const runs = [[[1, 1], [2, 1], [3, 1]], [[4, 1]], [[5, 1], [6, 1]]];
-  const geometry = emitter('linestrip', '', runs.flatMap((run) => [...run.map(at), 'cut']));
+  const runs = [
+    [
+      [1, 1],
+      [2, 1],
+      [3, 1],
+    ],
+    [[4, 1]],
+    [
+      [5, 1],
+      [6, 1],
+    ],
+  ];
+  const geometry = emitter(
+    'linestrip',
+    '',
+    runs.flatMap((run) => [...run.map(at), 'cut']),
+  );
   const { after } = await drawPoints(driver, [geometry], { flags: capturing('SV_Position.x'), captures: [room(7)] });
-  assert.deepEqual([...asFloats(after.so0.words.subarray(0, 6))].map((x) => 16 * x + 16), [1, 2, 2, 3, 5, 6]);
+  assert.deepEqual(
+    [...asFloats(after.so0.words.subarray(0, 6))].map((x) => 16 * x + 16),
+    [1, 2, 2, 3, 5, 6],
+  );
   assert.equal(after.so0.words[6], UNTOUCHED);
 }
 
 /** A triangle goes only if one distance is negative at all its corners. The clip distance cuts the rest at x = 20. */
 async function distances(driver) {
-  const cases = [[[-1, -1, -1], [1, 1, 1]], [[-1, -1, 0], [-1, 1, -1]], [[1, 1, 1], [-1, -2, -3]], [[1, -1, -1], [1, 1, 1]]];
-  const cornersOf = (i) => [[1, 1 + 8 * i], [30, 2 + 8 * i], [3, 7 + 8 * i]];
+  const cases = [
+    [
+      [-1, -1, -1],
+      [1, 1, 1],
+    ],
+    [
+      [-1, -1, 0],
+      [-1, 1, -1],
+    ],
+    [
+      [1, 1, 1],
+      [-1, -2, -3],
+    ],
+    [
+      [1, -1, -1],
+      [1, 1, 1],
+    ],
+  ];
+  const cornersOf = (i) => [
+    [1, 1 + 8 * i],
+    [30, 2 + 8 * i],
+    [3, 7 + 8 * i],
+  ];
   const steps = cases.flatMap(([a, b], i) => [
-    ...cornersOf(i).map((place, k) => `${at(place)}\n mov o1.x, l(${i})\n mov o2.xyz, l(${real(20 - place[0])}, ${real(a[k])}, ${real(b[k])}, 0)`),
+    ...cornersOf(i).map(
+      (place, k) =>
+        `${at(place)}\n mov o1.x, l(${i})\n mov o2.xyz, l(${real(20 - place[0])}, ${real(a[k])}, ${real(b[k])}, 0)`,
+    ),
     'cut',
   ]);
   const declarations = 'dcl_output o1.x\n dcl_output_siv o2.x, clip_distance\n dcl_output_siv o2.yz, cull_distance';
   const shader = [emitter('trianglestrip', declarations, steps), showing('dcl_input_ps constant v1.x')];
-  const valueAt = (x, y) => x < 20 && [1, 3].map((i) => inTriangle(cornersOf(i), x, y, () => [i, i, i, i])).find(Boolean);
-  for (const flags of [[], ['--lacks', 'clip-distances']]) assertPicture(await drawPoints(driver, shader, { flags }), valueAt);
+  const valueAt = (x, y) =>
+    x < 20 && [1, 3].map((i) => inTriangle(cornersOf(i), x, y, () => [i, i, i, i])).find(Boolean);
+  for (const flags of [[], ['--lacks', 'clip-distances']])
+    assertPicture(await drawPoints(driver, shader, { flags }), valueAt);
 }
 
 /** An index past the last viewport counts as 0, and the pixel shader reads it as it was written. */
@@ -225,12 +312,23 @@ async function viewports(driver) {
   const steps = [0, 1, 2, 7].map((index, i) => `${at([2.5 + 2 * i, 3.5])}\n mov o1.x, l(${index})`);
   const geometry = emitter('pointlist', 'dcl_output_siv o1.x, viewport_array_index', steps);
   const shader = [geometry, showing('dcl_input_ps_siv constant v1.x, viewport_array_index')];
-  const pictures = [[[2.5, 0], [8.5, 7]], [[4.5, 1]], [[6.5, 2]]];
+  const pictures = [
+    [
+      [2.5, 0],
+      [8.5, 7],
+    ],
+    [[4.5, 1]],
+    [[6.5, 2]],
+  ];
   for (const [viewport, list] of pictures.entries()) {
     const result = await drawPoints(driver, shader, { slice: { viewport, viewports: 3 } });
     assertPicture(result, dots(list.map(([x, index]) => [x, 3.5, [index, index, index, index]])));
   }
-  assert.deepEqual(link([identify, ...shader], 'wgsl').plan.draw, { topology: 'point-list', layers: false, viewports: true });
+  assert.deepEqual(link([identify, ...shader], 'wgsl').plan.draw, {
+    topology: 'point-list',
+    layers: false,
+    viewports: true,
+  });
   assert.throws(() => link([identify, ...shader], 'wgsl', ['--strict']), /no viewport index/);
 }
 
@@ -269,7 +367,12 @@ async function afterTessellation(driver) {
   const { after } = await driver.run({ ...request, capacity: 12 });
   const found = asFloats(Uint32Array.from(filled(after.so0)));
   const expected = range(2).flatMap((patch) => [0, 0.5].flatMap((v) => [0, 0.5, 1].map((u) => String([patch, v, u]))));
-  assert.deepEqual(range(found.length / 3).map((i) => String(found.slice(3 * i, 3 * i + 3).reverse())).sort(), expected.sort());
+  assert.deepEqual(
+    range(found.length / 3)
+      .map((i) => String(found.slice(3 * i, 3 * i + 3).reverse()))
+      .sort(),
+    expected.sort(),
+  );
 
   const short = (await driver.run({ ...request, capacity: 11 })).after;
   assert.deepEqual([filled(short.so0), ...short.emitted0.words.subarray(8, 10)], [[], 1, 12]);
@@ -281,7 +384,14 @@ async function afterTessellation(driver) {
 async function fullCapture(driver) {
   const flags = capturing(`${semantic(identify, 'outputs', 0)}.x`);
   const captured = Uint32Array.of(8, 0, 0, 0, 10, 20, 0, 0, 0, 0, 0, 0);
-  const request = { shader: [identify], flags, topology: 'triangle-strip', draw: { count: 6 }, captures: [room(10)], captured };
+  const request = {
+    shader: [identify],
+    flags,
+    topology: 'triangle-strip',
+    draw: { count: 6 },
+    captures: [room(10)],
+    captured,
+  };
   const { after } = await driver.run(request);
   assert.deepEqual([...after.so0.words], [UNTOUCHED, UNTOUCHED, 0, 1, 2, 1, 3, 2, UNTOUCHED, UNTOUCHED]);
   assert.deepEqual([...after.captured.words.subarray(0, 6)], [32, 0, 0, 0, 12, 24]);
@@ -290,12 +400,21 @@ async function fullCapture(driver) {
 /** The plan's sizes are just enough. With a word less, nothing is drawn and the result says so. */
 async function smallBuffers(driver) {
   const shader = shaders('-forward.vs_5_0', '-overflow.gs_5_0', '.ps_5_0');
-  const request = { shader, topology: 'point-list', vertices: points([[0.5, 0.5, 1]]), draw: { count: 1 }, size: [32, 32] };
+  const request = {
+    shader,
+    topology: 'point-list',
+    vertices: points([[0.5, 0.5, 1]]),
+    draw: { count: 1 },
+    size: [32, 32],
+  };
   for (const short of [undefined, 'assembled', 'emitted0']) {
     const job = makeJob({ ...request, read: ['emitted0'], clear: [9, 9, 9, 9] }, driver.target);
     for (const { name, size } of job.pipeline.plan.buffers) size.constant -= name === short ? 4 : 0;
     const { after } = await driver.submit(job);
-    assert.deepEqual([after.emitted0.words[0], after.emitted0.words[8], asFloats(after.o0.words)[0]], short ? [0, 1, 9] : [3, 0, 0]);
+    assert.deepEqual(
+      [after.emitted0.words[0], after.emitted0.words[8], asFloats(after.o0.words)[0]],
+      short ? [0, 1, 9] : [3, 0, 0],
+    );
   }
 }
 
@@ -331,17 +450,34 @@ async function refusals() {
   const [triangles] = shaders('-triangle-adjacency.gs_4_0');
   const refuses = (paths, flags, message) => assert.throws(() => link(paths, 'wgsl', flags), message);
   refuses([triangles, paint], [], /needs its vs shader/);
-  refuses([forward, triangles], ['--topology', 'line-strip'], /has 2 vertices to a primitive, but the gs shader takes 6/);
+  refuses(
+    [forward, triangles],
+    ['--topology', 'line-strip'],
+    /has 2 vertices to a primitive, but the gs shader takes 6/,
+  );
   refuses([forward, triangles, paint], ['--attribute', 'AT=R32G32_FLOAT,0,0'], /TAG0, which no --attribute states/);
   refuses([forward], ['--topology', 'line-list-adjacency', ...capturing('AT')], /need a stage that takes them/);
   refuses([forward, triangles], ['--attribute', 'AT=R32G32_FLOAT,32,0'], /--attribute/);
   refuses([...shaders('-forward.vs_5_0', '-quad-cw.hs_5_0', '-quad.ds_5_0'), triangles], [], /tessellator gives 3/);
 }
 
-const tests = { patches, formats, elements, lineStrips, distances, viewports, order, afterTessellation, fullCapture, smallBuffers, sameNames, refusals };
+const tests = {
+  patches,
+  formats,
+  elements,
+  lineStrips,
+  distances,
+  viewports,
+  order,
+  afterTessellation,
+  fullCapture,
+  smallBuffers,
+  sameNames,
+  refusals,
+};
 tests.leadingVertex = (driver) => leadingVertex(driver, false);
 tests.primitiveId = (driver) => leadingVertex(driver, true);
-if (full) tests.manyGroups = manyGroups;
+tests.manyGroups = manyGroups;
 for (const [topology, ...input] of [
   ['point-list', 'point', 1],
   ['line-list', 'line', 2],
@@ -353,10 +489,11 @@ for (const [topology, ...input] of [
   ['triangle-list-adjacency', 'triangleadj', 6],
   ['triangle-strip-adjacency', 'triangleadj', 6],
 ]) {
-  if (full || topology.startsWith('triangle')) tests[topology] = (driver) => likeNative(driver, topology, ...input);
-  if (topology.includes('strip') && (full || topology.startsWith('triangle')))
-    tests[`${topology} with cuts`] = (driver) => strips(driver, topology, ...input);
+  tests[topology] = (driver) => likeNative(driver, topology, ...input);
+  if (topology.includes('strip')) tests[`${topology} with cuts`] = (driver) => strips(driver, topology, ...input);
 }
 
-await runOnDrivers({ wgsl: tests });
+const quick = /elements|distances|smallBuffers|fullCapture|refusals|primitiveId|triangle-strip-adjacency with cuts/;
+const chosen = Object.entries(tests).filter(([name]) => full || argument('--only') || quick.test(name));
+await runOnDrivers({ wgsl: Object.fromEntries(chosen) }, full ? ['dawn', 'naga'] : ['dawn']);
 await native.close();

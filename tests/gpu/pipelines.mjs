@@ -1,8 +1,9 @@
-// pipelines.mjs [DRIVER...] [--only PATH]: reflection alone is enough to create a pipeline, for each shader of the
-// corpus and the fixtures that can stand alone, and for each linked pair of one folder whose signatures match.
+// pipelines.mjs [DRIVER...] [--only PATH] [--group NAME]: reflection alone is enough to create a pipeline, for each
+// shader of the corpus and the fixtures that can stand `alone`, for each `linked` pair of one folder whose signatures
+// match, and on WebGPU for the whole plan around each `geometry` shader.
 import { dirname } from 'node:path';
 import { corpusFiles, fixtureFiles, sample } from '../support/judges.mjs';
-import { nameOf, only, selected, Tally } from './checks.mjs';
+import { argument, fixture, nameOf, only, selected, Tally } from './checks.mjs';
 import { makeJob, openDriver, reflect, translate } from './driver.mjs';
 
 /** Gives WebGPU the attributes just as reflection lists them. */
@@ -18,7 +19,7 @@ const generated = [7, 9, 10];
 const POSITION = 1;
 
 /** Direct3D's rule: each input is written under its own semantic, in its own place and type. */
-function signaturesMatch(vertex, pixel) {
+function signaturesMatch(vertex, pixel, drawn = true) {
   const { outputs } = reflect(vertex).signatures;
   const feeds = (input) => (output) =>
     output.semantic.toUpperCase() === input.semantic.toUpperCase() &&
@@ -26,7 +27,8 @@ function signaturesMatch(vertex, pixel) {
     (input.mask & ~output.mask) === 0;
   const isFed = (input) =>
     input.register === null || generated.includes(input.systemValue) || outputs.some(feeds(input));
-  return outputs.some(({ systemValue }) => systemValue === POSITION) && reflect(pixel).signatures.inputs.every(isFed);
+  const placed = !drawn || outputs.some(({ systemValue }) => systemValue === POSITION);
+  return placed && reflect(pixel).signatures.inputs.every(isFed);
 }
 
 function pairsOf(paths) {
@@ -39,19 +41,31 @@ function pairsOf(paths) {
   );
 }
 
+/** Its neighbours are the first of its folder that fit it; or else fixtures, which linking makes fit. */
+function around(geometry, paths) {
+  const find = (stage, fits) =>
+    paths.find((path) => dirname(path) === dirname(geometry) && reflect(path).stage === stage && fits(path));
+  const vertex = find('vertex', (path) => signaturesMatch(path, geometry, false)) ?? fixture('sparks.vs_4_0');
+  return [vertex, geometry, find('pixel', (path) => signaturesMatch(geometry, path)) ?? fixture('sparks.ps_4_0')];
+}
+
 const all = [...corpusFiles(), ...fixtureFiles()];
 const paths = only(all) ?? sample(all, 16);
-const linked = pairsOf(paths);
 
 /** In WGSL the other stages are compute shaders. */
 const standsAlone = (target) => (path) => target === 'wgsl' || /vertex|pixel|compute/.test(reflect(path).stage);
 
 for (const name of selected(['lavapipe', 'dawn', 'naga'])) {
   const driver = await openDriver(name);
-  const alone = paths.filter(standsAlone(driver.target)).map((path) => [path]);
-  for (const [title, pipelines] of Object.entries({ alone, linked })) {
+  const planned = (path) => driver.target === 'wgsl' && reflect(path).stage === 'geometry';
+  const groups = {
+    alone: () => paths.filter(standsAlone(driver.target)).map((path) => [path]),
+    linked: () => pairsOf(paths),
+    geometry: () => paths.filter(planned).map((path) => around(path, paths)),
+  };
+  for (const title of argument('--group')?.split(',') ?? Object.keys(groups)) {
     const tally = new Tally(`${name}, ${title}`);
-    for (const shader of pipelines) {
+    for (const shader of groups[title]()) {
       try {
         for (const path of shader) translate(path, driver.target); // throws if the target refuses it
         await driver.submit(withListedAttributes(makeJob({ shader, link: shader.length > 1, runs: 0 }, driver.target)));

@@ -1,6 +1,7 @@
 // stages.mjs [DRIVER...] [--only NAME]: whole pipelines draw the figures of data/dxbc/diagram.hlsl.
 // Each picture is worked out here from Direct3D's rules, with no code of the translator or the executor.
 import assert from 'node:assert/strict';
+import { sample } from '../support/judges.mjs';
 import { runOnDrivers } from './checks.mjs';
 import {
   assertPicture, BACK, dots, draw, EITHER, EMPTY, factors, FRONT, inBox, inSquare, inTriangle, mix, points,
@@ -180,6 +181,9 @@ const everywhere = {
   'perspective and clipping': (driver) => interpolation(driver, '-perspective.ps_5_0'),
   'no perspective, linked': (driver) => interpolation(driver, '-modes.ps_5_0', true),
   samples,
+};
+// On WebGPU these run by a plan.
+const beforeRaster = {
   'quads, clockwise': (driver) => quads(driver, 'cw'),
   'quads, counter-clockwise': (driver) => quads(driver, 'ccw'),
   'quads, linked': (driver) => quads(driver, 'cw', true),
@@ -205,4 +209,5 @@ const onVulkan = {
   'base vertex': (driver) => instancing(driver, { first: 2, indices: [0, 2, 1] }),
 };
 
-await runOnDrivers({ everywhere, spirv: onVulkan });
+const planned = Object.fromEntries(sample(Object.entries(beforeRaster), 6));
+await runOnDrivers({ everywhere, spirv: { ...beforeRaster, ...onVulkan }, wgsl: planned });

@@ -1,5 +1,5 @@
-// vertices.mjs [DRIVER...] [--only PATH] [--as-compute]: on seeded inputs, each driver agrees with the executor on every vertex shader
-// of the corpus and the fixtures.
+// vertices.mjs [DRIVER...] [--only PATH] [--as-compute]: on seeded inputs, each driver agrees with the executor on
+// every vertex shader of the corpus and the fixtures.
 //
 // For a driver the shader is edited to draw one point. Its own position becomes plain data, and it is linked to pixel
 // shaders that copy its outputs out. On WebGPU it also runs unedited, as compute, with all its outputs captured.
@@ -94,7 +94,8 @@ async function judgeAsCompute(driver, path, runs) {
   ]);
   const more = { shader: [path], flags: [...flags, '--exact'], topology: 'point-list', draw: { count: 1 } };
   for (const { request, expected } of runs) {
-    const { after } = await driver.run({ ...request, ...more, captures: [{ data: [new Uint32Array(4 * outputs.length)] }] });
+    const captures = [{ data: [new Uint32Array(4 * outputs.length)] }];
+    const { after } = await driver.run({ ...request, ...more, captures });
     assertAgreement(expected, observe(outputs, (index) => after.so0.words.subarray(4 * index, 4 * index + 4)));
   }
   return 'agree';

@@ -94,7 +94,9 @@ export function prepareTargets(job, resources) {
     const clearing = { clearValue: job.clear ?? [0, 0, 0, 0], loadOp: 'clear', storeOp: 'store' };
     const depthClearing = { depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' };
     return encoder.beginRenderPass({
-      colorAttachments: colors.map((pair) => pair && { view: view(pair[0]), resolveTarget: view(pair[1]), ...clearing }),
+      colorAttachments: colors.map(
+        (pair) => pair && { view: view(pair[0]), resolveTarget: view(pair[1]), ...clearing },
+      ),
       depthStencilAttachment: depth && { view: view(depth), ...depthClearing },
     });
   };
