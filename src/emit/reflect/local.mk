@@ -14,4 +14,6 @@ libcore_la_SOURCES += \
 unit_tests += tests/emit/reflect/api.test tests/emit/reflect/writer.test
 tests_emit_reflect_api_test_SOURCES = tests/emit/reflect/api.c
 tests_emit_reflect_writer_test_SOURCES = tests/emit/reflect/writer.c
+unit_tests += tests/emit/reflect/lists.test
+tests_emit_reflect_lists_test_SOURCES = tests/emit/reflect/lists.c
 script_tests += tests/emit/reflect/layouts.mjs
