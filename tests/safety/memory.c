@@ -13,7 +13,7 @@
 #endif
 
 #define NEVER SIZE_MAX
-#define FIXTURE_STEP 5 /* without DXL_FULL=1, each kind of call takes another fifth of the fixtures */
+#define FIXTURE_STEP 10 /* without DXL_FULL=1, each kind of call takes another tenth of the fixtures */
 
 struct trial {
     size_t requests, refuse_at, live;
