@@ -6,9 +6,13 @@ import { openDriver } from './driver.mjs';
 export const fixture = (name) => `${fixtures}/${name}.dxbc`;
 export const nameOf = (path) => path.replace(/^.*\/(corpus|data)\/|\.dxbc$/g, '');
 
-/** The drivers, or other names, that the command line selects among `names`; all of them if it names none. */
+/**
+ * The drivers, or other names, that the command line selects among `names`; all of them if it names none.
+ * Whatever runs on lavapipe also runs on `vulkan`, the machine's own device, but only on request.
+ */
 export function selected(names) {
-  const chosen = names.filter((name) => process.argv.includes(name));
+  const offered = names.includes('lavapipe') ? [...names, 'vulkan'] : names;
+  const chosen = offered.filter((name) => process.argv.includes(name));
   return chosen.length ? chosen : names;
 }
 

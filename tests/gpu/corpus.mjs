@@ -9,8 +9,11 @@ import { seededRequest, trials } from './seeded.mjs';
 
 const JITTERS = 6;
 
-// lavapipe crashes when it is asked whether an image that is not sparse is resident.
-const flagsFor = { spirv: ['--lacks', 'shaderResourceResidency'], wgsl: ['--exact'] };
+/** lavapipe crashes when it is asked whether an image that is not sparse is resident. */
+function flagsFor({ target, device }) {
+  if (target === 'wgsl') return ['--exact'];
+  return device.startsWith('llvmpipe') ? ['--lacks', 'shaderResourceResidency'] : [];
+}
 
 const extraFlags = argument('--flags')?.split(' ') ?? [];
 
@@ -37,7 +40,7 @@ function withFineDerivatives(shader) {
 
 /** Returns the index in `verdicts` of the allowance that the trial needs, and throws if none will do. */
 async function compare(driver, { request, trial, expected }) {
-  const flags = [...flagsFor[driver.target], ...extraFlags];
+  const flags = [...flagsFor(driver), ...extraFlags];
   const unguarded = flags.includes('--bounds-checks');
   const actual = observe(request, await driver.run({ ...request, flags, unguarded }));
   const filters = Object.values(request.bind).some(({ filter }) => filter?.includes('LINEAR'));

@@ -18,7 +18,7 @@ const drivers = {
   lavapipe: vulkan('lavapipe'),
   'debian-lavapipe': vulkan('debian-lavapipe'),
   swiftshader: vulkan('swiftshader'),
-  vulkan: { target: 'spirv', runner: vulkanRunner, command: '"$@"' },
+  vulkan: { target: 'spirv', runner: vulkanRunner, command: 'need spirv-as; "$@" --device "${DXL_DEVICE:-}"' },
   dawn: { target: 'wgsl', runner: webgpuRunner, command: 'webgpu dawn "$@" lavapipe' },
   naga: { target: 'wgsl', runner: webgpuRunner, command: 'webgpu deno "$@" lavapipe' },
   executor: { target: 'dxbc', runner: executorRunner, command: '"$@"' },

@@ -8,6 +8,8 @@
 
 void check_result(struct job *job, VkResult result, const char *call)
 {
+    struct runner *runner = job->runner;
+    runner->lost |= result == VK_ERROR_DEVICE_LOST;
     if (result != VK_SUCCESS)
         work_fail(job->work, DXL_ERROR_INTERNAL, "%.*s gave %d", (int)strcspn(call, "("), call, result);
 }
@@ -128,11 +130,17 @@ const char *instance_open(struct runner *runner, const char *name, uint32_t mino
     uint32_t count = MAX_DEVICES;
     if (vkEnumeratePhysicalDevices(runner->instance, &count, devices) < 0)
         count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        runner->physical = devices[i];
-        vkGetPhysicalDeviceProperties(runner->physical, &runner->properties);
-        if (strstr(runner->properties.deviceName, name) && find_queue(runner))
-            return NULL;
+    static const VkPhysicalDeviceType best_first[] = {
+        VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+        VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, VK_PHYSICAL_DEVICE_TYPE_CPU, VK_PHYSICAL_DEVICE_TYPE_OTHER};
+    for (size_t rank = 0; rank < COUNT_OF(best_first); rank++) {
+        for (uint32_t i = 0; i < count; i++) {
+            runner->physical = devices[i];
+            vkGetPhysicalDeviceProperties(runner->physical, &runner->properties);
+            if (runner->properties.deviceType == best_first[rank] && strstr(runner->properties.deviceName, name) &&
+                find_queue(runner))
+                return NULL;
+        }
     }
     return "there is no such device";
 }
@@ -143,6 +151,7 @@ static void device_release(struct runner *runner)
     if (runner->device)
         vkDestroyDevice(runner->device, NULL);
     runner->device = VK_NULL_HANDLE;
+    runner->lost = false;
     json_decref(runner->requirements);
     runner->requirements = NULL;
 }
@@ -378,7 +387,7 @@ void device_prepare(struct job *job, const json_t *description)
         add_names(requirements, json_object_get(json_array_get(stages, i), "features"));
         add_names(requirements, json_object_get(json_array_get(stages, i), "extensions"));
     }
-    if (runner->device && json_equal(requirements, runner->requirements)) {
+    if (runner->device && !runner->lost && json_equal(requirements, runner->requirements)) {
         json_decref(requirements);
         return;
     }

@@ -42,6 +42,7 @@ struct runner {
     VkDevice device;
     VkQueue queue;
     bool null_descriptors;
+    bool lost; /* by one job's fault; the next gets a new device */
 
     struct pipeline pipeline;
 
@@ -68,7 +69,7 @@ struct resource {
 
 void check_result(struct job *job, VkResult result, const char *call);
 
-/* Picks the first device whose name contains `name`. Returns an error message, or NULL. */
+/* Picks a device whose name contains `name`, a GPU if there is one. Returns an error message, or NULL. */
 const char *instance_open(struct runner *runner, const char *name, uint32_t minor_version, bool validate);
 void instance_close(struct runner *runner);
 
