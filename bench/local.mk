@@ -54,6 +54,15 @@ bench-pipelines: dxbc-lift$(EXEEXT) tests/gpu/vulkan-runner$(EXEEXT)
 	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/pipelines.mjs
 endif
 
+.PHONY: bench-gpu
+EXTRA_DIST += bench/gpu.mjs bench/peer.mjs bench/workloads.mjs
+
+if HAVE_VULKAN
+benchmarks += bench-gpu
+bench-gpu: dxbc-lift$(EXEEXT) tests/gpu/vulkan-runner$(EXEEXT)
+	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/gpu.mjs $(GPU_FLAGS) || test $$? = 77
+endif
+
 .PHONY: bench-specialize
 EXTRA_DIST += bench/specialize.mjs
 
