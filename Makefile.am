@@ -1,7 +1,7 @@
 # One non-recursive Makefile. Each folder's local.mk lists its sources and the tests that cover them.
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src $(DIRECTX_CFLAGS)
-AM_CFLAGS = $(PROJECT_CFLAGS)
+AM_CFLAGS = $(PROJECT_CFLAGS) $(TUNING_CFLAGS)
 
 # libcore holds the whole library with its internals, which the command and the tests reach.
 noinst_LTLIBRARIES = libcore.la

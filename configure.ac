@@ -29,6 +29,9 @@ AS_IF([test "x$enable_exec" != xno], [AC_DEFINE([ENABLE_EXEC], [1], [Whether the
 DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fvisibility=hidden])
 # Nor may it keep the x87's extra bits.
 AS_CASE([$host_cpu], [i?86], [DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-msse2 -mfpmath=sse])])
+# gcc would clear a struct with `rep stos`, whose start-up costs a small shader several per cent of its time.
+DXL_ADD_CFLAGS([TUNING_CFLAGS], [-mstringop-strategy=libcall])
+AC_SUBST([TUNING_CFLAGS])
 DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla])
 AS_IF([test "x$enable_werror" = xyes], [DXL_ADD_CFLAGS([PROJECT_CFLAGS], [-Werror])])
 AC_SUBST([PROJECT_CFLAGS])

@@ -93,14 +93,6 @@ void ir_make_room(struct ir_builder *b)
     program->insns.capacity = min_u32(program->insns.capacity, IR_MOST_VALUES);
 }
 
-static inline void unpack(struct ir_insn *insn, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
-{
-    memcpy(insn, &head, sizeof head);
-    memcpy(&insn->arg[0], &first, sizeof first);
-    memcpy(&insn->arg[2], &second, sizeof second);
-    memcpy(&insn->arg[4], &third, sizeof third);
-}
-
 static inline uint64_t packed_word(const struct ir_insn *insn, size_t index)
 {
     uint64_t word;
@@ -112,8 +104,8 @@ static inline uint64_t packed_word(const struct ir_insn *insn, size_t index)
 static ALWAYS_INLINE uint32_t probe(const struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
                                     uint64_t third)
 {
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = ((((second ^ b->salt) + third) * odd + head) * odd + (first ^ b->salt)) * odd;
+    uint64_t hash = (first ^ b->salt) * UINT64_C(0x9e3779b97f4a7c15) +
+                    (second ^ b->salt) * UINT64_C(0xd6e8feb86659fd93) + (head + third) * UINT64_C(0xc2b2ae3d27d4eb4f);
     uint32_t slot = (uint32_t)(hash >> b->table_shift);
     for (; b->table[slot]; slot = (slot + 1) & b->table_mask) {
         const struct ir_insn *insn = &b->program->insns.items[b->table[slot]];
@@ -158,7 +150,7 @@ static ALWAYS_INLINE uint32_t reuse(struct ir_builder *b, uint64_t head, uint64_
         program->insns.count++;
         b->reusable.items[b->reusable.count++] = slot;
         b->table[slot] = value;
-        unpack(&program->insns.items[value], head, first, second, third);
+        ir_unpack(&program->insns.items[value], head, first, second, third);
     }
     return value;
 }
@@ -202,6 +194,11 @@ static inline bool is_constant_or_absent(const struct ir_program *program, ir_re
     return ir_insn_of(program, ref)->op <= IR_CONST;
 }
 
+static NOINLINE ir_ref append_copy(struct ir_builder *b, const struct ir_insn *insn)
+{
+    return ir_append(b, insn);
+}
+
 static NOINLINE ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
 {
     const struct ir_program *program = b->program;
@@ -210,7 +207,7 @@ static NOINLINE ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
     if (traits & IR_LANEWISE && repeats_one_lane(arg[0], arg[1], arg[2], insn->lanes))
         return build_one_lane(b, insn);
     if (!(traits & IR_PURE))
-        return ir_append(b, insn);
+        return append_copy(b, insn);
     if (traits & IR_FOLDS && is_constant_or_absent(program, arg[0]) && is_constant_or_absent(program, arg[1]) &&
         is_constant_or_absent(program, arg[2]) && is_constant_or_absent(program, arg[3]))
         return fold(b, insn);
@@ -225,7 +222,7 @@ static NOINLINE ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
 ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
     struct ir_insn insn;
-    unpack(&insn, head, first, second, third);
+    ir_unpack(&insn, head, first, second, third);
     return build(b, &insn);
 }
 

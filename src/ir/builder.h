@@ -48,21 +48,8 @@ void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources,
 
 /* ---- Values ---- */
 
-void ir_make_room(struct ir_builder *b);
-
-/* Adds the instruction as it is. */
-static inline ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn)
-{
-    struct ir_program *program = b->program;
-    if (UNLIKELY(program->insns.count == program->insns.capacity))
-        ir_make_room(b);
-    uint32_t value = program->insns.count++;
-    program->insns.items[value] = *insn;
-    return ir_ref_of(value, IR_XYZW, insn->lanes);
-}
-
-/* An instruction is hashed and compared as four words. Callers pack them in registers, since a processor stalls on a
- * wide load of what was just stored field by field. */
+/* An instruction is stored, hashed and compared as four words. Callers pack them in registers, since a processor stalls
+ * on a wide load of what was just stored field by field. */
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 #define IR_PLACED(field, offset) ((uint64_t)(field) << 8 * (8 - (offset) - sizeof(field)))
 #else
@@ -81,6 +68,27 @@ static inline uint64_t ir_packed_pair(const struct ir_insn *insn, unsigned first
 }
 
 #define IR_PACKED(insn) ir_packed_head(insn), ir_packed_pair(insn, 0), ir_packed_pair(insn, 2), ir_packed_pair(insn, 4)
+
+static inline void ir_unpack(struct ir_insn *insn, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
+{
+    memcpy(insn, &head, sizeof head);
+    memcpy(&insn->arg[0], &first, sizeof first);
+    memcpy(&insn->arg[2], &second, sizeof second);
+    memcpy(&insn->arg[4], &third, sizeof third);
+}
+
+void ir_make_room(struct ir_builder *b);
+
+/* Adds the instruction as it is. */
+static inline ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn)
+{
+    struct ir_program *program = b->program;
+    if (UNLIKELY(program->insns.count == program->insns.capacity))
+        ir_make_room(b);
+    uint32_t value = program->insns.count++;
+    ir_unpack(&program->insns.items[value], IR_PACKED(insn));
+    return ir_ref_of(value, IR_XYZW, insn->lanes);
+}
 
 uint32_t ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);
 ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);

@@ -106,10 +106,11 @@ static uint32_t next_binding(struct binder *binder, uint32_t set, unsigned reg_c
 }
 
 /* The parts that WGSL makes of a range or an array follow each other from the binding that is stated for it. */
-static bool stated(const struct binder *binder, const struct ir_resource *resource, dxl_slot_option option,
-                   uint32_t *value)
+static inline bool stated(const struct binder *binder, const struct ir_resource *resource, dxl_slot_option option,
+                          uint32_t *value)
 {
-    if (!pass_slot_option(binder->work, binder->interface, resource, binder->options, option, value))
+    if (!pass_has_slot_options(binder->options) ||
+        !pass_slot_option(binder->work, binder->interface, resource, binder->options, option, value))
         return false;
     if (option == DXL_SLOT_BINDING || option == DXL_SLOT_COUNTER_BINDING)
         *value += resource->element * max_u32(resource->layers, 1) + resource->layer;
@@ -265,8 +266,12 @@ void pass_bind(struct work *work, struct ir_program *program, dxl_target target,
         if (resources[i].access)
             reserve_stated(&binder, &resources[i]);
     }
+    unsigned roles = 0;
+    for (uint32_t i = 0; i < interface->resources.count; i++)
+        roles |= 1U << resources[i].role;
     /* The plan's buffers come first, then the descriptions, the draw bases and the class instances. */
-    for (unsigned role = IR_ROLE_PLAN + 1; role--;) {
+    for (unsigned role; roles; roles &= ~(1U << role)) {
+        role = highest_bit(roles);
         for (uint32_t i = 0; i < interface->resources.count; i++) {
             if (resources[i].role == role && resources[i].access && !resources[i].pushed)
                 bind_resource(&binder, &resources[i]);

@@ -49,9 +49,13 @@ static inline uint32_t *spirv_open(struct spirv_words *words, SpvOp op, size_t c
 /* The same where the input decides the size. `what` names the culprit if that is more than SPIR-V can encode. */
 uint32_t *spirv_open_long(struct spirv_words *words, SpvOp op, size_t count, const char *what);
 
-static inline void spirv_put(struct spirv_words *words, SpvOp op, const uint32_t *operands, size_t count)
+/* Word by word, so that the list stays in registers. A memcpy() would read it back from the stack, and stall. */
+static ALWAYS_INLINE void spirv_put(struct spirv_words *words, SpvOp op, const uint32_t *operands, size_t count)
 {
-    memcpy(spirv_open(words, op, count), operands, count * sizeof *operands);
+    uint32_t *to = spirv_open(words, op, count);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        to[i] = operands[i];
 }
 
 /* The same with only the first `used` operands. A copy of a fixed size is quicker than one of the right size. */
