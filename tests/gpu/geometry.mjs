@@ -115,7 +115,8 @@ async function pull(driver, attributes, buffers, call, indexBuffer) {
   const captures = [room(4 * attributes.length * call.count * (call.instances ?? 1))];
   const job = makeJob({ shader: [shader], flags, topology: 'point-list', draw: call, captures }, driver.target);
   job.pipeline.vertexBuffers = buffers;
-  return (await driver.submit({ ...job, vertexBuffers: buffers, indexBuffer })).after.so0.words;
+  const vertexBuffers = buffers.map(({ data, offset }) => ({ data, offset }));
+  return (await driver.submit({ ...job, vertexBuffers, indexBuffer })).after.so0.words;
 }
 
 function assertTexels(words, texels, format) {
