@@ -192,9 +192,14 @@ int windows_stat(const char *path, struct windows_stat *status)
     return windows_fstatat(AT_FDCWD, path, status, 0);
 }
 
+/* What will not describe itself, like a file that Wine inherits from a shell, can still be read as a stream. */
 int windows_fstat(int descriptor, struct windows_stat *status)
 {
-    return describe(handle_of(descriptor), status);
+    HANDLE handle = handle_of(descriptor);
+    if (handle == INVALID_HANDLE_VALUE)
+        return fail(EBADF);
+    describe(handle, status);
+    return 0;
 }
 
 int windows_faccessat(int folder, const char *path, int mode, int flags)
