@@ -181,6 +181,9 @@ void lift_signatures(struct lifter *l)
 static COLD void cover(struct lifter *l, enum lift_file file, uint32_t reg, unsigned mask, const struct name *name)
 {
     const struct lift_signature *signature = &l->signatures[file];
+    bool target = file == LIFT_FILE_OUTPUT && l->code.stage == DXL_STAGE_PIXEL;
+    if (target) /* it starts at x whatever it is called, so its register has no room for a second varying */
+        name = &names[DXBC_NAME_UNDEFINED];
     for (unsigned missing; (missing = mask & ~signature->masks[reg]);) {
         LIFT_REPAIR(l, "%c%u is declared with lanes that its signature lacks", is_output(l, file) ? 'o' : 'v', reg);
         unsigned lane = lowest_bit(missing);
@@ -190,7 +193,6 @@ static COLD void cover(struct lifter *l, enum lift_file file, uint32_t reg, unsi
             occupy(l, file, neighbour, span(1U << l->interface->varyings.items[neighbour].first_lane | 1U << lane));
             continue;
         }
-        bool target = file == LIFT_FILE_OUTPUT && l->code.stage == DXL_STAGE_PIXEL;
         struct dxbc_element element = {
             .name = target ? "SV_Target" : name->semantic,
             .semantic_index = name->system ? name->element : reg,
