@@ -16,6 +16,7 @@ struct dxl_shader {
     struct work work;    /* holds the program, and the notes of its making */
     dxl_bytes container; /* empty if the shader came from the IR's text */
     const struct ir_program *program;
+    dxl_bytes stated; /* the constants and classes that it was lifted with */
 };
 
 /* A checksum of the library's sources, which the build writes. */
@@ -54,6 +55,12 @@ void api_repeat_notes(struct work *work, const struct work *from);
 /* The shader's container, read into `storage`; or NULL if it has none. */
 const struct dxbc_container *api_container_of(struct work *work, const dxl_shader *shader,
                                               struct dxbc_container *storage);
+
+/* A copy of the options that states no constants and classes. */
+const dxl_options *api_without_stated(struct work *work, const dxl_options *options);
+
+/* That, if the shader was lifted with the same ones, since folding them again would give other code. Else `options`. */
+const dxl_options *api_left_to_apply(struct work *work, const dxl_shader *shader, const dxl_options *options);
 
 /* api_write() on a copy of the shader's program, after repeating its notes. */
 struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_target target, const dxl_options *options,

@@ -58,17 +58,17 @@ static void begin_part(struct work *work, void *argument)
     struct part *part = argument;
     api_repeat_notes(work, &part->shader->work);
     part->container = api_container_of(work, part->shader, &part->storage);
-    part->program = api_specialize(work, ir_copy(work, part->shader->program), part->container, part->options);
+    const dxl_options *options = api_left_to_apply(work, part->shader, part->options);
+    part->program = api_specialize(work, ir_copy(work, part->shader->program), part->container, options);
 }
 
 static void write_part(struct work *work, void *argument)
 {
     struct part *part = argument;
     dxl_target target = part->module.section.target;
-    dxl_options options = *part->options; /* less those that begin_part() has applied */
-    options.setting_kinds &= ~(1U << SETTING_SPECIALIZE | 1U << SETTING_OVERRIDE | 1U << SETTING_CLASS);
+    const dxl_options *options = api_without_stated(work, part->options); /* begin_part() has applied those */
     dxl_bytes code;
-    const struct ir_program *written = api_write(work, part->program, part->container, target, &options, &code);
+    const struct ir_program *written = api_write(work, part->program, part->container, target, options, &code);
     const struct reflect_source *source =
         part->shader ? api_reflect_source(work, part->shader) : WORK_ZEROED(work, struct reflect_source, 1);
     part->module.section.reflection = api_reflect(work, written, target, code, source);

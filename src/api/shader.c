@@ -51,6 +51,37 @@ const struct dxbc_container *api_container_of(struct work *work, const dxl_shade
     return storage;
 }
 
+#define STATING_KINDS (1U << SETTING_SPECIALIZE | 1U << SETTING_OVERRIDE | 1U << SETTING_CLASS)
+
+/* In a form that is only good for comparing. */
+static dxl_bytes stated_by(struct work *work, const dxl_options *options)
+{
+    if (!(options->setting_kinds & STATING_KINDS))
+        return (dxl_bytes){0};
+    struct text text = text_new(work, 256);
+    for (uint32_t i = 0; i < options->setting_count; i++) {
+        const struct setting *setting = &options->settings[i];
+        if (STATING_KINDS >> setting->kind & 1)
+            text_format(&text, "%u %s%c%s%c", setting->kind, setting->name, 0, setting->text, 0);
+    }
+    return text_finish(&text);
+}
+
+const dxl_options *api_without_stated(struct work *work, const dxl_options *options)
+{
+    dxl_options *rest = work_copy(work, options, 1, sizeof *options);
+    rest->setting_kinds &= ~STATING_KINDS;
+    return rest;
+}
+
+const dxl_options *api_left_to_apply(struct work *work, const dxl_shader *shader, const dxl_options *options)
+{
+    dxl_bytes stated = stated_by(work, options);
+    bool is_applied =
+        stated.size && stated.size == shader->stated.size && !memcmp(stated.data, shader->stated.data, stated.size);
+    return is_applied ? api_without_stated(work, options) : options;
+}
+
 struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_target target, const dxl_options *options,
                             dxl_bytes *code)
 {
@@ -58,6 +89,7 @@ struct ir_program *api_emit(struct work *work, const dxl_shader *shader, dxl_tar
     api_repeat_notes(work, &shader->work);
     struct dxbc_container storage;
     const struct dxbc_container *container = api_container_of(work, shader, &storage);
+    options = api_left_to_apply(work, shader, options);
     return api_write(work, ir_copy(work, shader->program), container, target, options, code);
 }
 
@@ -72,6 +104,7 @@ static void fill_shader(struct work *work, void *argument)
     const struct lifting *lifting = argument;
     dxl_shader *shader = lifting->shader;
     work->limits = options_limits(lifting->options);
+    shader->stated = stated_by(work, lifting->options);
     if (api_is_ir_text(lifting->input)) {
         shader->program =
             api_specialize(work, ir_parse(work, lifting->input.data, lifting->input.size), NULL, lifting->options);

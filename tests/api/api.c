@@ -124,21 +124,30 @@ static void a_warm_context_allocates_nothing(void **state)
     assert_int_equal(warm.heap.live, 0);
 }
 
-static void compare_emit(struct work *work, dxl_bytes bytes, void *ctx)
+static void compare_emit_with(struct work *work, dxl_bytes bytes, dxl_context *ctx, const dxl_options *options)
 {
     dxl_shader *shader;
     uint8_t *copy = work_copy(work, bytes.data, bytes.size, 1);
-    assert_int_equal(dxl_lift(ctx, copy, bytes.size, NULL, &shader), DXL_OK);
+    assert_int_equal(dxl_lift(ctx, copy, bytes.size, options, &shader), DXL_OK);
     memset(copy, 0, bytes.size);
     for (unsigned round = 0; round < 8; round++) {
         dxl_bytes expected, out;
-        dxl_status status = dxl_translate(ctx, bytes.data, bytes.size, round % 4, NULL, &expected);
+        dxl_status status = dxl_translate(ctx, bytes.data, bytes.size, round % 4, options, &expected);
         expected.data = work_copy(work, expected.data, expected.size, 1);
-        assert_int_equal(dxl_emit(ctx, shader, round % 4, NULL, &out), status);
+        assert_int_equal(dxl_emit(ctx, shader, round % 4, options, &out), status);
         if (status == DXL_OK)
             assert_same(out, expected);
     }
     dxl_shader_free(shader);
+}
+
+static void compare_emit(struct work *work, dxl_bytes bytes, void *ctx)
+{
+    compare_emit_with(work, bytes, ctx, NULL);
+    dxl_options *options = dxl_options_new(NULL);
+    assert_int_equal(dxl_options_specialize_text(options, "cb0[0].x", "1"), DXL_OK);
+    compare_emit_with(work, bytes, ctx, options);
+    dxl_options_free(options);
 }
 
 static void a_lifted_shader_emits_what_translate_gives_again_and_again(void **state)
@@ -243,7 +252,7 @@ static void setters_refuse_what_they_do_not_take(void **state)
         dxl_options_add_stream_output(options, 0, "COLOR", 0, 2, 3, 0),
         dxl_options_specialize_text(options, "a", "1,"),
         dxl_options_specialize_text(options, "a", "0x123456789"),
-        dxl_options_specialize_text(options, "a", "1 2"),
+        dxl_options_specialize_text(options, "a", "1 x"),
         dxl_options_specialize_text(options, "", "1"),
         dxl_options_bind_class(options, "0", NULL),
     };
