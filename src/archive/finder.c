@@ -13,6 +13,11 @@ struct finder {
     dxl_bytes memory;
 };
 
+static struct origin origin_of(const struct finder_host *host, uint64_t size)
+{
+    return (struct origin){host, size, .granted = max_u64(host->block_limit, FINDER_DEFAULT_BLOCK_LIMIT)};
+}
+
 static void search_origin(struct worker *worker, const struct finder *finder, const char *path, struct reader *reader)
 {
     const struct finder_host *host = finder->host;
@@ -52,7 +57,7 @@ static void search_file(struct worker *worker, void *argument, size_t index)
     if (descriptor < 0 || fstat(descriptor, &status)) {
         host->problem(host->user, &(struct finder_place){.name = path}, 0, FINDER_FAILED, strerror(errno));
     } else {
-        struct origin origin = {.host = host, .size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0};
+        struct origin origin = origin_of(host, S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0);
         struct reader reader = S_ISREG(status.st_mode)
                                    ? reader_of_file(&origin, descriptor)
                                    : reader_of_stream(&origin, produce_from_pipe, &descriptor, READER_UNKNOWN);
@@ -71,7 +76,7 @@ static void search_files(struct worker *worker, void *argument)
 static void search_memory(struct worker *worker, void *argument)
 {
     const struct finder *finder = argument;
-    struct origin origin = {.host = finder->host, .size = finder->memory.size};
+    struct origin origin = origin_of(finder->host, finder->memory.size);
     struct reader reader = reader_of_memory(&origin, finder->memory.data, finder->memory.size);
     search_origin(worker, finder, finder->path, &reader);
 }

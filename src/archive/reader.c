@@ -16,7 +16,7 @@ const char reader_truncated[] = "damaged: the data ends early";
 static uint64_t allowance(struct origin *origin)
 {
     uint64_t size = origin->size ? origin->size : origin->read;
-    return max_u64(origin->host->block_limit, FINDER_DEFAULT_BLOCK_LIMIT) + size * MOST_EXPANSION;
+    return origin->granted + size * MOST_EXPANSION;
 }
 
 bool origin_spend(struct origin *origin, uint64_t bytes, bool is_small)

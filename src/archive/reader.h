@@ -19,6 +19,7 @@ extern const char reader_no_memory[], reader_past_block_limit[], reader_past_exp
 struct origin {
     const struct finder_host *host;
     uint64_t size;                /* of the file; 0 for a pipe */
+    uint64_t granted;             /* the bytes of work that even the smallest file may cause */
     _Atomic uint64_t read, spent; /* bytes from the file; bytes of work that they have caused */
     atomic_bool abandoned, unreadable;
 };

@@ -7,10 +7,14 @@
 /* A stream that ends within this many bytes is as good as seekable. */
 #define HELD_WHOLE ((size_t)4 << 20)
 
+/* What a place or a problem takes of the file's allowance, in bytes. Broken streams are searched and then scanned, so a
+ * few that overlap hold one tiny place for each way to choose among them. */
+#define FIXED_COST 4096
+
 void search_report(const struct search *search, uint64_t offset, enum finder_problem problem, const char *cause)
 {
-    const struct origin *origin = search->reader->origin;
-    if (!origin->abandoned)
+    struct origin *origin = search->reader->origin;
+    if (origin_spend(origin, FIXED_COST, true))
         origin->host->problem(origin->host->user, search->place, offset, problem, cause);
 }
 
@@ -81,6 +85,8 @@ static void scan(struct search *search, uint64_t offset)
 
 static void examine(struct search *search)
 {
+    if (!origin_spend(search->reader->origin, FIXED_COST, true))
+        return;
     if (search->reader->produce)
         reader_view(search->reader, 0, HELD_WHOLE);
     if (search->reader->size >= 4)

@@ -80,6 +80,10 @@ test('a stream without end is cut off', () => {
   assertRefused(cases);
 });
 
+test('broken streams that overlap are cut off', { skip: !full }, () => {
+  assertRefused({ frames: [pack.overlappingFrames(50), /expands past the limit/] }, '--max-archive-depth', '64');
+});
+
 test('offsets past 4 GiB', { skip: !full }, () => {
   const path = pack.fileOf('');
   const offset = 2 ** 32 + 12345;

@@ -74,6 +74,9 @@ export function lz4Blocks(input, ...flags) {
 
 export const lz4 = (input) => lz4Blocks(input, '-B7')[0];
 
+/** Zstandard frames, each of one stored block that is cut short, and so holds all the frames after it. */
+export const overlappingFrames = (count) => cat(Array(count).fill(['?\x28\xb5\x2f\xfd\0\0', le(3, 1000 << 3)]));
+
 /** A container of chunks, each [tag, bytes], with no checksum. */
 export function container(...chunks) {
   const bodies = chunks.map(([tag, bytes]) => cat(tag, le(4, bytes.length), bytes));

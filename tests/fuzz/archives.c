@@ -5,7 +5,8 @@
 #include "archive/search.h"
 #include "fuzz.h"
 
-#define BLOCK_LIMIT ((uint64_t)16 << 20)
+/* Also what any input may unpack to, which keeps bombs from taking all of a fuzzer's time. */
+#define BLOCK_LIMIT ((uint64_t)8 << 20)
 
 /* A short stream is held whole, so the readers only meet a real one if zeros make it longer than that. */
 #define GAP ((uint64_t)5 << 20)
@@ -24,7 +25,7 @@ static void check_place(const struct finder_place *place)
         if (!*place->format || (place->name && strlen(place->name) > BLOCK_LIMIT))
             fuzz_report("a place has no format, or an endless name");
     }
-    if (depth > FINDER_DEEPEST + 1)
+    if (depth > FINDER_DEFAULT_DEPTH + 1)
         fuzz_report("the search went %u archives deep", depth);
 }
 
@@ -80,7 +81,7 @@ static void search_input(struct worker *worker, void *argument)
     const dxl_bytes *input = argument;
     const uint8_t *data = input->data;
     uint8_t kind = input->size > 2 ? data[input->size - 1] : 0;
-    struct origin origin = {.host = &host, .size = kind == AS_STREAM ? 0 : input->size};
+    struct origin origin = {&host, kind == AS_STREAM ? 0 : input->size, .granted = BLOCK_LIMIT};
     struct reader reader = reader_of_memory(&origin, data, input->size);
     struct stream stream = {*input, 0};
     if (kind == AS_FILE) {

@@ -142,7 +142,7 @@ const seeds = {
   unity: () => inEveryReader(unity()),
   unreal: () => inEveryReader(unreal()),
   renderdoc: () => inEveryReader(renderdoc()),
-  wrappers: () => inEveryReader(wrappers()),
+  wrappers: () => [...inEveryReader(wrappers()), pack.overlappingFrames(50)],
   text: () => inEveryReader(text()),
 };
 
