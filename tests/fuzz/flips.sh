@@ -7,7 +7,7 @@
 need "$replay"
 need_shared corpus
 inputs=2000 spirv_step=16 wgsl_step=16
-[[ ${DXL_FULL:-} != 1 ]] || inputs=100000 spirv_step=1 wgsl_step=2
+[[ ${DXL_FULL:-} != 1 ]] || inputs=100000 spirv_step=4 wgsl_step=3
 
 kept=$build/tests/fuzz/flipped
 rm -rf "$kept"

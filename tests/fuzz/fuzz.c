@@ -1,11 +1,16 @@
 /* The table of targets, and the promises that all of them check. */
 #include "fuzz.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "mutate.h"
+
+#define SECONDS_FOR_A_HANG 20 /* of processor time */
 
 /* The archive targets differ in their seeds and their dictionaries, which decide where a fuzzer spends its time. */
 static const struct fuzz_target targets[] = {
@@ -29,8 +34,16 @@ size_t fuzz_largest_validated;
 
 static char finding[2000];
 
+static void report_hang(int number)
+{
+    static const char message[] = "FINDING: the input takes too long\n";
+    (void)number, (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    abort();
+}
+
 const struct fuzz_target *fuzz_start(const char *name)
 {
+    signal(SIGPROF, report_hang);
     work_init(&fuzz_work, NULL);
     fuzz_context = dxl_context_new(NULL);
     for (size_t i = 0; name && i < COUNT_OF(targets); i++) {
@@ -48,6 +61,7 @@ bool fuzz_run(const struct fuzz_target *target, dxl_bytes input)
 {
     finding[0] = '\0';
     work_reset(&fuzz_work);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = SECONDS_FOR_A_HANG}, NULL);
     target->run(input);
     return !finding[0];
 }

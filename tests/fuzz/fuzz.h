@@ -24,7 +24,7 @@ extern dxl_context *fuzz_context;
 /* Ends the process if no target has that name. Call it before anything else. */
 const struct fuzz_target *fuzz_start(const char *name);
 
-/* Returns whether the input kept every promise. */
+/* Returns whether the input kept every promise. A hang aborts. */
 bool fuzz_run(const struct fuzz_target *target, dxl_bytes input);
 
 /* Prints a broken promise. The target goes on, and fuzz_run() tells. */

@@ -1,15 +1,12 @@
 /* Gives files to a fuzz target, without libFuzzer. */
 #include <getopt.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include "fuzz.h"
 
-#define SECONDS_FOR_A_HANG 20
 #define MOST_FLIPS 3
 
 static const char usage[] =
@@ -88,7 +85,6 @@ static bool try_file(const struct fuzz_target *target, const char *path, bool fl
         flip_bits(data, size);
     if (kept.folder)
         keep("current", (dxl_bytes){data, size});
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = SECONDS_FOR_A_HANG}, NULL);
     bool passed = fuzz_run(target, (dxl_bytes){data, size});
     if (!passed) {
         printf("input %lu, from %s: %s\n", kept.input, path, fuzz_finding());

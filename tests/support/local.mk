@@ -24,6 +24,7 @@ EXTRA_DIST += \
 .PHONY: check-full lint refuse-check
 check-full:
 	DXL_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(TESTS) $(slow_tests)'
+	$(MAKE) $(AM_MAKEFLAGS) fuzz
 
 if !CAN_CHECK
 # Through a variable, so that Automake keeps its own rule.
