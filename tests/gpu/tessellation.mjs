@@ -3,10 +3,11 @@
 // lavapipe's tessellator is Direct3D's reference. Direct3D leaves open the order of a patch's primitives, and which
 // corner of each comes first; all else must be equal, to the bit.
 import assert from 'node:assert/strict';
-import { full } from '../support/judges.mjs';
-import { fixture, runOnDrivers } from './checks.mjs';
-import { assemble, openDriver } from './driver.mjs';
-import { generator } from './seeded.mjs';
+import { dirname } from 'node:path';
+import { corpusFiles, full } from '../support/judges.mjs';
+import { fixture, nameOf, runOnDrivers } from './checks.mjs';
+import { assemble, openDriver, reflect } from './driver.mjs';
+import { generator, seededRequest, trials } from './seeded.mjs';
 import { asFloats, floatBits, range } from './words.mjs';
 
 const native = await openDriver('lavapipe');
@@ -281,5 +282,69 @@ const pictures = {
   'strands of isolines': picture('isoline', 4, [[0, 0], [1.5, 0], [-0.5, 1], [1, 1]]),
 };
 
-await runOnDrivers({ wgsl: { ...patterns, ...plans, ...pictures } }, full ? ['dawn', 'naga'] : ['dawn']);
+// ---- The corpus: hull and domain shaders that fit each other, linked, on seeded inputs ----
+
+const placesOf = (elements) => String(elements.map((item) => [item.semantic.toUpperCase(), item.register, item.mask]));
+
+function fit(hull, domain) {
+  const [from, to] = [reflect(hull), reflect(domain)];
+  const { outputs, patchConstants } = from.signatures;
+  const wanted = [to.properties.domain, to.properties.inputVertices, to.signatures.inputs, to.signatures.patchConstants];
+  const given = [from.properties.domain, from.properties.outputVertices, outputs, patchConstants];
+  const [a, b] = [wanted, given].map((parts) => parts.map((part) => (Array.isArray(part) ? placesOf(part) : part)));
+  return dirname(hull) === dirname(domain) && String(a) === String(b);
+}
+
+function corpusRequest(hull, domain) {
+  const { properties, spirv } = reflect(hull);
+  const random = generator(1);
+  const registers = range(1 + Math.max(0, ...spirv.inputs.map(({ register }) => register)));
+  const count = 2 * properties.inputVertices;
+  const vertex = () => range(4).map(() => Math.ceil(random() * 64) / 16);
+  const outputs = reflect(domain).spirv.outputs.filter(({ type, used }) => type === 'f32' && used);
+  const bindOf = (path, stage) =>
+    Object.entries(seededRequest(path, trials[0]).bind).map(([slot, resource]) => [`${stage}.${slot}`, resource]);
+  const stride = outputs.reduce((sum, { width }) => sum + width, 0);
+  const request = {
+    shader: [forward(...registers.map(() => 'xyzw')), hull, domain],
+    link: true,
+    flags: ['--point-size', ...outputs.map((item) => `--stream-output=${item.semantic}${item.semanticIndex}`)],
+    topology: 'patch-list',
+    controlPoints: properties.inputVertices,
+    vertices: Object.fromEntries(registers.map((i) => [`TEXCOORD${i}`, range(count).map(vertex)])),
+    bind: Object.fromEntries([...bindOf(hull, 'hull'), ...bindOf(domain, 'domain')]),
+    draw: { count },
+    captures: [{ elements: 1024 * stride }],
+  };
+  return { request, stride };
+}
+
+/** Each vertex that one side makes must be among the other's. */
+function corpusPair(hull, domain) {
+  async function verticesOn(driver) {
+    const { request, stride } = corpusRequest(hull, domain);
+    const floats = asFloats((await driver.run(request)).after.so0.words);
+    return range(1024).map((i) => floats.subarray(i * stride, (i + 1) * stride)).filter((item) => item.some(Boolean));
+  }
+  const close = (x, y) => Object.is(x, y) || Math.abs(x - y) <= TOLERANCE * Math.max(1, Math.abs(x));
+  const strays = (some, others) => some.filter((a) => !others.some((b) => a.every((x, i) => close(x, b[i]))));
+  const reference = once(() => verticesOn(native));
+  return async (driver) => {
+    const [expected, actual] = [await reference(), await verticesOn(driver)];
+    console.log(`${driver.name}: ${nameOf(hull)}: ${expected.length} vertices`);
+    assert.equal(actual.length, expected.length);
+    assert.deepEqual([strays(actual, expected)[0], strays(expected, actual)[0]], [undefined, undefined]);
+  };
+}
+
+const pairs = {};
+const [hulls, domainShaders] = ['hull', 'domain'].map((stage) =>
+  (full ? corpusFiles() : []).filter((path) => reflect(path).stage === stage),
+);
+for (const hull of hulls) {
+  const domain = domainShaders.find((path) => fit(hull, path));
+  if (domain) pairs[`corpus ${nameOf(hull)} + ${nameOf(domain)}`] = corpusPair(hull, domain);
+}
+
+await runOnDrivers({ wgsl: { ...patterns, ...plans, ...pictures, ...pairs } }, full ? ['dawn', 'naga'] : ['dawn']);
 await native.close();

@@ -4,11 +4,6 @@
 #include "pass/stage/pattern.h"
 #include "pass/stage/tessellation.h"
 
-#define MEASURING_THREADS 128U
-
-/* Sums stop here: two of them add up without wrapping, and no buffer holds as many. */
-#define MOST_COUNT 0x7fffffffU
-
 static struct pattern read_pattern(struct code *c, const struct ir_interface *hull, const struct stage_list *patches,
                                    ir_ref patch)
 {
@@ -26,35 +21,15 @@ static ir_ref firsts_of(struct code *c, ir_ref patch)
 
 /* ---- Measuring. Counts have two lanes: points and primitives ---- */
 
-static ir_ref add_counts(struct code *c, ir_ref x, ir_ref y)
-{
-    return ir_with(c->b, IR_UMIN, ir_binary(c->b, IR_IADD, x, y), MOST_COUNT);
-}
-
-/* Sums a run of patches, and leaves with each the sum before it. */
-static ir_ref measure_run(struct code *c, const struct ir_interface *hull, const struct stage_list *patches,
-                          ir_ref first, ir_ref count)
+/* Sums a thread's patches, and leaves with each the sum before it. A sum stops short of wrapping. */
+static ir_ref measure_share(struct code *c, const struct ir_interface *hull, const struct stage_list *patches,
+                            struct stage_share share)
 {
     ir_ref *sum = code_variable(c, ir_constant(c->b, 0, 2));
-    ir_ref patch = ir_binary(c->b, IR_IADD, first, code_for(c, count));
+    ir_ref patch = stage_for_share(c, share);
     stage_store(c->b, STAGE_TESSELLATOR, firsts_of(c, patch), *sum, IR_NONE);
-    struct pattern pattern = read_pattern(c, hull, patches, patch);
-    *sum =
-        add_counts(c, *sum, CODE_U(c, "vec(pattern.points, pattern.primitives)", pattern.points, pattern.primitives));
-    code_end(c);
-    return *sum;
-}
-
-static ir_ref sum_of_earlier_threads(struct code *c, ir_ref thread, ir_ref own)
-{
-    *ARRAY_PUSH(c->b->work, c->b->program->arrays) =
-        (struct ir_array){.length = MEASURING_THREADS, .stride = 2, .storage = IR_STORAGE_SHARED, .kind = IR_U32};
-    ir_ref sums = code_array(c, 0), word = code_word(c, 0);
-    code_store(c, sums, thread, word, own);
-    ir_append(c->b, &(struct ir_insn){.op = IR_BARRIER, .imm = IR_BARRIER_WAIT | IR_BARRIER_SHARED});
-    ir_ref *sum = code_variable(c, ir_constant(c->b, 0, 2));
-    ir_ref other = code_load(c, sums, code_for(c, thread), word, 2);
-    *sum = add_counts(c, *sum, other);
+    struct pattern p = read_pattern(c, hull, patches, patch);
+    *sum = CODE_U(c, "umin(sum + vec(p.points, p.primitives), 0x80000000)", *sum, p.points, p.primitives);
     code_end(c);
     return *sum;
 }
@@ -86,30 +61,29 @@ static void write_headers(struct code *c, const struct stage_list *patches, cons
 
 static struct ir_program *measure(struct work *work, const struct ir_interface *hull, const struct stage_supply *supply)
 {
-    struct code *c = stage_code(work, MEASURING_THREADS);
+    struct code *c = stage_code(work, STAGE_SCAN_SIZE);
     struct stage_list patches = stage_read_list(c->b, STAGE_PATCHES, 0);
-    ir_ref thread = stage_thread_in_group(c->b);
-    ir_ref share = CODE_U(c, "patches.primitives / #MEASURING_THREADS + 1", patches.primitives, MEASURING_THREADS);
-    ir_ref first = CODE_U(c, "umin(thread * share, patches.primitives)", thread, share, patches.primitives);
-    ir_ref count = CODE_U(c, "umin(share, patches.primitives - first)", share, patches.primitives, first);
-    ir_ref own = measure_run(c, hull, &patches, first, count);
-    ir_ref earlier = sum_of_earlier_threads(c, thread, own);
+    struct stage_share share = stage_share(c, patches.primitives);
+    ir_ref own = measure_share(c, hull, &patches, share);
 
-    ir_ref address = firsts_of(c, ir_binary(c->b, IR_IADD, first, code_for(c, count)));
-    ir_ref firsts = add_counts(c, earlier, stage_load(c->b, STAGE_TESSELLATOR, address, 2));
-    stage_store(c->b, STAGE_TESSELLATOR, address, firsts, IR_NONE);
+    /* A third lane counts coarsely, and so tells if the others may have wrapped. */
+    ir_ref all;
+    ir_ref earlier = stage_scan(c, IR_IADD, CODE_U(c, "vec(own, umax(own.x, own.y) >> 16)", own), &all);
+    ir_ref address = firsts_of(c, stage_for_share(c, share));
+    ir_ref firsts = stage_load(c->b, STAGE_TESSELLATOR, address, 2);
+    stage_store(c->b, STAGE_TESSELLATOR, address, CODE_U(c, "earlier.xy + firsts", earlier, firsts), IR_NONE);
     code_end(c);
 
-    code_if(c, ir_with(c->b, IR_IEQ, thread, MEASURING_THREADS - 1));
-    write_headers(c, &patches, supply, add_counts(c, earlier, own));
+    code_if(c, ir_with(c->b, IR_IEQ, stage_thread_in_group(c->b), 0));
+    write_headers(c, &patches, supply, CODE_U(c, "all.z < 0x8000 ? all.xy : 0xffffffff", all));
     code_end(c);
     return code_finish(c);
 }
 
 /* ---- Tessellating ---- */
 
-/* A loop over this thread's share of the numbers below `count`. */
-static ir_ref for_share_of(struct code *c, ir_ref count)
+/* Opens a loop in which the threads of a group take turns with the numbers below `count`. */
+static ir_ref for_interleaved(struct code *c, ir_ref count)
 {
     uint32_t threads = STAGE_GROUP_SIZE;
     ir_ref thread = stage_thread_in_group(c->b);
@@ -121,7 +95,7 @@ static void write_points(const struct pattern *pattern, ir_ref patch, ir_ref fir
 {
     struct code *c = pattern->c;
     ir_ref start = stage_load(c->b, STAGE_TESSELLATOR, code_word(c, STAGE_TESSELLATOR_POINT_START), 1);
-    ir_ref number = for_share_of(c, pattern->points);
+    ir_ref number = for_interleaved(c, pattern->points);
     ir_ref uv = pattern_point(pattern, number);
     ir_ref address =
         CODE_U(c, "start + (firsts.x + number) * #STAGE_POINT_WORDS", start, firsts, number, STAGE_POINT_WORDS);
@@ -132,7 +106,7 @@ static void write_points(const struct pattern *pattern, ir_ref patch, ir_ref fir
 static void write_primitives(const struct pattern *pattern, const struct stage_list *list, ir_ref id, ir_ref firsts)
 {
     struct code *c = pattern->c;
-    ir_ref number = for_share_of(c, pattern->primitives);
+    ir_ref number = for_interleaved(c, pattern->primitives);
     ir_ref corners = pattern_primitive(pattern, number);
     ir_ref address = stage_primitive(c->b, list, CODE_U(c, "firsts.y + number", firsts, number));
     stage_store(c->b, list->buffer, address, CODE_U(c, "vec(firsts.x + corners, id)", firsts, corners, id), IR_NONE);
@@ -195,7 +169,7 @@ void stage_plan_tessellation(struct work *work, struct stage_plan *plan, const s
     add_dispatch(work, plan,
                  (struct stage_dispatch){.name = "measure",
                                          .program = measure(work, state, &tessellated),
-                                         .threads = {.constant = MEASURING_THREADS}});
+                                         .threads = {.constant = STAGE_SCAN_SIZE}});
     add_dispatch(work, plan,
                  (struct stage_dispatch){.name = "tessellate",
                                          .program = tessellate(work, state),
