@@ -6,7 +6,7 @@ import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
 import { corpusFiles, full } from '../support/judges.mjs';
 import { fixture, nameOf, runOnDrivers } from './checks.mjs';
-import { assemble, openDriver, reflect } from './driver.mjs';
+import { assemble, lift, openDriver, reflect } from './driver.mjs';
 import { generator, seededRequest, trials } from './seeded.mjs';
 import { asFloats, floatBits, range } from './words.mjs';
 
@@ -337,9 +337,12 @@ function corpusPair(hull, domain) {
   };
 }
 
+/** Seeded inputs may keep a loop going for hours. */
+const loops = (path) => /^\s*loop/m.test(lift([path, '--asm']));
+
 const pairs = {};
 const [hulls, domainShaders] = ['hull', 'domain'].map((stage) =>
-  (full ? corpusFiles() : []).filter((path) => reflect(path).stage === stage),
+  (full ? corpusFiles() : []).filter((path) => reflect(path).stage === stage && !loops(path)),
 );
 for (const hull of hulls) {
   const domain = domainShaders.find((path) => fit(hull, path));

@@ -31,10 +31,11 @@ export function preparePlanned(job, pipeline, resources) {
   const capture = (name, key, resource) => captures.set(name, resources.readBuffer(key, upload(resource)));
   job.captures?.forEach((resource, i) => capture(`capture${i}`, `so${i}`, resource));
   if (job.captures) capture('captured', 'captured', { data: [job.captured ?? new Uint32Array(CAPTURED_WORDS)] });
+  const stageOf = (stage) => ({ ...job.pipeline.stages.find(({ name }) => name === stage), stage });
   const supply = (stage, binding, entry) =>
     binding.role === 'plan' && captures.has(binding.name)
       ? { buffer: captures.get(binding.name) }
-      : resources.bindingResource(stage, binding, entry);
+      : resources.bindingResource(stageOf(stage), binding, entry);
 
   const draw = resources.own(new PlannedDraw(pipeline, parameters, supply));
   for (const name of job.read ?? []) resources.readBuffer(name, draw.buffers.get(name));
