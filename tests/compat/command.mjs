@@ -109,7 +109,7 @@ test('default bindings', () => {
   for (const name of names) {
     const stage = /\.(\w\w)_/.exec(name)[1];
     const { bindings } = JSON.parse(lift(shader(name), '--reflect', '--spirv')).spirv;
-    for (const { role, slot, register, set, binding } of bindings.filter(({ role }) => /^(declared|counter)$/.test(role))) {
+    for (const { role, slot, register, set, binding } of bindings.filter((each) => /^(declared|counter)$/.test(each.role))) {
       const first = role === 'counter' ? 224 : firsts[slot[0]];
       assert.deepEqual([set, binding], [sets[stage], (stage === 'ds' ? 500 : 0) + first + register], `${name} ${slot}`);
       seen.add(stage).add(first);
