@@ -183,7 +183,7 @@ const copier = () => [
 const crowd = range(full ? 33000 : 300).map((i) => [i % 7, 1, 1, 1, 1, 1].map((factor) => Math.min(factor, 2)));
 
 /** Two instances of a quad with 2 * 4 * 4 triangles on 5 * 5 points. */
-async function capacity(driver) {
+async function tightFit(driver) {
   const shader = patternShaders(...quads);
   async function run(room, count = 1) {
     const request = patternRequest(shader, [[4, 4, 4, 4, 4, 4]], room);
@@ -198,7 +198,10 @@ async function capacity(driver) {
   assert.deepEqual(await run(64, 0), { drawn: 0, captured: 0, points: 0, overflow: 0, needed: 0 });
 }
 
-const plans = { 'many patches, into a geometry shader': pattern(quads, crowd, copier), capacity };
+const plans = {
+  'many patches, into a geometry shader': pattern(quads, crowd, copier),
+  'a capacity that just fits, and one that does not': tightFit,
+};
 
 // ---- Pictures, with the shaders of data/dxbc/tessellation.hlsl ----
 
