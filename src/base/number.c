@@ -74,56 +74,62 @@ static struct decimal shortest_decimal(uint32_t magnitude)
     return (struct decimal){min_u32(max_u32(digits + rounds_up, outside + 1), highest), -power};
 }
 
-static void print_decimal(struct text *text, struct decimal decimal)
-{
-    static const char zeros[] = "00000000";
-    char buffer[10];
-    char *digits = buffer + sizeof buffer;
-    size_t count = 0;
-    do {
-        *--digits = (char)('0' + decimal.digits % 10);
-        count++;
-    } while (decimal.digits /= 10);
+/* Digits are moved in blocks of one size, which is quicker than moving just those that there are. */
+#define DIGIT_BLOCK 16
 
-    int point = (int)count + decimal.exponent; /* how many digits stand before it */
-    if (point > 9 || point < -3) {
-        text_char(text, digits[0]);
-        if (count > 1)
-            text_char(text, '.');
-        text_bytes(text, digits + 1, count - 1);
-        int shown = point > 0 ? point - 1 : 1 - point;
-        const char exponent[] = {'e', point > 0 ? '+' : '-', (char)('0' + shown / 10), (char)('0' + shown % 10)};
-        text_bytes(text, exponent, sizeof exponent);
-    } else if (point <= 0) {
-        text_bytes(text, "0.000", (size_t)(2 - point));
-        text_bytes(text, digits, count);
-    } else if (decimal.exponent >= 0) {
-        text_bytes(text, digits, count);
-        text_bytes(text, zeros, (size_t)decimal.exponent);
-        text_string(text, ".0");
-    } else {
-        text_bytes(text, digits, (size_t)point);
-        text_char(text, '.');
-        text_bytes(text, digits + point, count - (size_t)point);
-    }
+static char *print_scientific(char *out, uint32_t digits, int exponent)
+{
+    char *end = text_unsigned_at(out + 1, digits);
+    exponent += (int)(end - out) - 2;
+    out[0] = out[1];
+    out[1] = '.';
+    end -= end == out + 2;
+    int shown = exponent < 0 ? -exponent : exponent;
+    const char ending[] = {'e', exponent < 0 ? '-' : '+', (char)('0' + shown / 10), (char)('0' + shown % 10)};
+    memcpy(end, ending, sizeof ending);
+    return end + sizeof ending;
 }
 
-void text_float(struct text *text, uint32_t bits)
+static char *print_decimal(char *out, struct decimal decimal)
+{
+    char digits[2 * DIGIT_BLOCK];
+    memset(digits, '0', sizeof digits);
+    int count = (int)(text_unsigned_at(digits, decimal.digits) - digits);
+    int point = count + decimal.exponent; /* how many digits stand before it */
+    if (point > 9 || point < -3)
+        return print_scientific(out, decimal.digits, decimal.exponent);
+    if (point <= 0) {
+        memcpy(out, "0.000", sizeof "0.000");
+        memcpy(out + 2 - point, digits, DIGIT_BLOCK);
+        return out + 2 - point + count;
+    }
+    memcpy(out, digits, DIGIT_BLOCK);
+    out[point] = '.';
+    memcpy(out + point + 1, digits + point, DIGIT_BLOCK);
+    return out + 1 + (count > point ? count : point + 1);
+}
+
+char *text_float_at(char *out, uint32_t bits)
 {
     uint32_t magnitude = bits & 0x7fffffff;
     assert(magnitude <= LARGEST_FLOAT);
-    if (bits >> 31)
-        text_char(text, '-');
+    *out = '-';
+    out += bits >> 31;
 
     /* Most constants are small whole numbers. */
     uint32_t significand = (magnitude & 0x7fffff) | 0x800000;
     uint32_t fraction_bits = 150 - (magnitude >> 23);
-    if (!magnitude || fraction_bits <= lowest_bit(significand)) {
-        text_unsigned(text, magnitude ? significand >> fraction_bits : 0);
-        text_string(text, ".0");
-    } else {
-        print_decimal(text, shortest_decimal(magnitude));
-    }
+    if (magnitude && fraction_bits > lowest_bit(significand))
+        return print_decimal(out, shortest_decimal(magnitude));
+    out = text_unsigned_at(out, magnitude ? significand >> fraction_bits : 0);
+    *out++ = '.';
+    *out++ = '0';
+    return out;
+}
+
+void text_float(struct text *text, uint32_t bits)
+{
+    text_commit(text, text_float_at(text_reserve(text, TEXT_NUMBER_ROOM), bits));
 }
 
 /* ---- Parsing ---- */

@@ -9,6 +9,7 @@
  * 1e-05, 4.2949673e+09. It reads back with any reader: it is never on the very edge between two floats, where going
  * through a double would round it twice, and never above the largest float. */
 void text_float(struct text *text, uint32_t bits);
+char *text_float_at(char *out, uint32_t bits);
 
 /* Reads a decimal number, `inf` or `nan`, with an optional sign, from the start of `text`, and rounds it to nearest
  * even. Returns how many characters it took: 0 if there is no number. Too large a number gives an infinity. */

@@ -10,29 +10,44 @@ struct text text_new(struct work *work, size_t expected)
     return text;
 }
 
+char *text_unsigned_at(char *out, uint32_t value)
+{
+    char *end = out + 1;
+    for (uint64_t power = 10; power <= value; power *= 10)
+        end++;
+    for (char *digit = end - 1; digit > out; value /= 10)
+        *digit-- = (char)('0' + value % 10);
+    *out = (char)('0' + value);
+    return end;
+}
+
+char *text_signed_at(char *out, int32_t value)
+{
+    *out = '-';
+    return text_unsigned_at(out + (value < 0), value < 0 ? 0U - (uint32_t)value : (uint32_t)value);
+}
+
+char *text_hex_at(char *out, uint32_t value, unsigned digits)
+{
+    digits = max_u32(digits, highest_bit(value | 1) / 4 + 1);
+    while (digits--)
+        *out++ = "0123456789abcdef"[value >> digits * 4 & 15];
+    return out;
+}
+
 void text_unsigned(struct text *text, uint32_t value)
 {
-    unsigned digits = 1;
-    for (uint32_t rest = value; rest >= 10; rest /= 10)
-        digits++;
-    char *out = text_reserve(text, digits);
-    text->chars.count += digits;
-    for (; digits--; value /= 10)
-        out[digits] = (char)('0' + value % 10);
+    text_commit(text, text_unsigned_at(text_reserve(text, TEXT_NUMBER_ROOM), value));
 }
 
 void text_signed(struct text *text, int32_t value)
 {
-    if (value < 0)
-        text_char(text, '-');
-    text_unsigned(text, value < 0 ? 0U - (uint32_t)value : (uint32_t)value);
+    text_commit(text, text_signed_at(text_reserve(text, TEXT_NUMBER_ROOM), value));
 }
 
 void text_hex(struct text *text, uint32_t value, unsigned digits)
 {
-    digits = max_u32(digits, highest_bit(value | 1) / 4 + 1);
-    while (digits--)
-        text_char(text, "0123456789abcdef"[value >> digits * 4 & 15]);
+    text_commit(text, text_hex_at(text_reserve(text, TEXT_NUMBER_ROOM), value, digits));
 }
 
 void text_format(struct text *text, const char *format, ...)

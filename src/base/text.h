@@ -12,7 +12,7 @@ struct text {
 /* `expected` is a guess at the final size, to save growing. */
 struct text text_new(struct work *work, size_t expected);
 
-/* Makes room for `size` more characters and returns where they go. The caller adds what it wrote to the count. */
+/* Makes room for `size` more characters and returns where they go. */
 static inline char *text_reserve(struct text *text, size_t size)
 {
     ARRAY_RESERVE(text->work, text->chars, size);
@@ -35,11 +35,23 @@ static inline void text_char(struct text *text, char c)
     *ARRAY_PUSH(text->work, text->chars) = c;
 }
 
+/* Takes what was written at the place that text_reserve() gave, up to `end`. */
+static inline void text_commit(struct text *text, const char *end)
+{
+    text->chars.count = (uint32_t)(end - text->chars.items);
+}
+
 void text_unsigned(struct text *text, uint32_t value);
 void text_signed(struct text *text, int32_t value);
 
 /* Lower-case digits with no prefix, padded with zeros to at least `digits`, which is at most 8. */
 void text_hex(struct text *text, uint32_t value, unsigned digits);
+
+/* The same, at a place that has room for TEXT_NUMBER_ROOM characters. Each returns the end of its number. */
+#define TEXT_NUMBER_ROOM 32
+char *text_unsigned_at(char *out, uint32_t value);
+char *text_signed_at(char *out, int32_t value);
+char *text_hex_at(char *out, uint32_t value, unsigned digits);
 
 /* Slow, and not for floats, whose printf form depends on the locale: see base/number.h. */
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);

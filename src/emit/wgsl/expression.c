@@ -27,31 +27,34 @@ static const struct spelling spellings[IR_OP_COUNT] = {
 #undef X
 };
 
-/* The operations that are a call of a helper function: always, and under --exact. */
-static const uint8_t helpers[2][IR_OP_COUNT] = {
-    {
-        [IR_IMUL_HI] = WGSL_IMUL_HI,
-        [IR_UMUL_HI] = WGSL_UMUL_HI,
-        [IR_FTOI] = WGSL_FTOI,
-        [IR_FTOU] = WGSL_FTOU,
-        [IR_F32TOF16] = WGSL_F32TOF16,
-        [IR_F16TOF32] = WGSL_F16TOF32,
-    },
-    {
-        [IR_SATURATE] = WGSL_EXACT_SATURATE,
-        [IR_FMIN] = WGSL_EXACT_MIN,
-        [IR_FMAX] = WGSL_EXACT_MAX,
-        [IR_FEQ] = WGSL_EXACT_EQ,
-        [IR_FNE] = WGSL_EXACT_NE,
-        [IR_FLT] = WGSL_EXACT_LT,
-        [IR_FGE] = WGSL_EXACT_GE,
-        [IR_FRACT] = WGSL_EXACT_FRACT,
-        [IR_SIN] = WGSL_EXACT_SIN,
-        [IR_COS] = WGSL_EXACT_COS,
-        [IR_SQRT] = WGSL_EXACT_SQRT,
-        [IR_RSQ] = WGSL_EXACT_RSQ,
-        [IR_LOG2] = WGSL_EXACT_LOG2,
-    },
+/* The operations that are a call of a helper function. */
+static const uint8_t helpers[IR_OP_COUNT] = {
+    [IR_IMUL_HI] = WGSL_IMUL_HI, [IR_UMUL_HI] = WGSL_UMUL_HI,   [IR_FTOI] = WGSL_FTOI,
+    [IR_FTOU] = WGSL_FTOU,       [IR_F32TOF16] = WGSL_F32TOF16, [IR_F16TOF32] = WGSL_F16TOF32,
+};
+
+/* Those that are one under --exact. */
+static const uint8_t exact_helpers[IR_OP_COUNT] = {
+    [IR_SATURATE] = WGSL_EXACT_SATURATE,
+    [IR_FMIN] = WGSL_EXACT_MIN,
+    [IR_FMAX] = WGSL_EXACT_MAX,
+    [IR_FEQ] = WGSL_EXACT_EQ,
+    [IR_FNE] = WGSL_EXACT_NE,
+    [IR_FLT] = WGSL_EXACT_LT,
+    [IR_FGE] = WGSL_EXACT_GE,
+    [IR_FRACT] = WGSL_EXACT_FRACT,
+    [IR_SIN] = WGSL_EXACT_SIN,
+    [IR_COS] = WGSL_EXACT_COS,
+    [IR_SQRT] = WGSL_EXACT_SQRT,
+    [IR_RSQ] = WGSL_EXACT_RSQ,
+    [IR_LOG2] = WGSL_EXACT_LOG2,
+};
+
+/* The level of each operator that takes a scalar beside a vector. Any other is LOOSE here. */
+static const uint8_t arithmetic_levels[IR_OP_COUNT] = {
+    [IR_FADD] = WGSL_SUM,     [IR_FSUB] = WGSL_SUM,     [IR_IADD] = WGSL_SUM,
+    [IR_ISUB] = WGSL_SUM,     [IR_FMUL] = WGSL_PRODUCT, [IR_FDIV] = WGSL_PRODUCT,
+    [IR_IMUL] = WGSL_PRODUCT, [IR_UDIV] = WGSL_PRODUCT, [IR_UREM] = WGSL_PRODUCT,
 };
 
 /* The comparison that holds exactly when another does not. Floats have none, because of NaN, but for this one. */
@@ -60,19 +63,19 @@ static const uint8_t opposites[IR_OP_COUNT] = {
     [IR_IGE] = IR_ILT, [IR_ULT] = IR_UGE, [IR_UGE] = IR_ULT,
 };
 
-static void put_spelling(struct wgsl_writer *w, enum ir_op op)
+static inline void put_spelling(struct wgsl_writer *w, enum ir_op op)
 {
     wgsl_put_field(w, spellings[op].text, sizeof spellings[op].text, spellings[op].size);
 }
 
-static bool open_group(struct wgsl_writer *w, enum wgsl_level own, enum wgsl_level needed)
+static inline bool open_group(struct wgsl_writer *w, enum wgsl_level own, enum wgsl_level needed)
 {
     if (own < needed)
         wgsl_put(w, "(");
     return own < needed;
 }
 
-static void close_group(struct wgsl_writer *w, bool opened)
+static inline void close_group(struct wgsl_writer *w, bool opened)
 {
     if (opened)
         wgsl_put(w, ")");
@@ -80,56 +83,114 @@ static void close_group(struct wgsl_writer *w, bool opened)
 
 /* ---- Operands ---- */
 
-void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes)
+/* The letters of each four lanes. */
+#define LETTERS_1(rest) "x" rest, "y" rest, "z" rest, "w" rest
+#define LETTERS_2(rest) LETTERS_1("x" rest), LETTERS_1("y" rest), LETTERS_1("z" rest), LETTERS_1("w" rest)
+#define LETTERS_3(rest) LETTERS_2("x" rest), LETTERS_2("y" rest), LETTERS_2("z" rest), LETTERS_2("w" rest)
+static const char lane_letters[256][sizeof "xyzw"] = {LETTERS_3("x"), LETTERS_3("y"), LETTERS_3("z"), LETTERS_3("w")};
+
+/* Whether a swizzle is needed is hard to predict, so it is always written, and then kept or not. */
+static inline char *write_swizzle(char *out, unsigned swizzle, unsigned whole)
 {
-    if ((ref & 0x1ff) == ir_ref_of(0, IR_XYZW, lanes))
-        return;
-    char *out = text_reserve(&w->text, 5);
-    w->text.chars.count += 1 + ir_width(ref);
     out[0] = '.';
-    for (unsigned i = 0; i < 4; i++)
-        out[1 + i] = "xyzw"[ir_lane(ref, i)];
+    memcpy(out + 1, lane_letters[swizzle & 0xff], 4);
+    return out + ((1 + highest_bit(swizzle) / 2) & (0U - (swizzle != whole)));
 }
 
-static void put_constant(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, bool negate)
+void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes)
 {
-    uint32_t words[4] = {0};
-    for (unsigned i = 0; i < ir_width(ref); i++) {
-        words[i] = ir_constant_word(w->program, ref, i);
-        if (negate)
-            words[i] = kind == IR_F32 ? words[i] ^ SIGN : 0U - words[i];
+    wgsl_advance(w, write_swizzle(w->at, ref & WGSL_SWIZZLE, ir_ref_of(0, IR_XYZW, lanes)));
+}
+
+static inline char *write_spelling(const struct wgsl_writer *w, struct wgsl_spelling spelling)
+{
+    char *out = w->at;
+    char chars[WGSL_SHORT]; /* the two places may overlap */
+    memcpy(chars, w->text.chars.items + spelling.start, sizeof chars);
+    memcpy(out, chars, sizeof chars);
+    return out + spelling.size;
+}
+
+void wgsl_value_name(struct wgsl_writer *w, uint32_t value)
+{
+    uint32_t named = w->values[value].variable ? w->values[value].variable : value;
+    wgsl_advance(w, write_spelling(w, w->values[named].spelling));
+}
+
+/* Keeps what has been printed from `start` on as the spelling of these lanes, if it is short. */
+static void remember(const struct wgsl_writer *w, uint32_t start, ir_ref ref, enum ir_kind kind, bool takes_swizzle)
+{
+    struct wgsl_value *value = &w->values[ir_value(ref)];
+    uint32_t size = wgsl_position(w) - start;
+    if (size <= WGSL_SHORT) {
+        value->spelling = (struct wgsl_spelling){start, ref & WGSL_SWIZZLE, (uint8_t)size, kind};
+        value->takes_swizzle = takes_swizzle;
     }
+}
+
+static inline void put_constant(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, bool negate)
+{
+    const ir_ref *own = ir_insn_of(w->program, ref)->arg;
+    uint32_t words[4] = {own[ir_lane(ref, 0)], own[ir_lane(ref, 1)], own[ir_lane(ref, 2)], own[ir_lane(ref, 3)]};
+    for (unsigned i = 0; negate && i < 4; i++)
+        words[i] = kind == IR_F32 ? words[i] ^ SIGN : 0U - words[i];
     wgsl_literal(w, words, ir_width(ref), kind);
 }
 
-static void open_constructor(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes)
+static NOINLINE void spell_constant(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind)
 {
-    wgsl_put_type(w, kind, lanes);
-    wgsl_put(w, "(");
+    uint32_t start = wgsl_position(w);
+    put_constant(w, ref, kind, false);
+    remember(w, start, ref, kind, false);
 }
 
 /* Between the two kinds of integer a conversion keeps the bits. */
 void wgsl_open_cast(struct wgsl_writer *w, enum ir_kind from, enum ir_kind to, unsigned lanes)
 {
-    if (from == IR_F32 || to == IR_F32)
-        wgsl_print(w, "bitcast<%s>(", wgsl_type(to, lanes));
-    else
-        open_constructor(w, to, lanes);
+    if (from == IR_F32 || to == IR_F32) {
+        wgsl_put(w, "bitcast<");
+        wgsl_put_type(w, to, lanes);
+        wgsl_put(w, ">(");
+    } else {
+        wgsl_open_constructor(w, to, lanes);
+    }
 }
 
-void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level)
+/* Prints an operand in its own kind. Its value is declared with `lanes`. */
+static void spell_value(struct wgsl_writer *w, ir_ref ref, unsigned lanes, enum wgsl_level level)
 {
     const struct ir_insn *insn = ir_insn_of(w->program, ref);
     const struct wgsl_value *value = &w->values[ir_value(ref)];
-    if (insn->op == IR_CONST) {
-        put_constant(w, ref, kind, false);
-        return;
+    uint32_t start = wgsl_position(w);
+    unsigned swizzle = ref & WGSL_SWIZZLE;
+    bool repeats = true;
+    if (insn->op == IR_INPUT) {
+        const struct wgsl_port *port = &w->ports[insn->imm];
+        wgsl_put_name(w, port->name);
+        swizzle = ir_ref_of(0, (ref & 0xff) + port->first * 0x55U, ir_width(ref));
+        repeats = !port->first;
+    } else if (value->form != WGSL_IN_PLACE) {
+        wgsl_value_name(w, ir_value(ref));
+    } else if (insn->op == IR_LOAD_CONSTANT && ir_is_constant(w->program, insn->arg[1])) {
+        wgsl_fixed_register(w, insn);
+    } else {
+        wgsl_compute(w, ir_value(ref), swizzle == value->whole ? level : WGSL_PRIMARY);
+        repeats = false;
     }
-    const struct wgsl_port *port = insn->op == IR_INPUT ? &w->ports[insn->imm] : NULL;
-    unsigned lanes = port ? port->lanes : insn->lanes;
+    ir_ref whole = ir_ref_of(ir_value(ref), IR_XYZW, lanes);
+    if (repeats)
+        remember(w, start, whole, value->kind, lanes > 1);
+    wgsl_advance(w, write_swizzle(w->at, swizzle, whole & WGSL_SWIZZLE));
+}
+
+static NOINLINE void spell_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level)
+{
+    const struct ir_insn *insn = ir_insn_of(w->program, ref);
+    const struct wgsl_value *value = &w->values[ir_value(ref)];
+    unsigned lanes = insn->op == IR_INPUT ? w->ports[insn->imm].lanes : insn->lanes;
     unsigned width = ir_width(ref);
     if (lanes == 1 && width > 1) {
-        open_constructor(w, kind, width);
+        wgsl_open_constructor(w, kind, width);
         wgsl_operand(w, ir_slice(ref, 0, 1), kind, WGSL_LOOSE);
         wgsl_put(w, ")");
     } else if (value->kind == IR_VOID) {
@@ -138,15 +199,24 @@ void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgs
         wgsl_open_cast(w, value->kind, kind, width);
         wgsl_operand(w, ref, value->kind, WGSL_LOOSE);
         wgsl_put(w, ")");
-    } else if (port) {
-        wgsl_put_name(w, port->name);
-        wgsl_swizzle(w, ir_ref_of(0, (ref & 0xff) + port->first * 0x55U, width), lanes);
     } else {
-        if (value->form != WGSL_IN_PLACE)
-            wgsl_value_name(w, ir_value(ref));
-        else
-            wgsl_compute(w, ir_value(ref), ref == ir_whole(w->program, ir_value(ref)) ? level : WGSL_PRIMARY);
-        wgsl_swizzle(w, ref, lanes);
+        spell_value(w, ref, lanes, level);
+    }
+}
+
+void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level)
+{
+    const struct wgsl_value *value = &w->values[ir_value(ref)];
+    unsigned swizzle = ref & WGSL_SWIZZLE;
+    if (value->spelling.kind == kind && (value->takes_swizzle | (swizzle == value->spelling.swizzle))) {
+        unsigned spelled = value->spelling.swizzle;
+        wgsl_advance(w, write_swizzle(write_spelling(w, value->spelling), swizzle, spelled));
+    } else if (value->is_inlined && value->kind == kind && swizzle == value->whole) {
+        wgsl_compute(w, ir_value(ref), level);
+    } else if (ir_is_constant(w->program, ref)) {
+        spell_constant(w, ref, kind);
+    } else {
+        spell_operand(w, ref, kind, level);
     }
 }
 
@@ -157,82 +227,66 @@ void wgsl_argument(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind)
 }
 
 /* The instruction whose whole result is printed in the place of `ref`, or NULL. */
-static const struct ir_insn *in_place(const struct wgsl_writer *w, ir_ref ref)
+static inline const struct ir_insn *in_place(const struct wgsl_writer *w, ir_ref ref)
 {
-    bool whole = ref == ir_whole(w->program, ir_value(ref));
-    return whole && w->values[ir_value(ref)].form == WGSL_IN_PLACE ? ir_insn_of(w->program, ref) : NULL;
+    return w->values[ir_value(ref)].is_inlined && wgsl_is_whole(w, ref) ? ir_insn_of(w->program, ref) : NULL;
 }
 
-static bool is_splat(const struct wgsl_writer *w, ir_ref ref)
+static NOINLINE bool repeats_one_word(const struct ir_program *program, ir_ref constant)
 {
-    if (ref == ir_splat(ref, ir_width(ref)))
-        return true;
-    if (!ir_is_constant(w->program, ref))
-        return false;
-    for (unsigned i = 1; i < ir_width(ref); i++) {
-        if (ir_constant_word(w->program, ref, i) != ir_constant_word(w->program, ref, 0))
+    for (unsigned i = 1; i < ir_width(constant); i++) {
+        if (ir_constant_word(program, constant, i) != ir_constant_word(program, constant, 0))
             return false;
     }
     return true;
 }
 
 /* For the places where WGSL spreads a scalar over a vector by itself. */
-static ir_ref narrowed(const struct wgsl_writer *w, ir_ref ref)
+static inline ir_ref narrowed(const struct wgsl_writer *w, ir_ref ref)
 {
-    return is_splat(w, ref) ? ir_slice(ref, 0, 1) : ref;
+    unsigned lanes = ir_lane_mask(ref);
+    if (!(lanes & (lanes - 1)) || (ir_is_constant(w->program, ref) && repeats_one_word(w->program, ref)))
+        return ir_slice(ref, 0, 1);
+    return ref;
 }
 
 /* ---- Operators ---- */
 
-static bool is_negative(const struct wgsl_writer *w, ir_ref ref, enum ir_kind kind)
+static bool is_negative(const struct wgsl_writer *w, ir_ref constant, enum ir_kind kind)
 {
-    if (!ir_is_constant(w->program, ref))
-        return false;
-    for (unsigned i = 0; i < ir_width(ref); i++) {
-        if (ir_constant_word(w->program, ref, i) < (kind == IR_U32 ? 0xffff0000U : SIGN))
+    for (unsigned i = 0; i < ir_width(constant); i++) {
+        if (ir_constant_word(w->program, constant, i) < (kind == IR_U32 ? 0xffff0000U : SIGN))
             return false;
     }
     return true;
 }
 
 /* Prints " + term", or " - term" if that saves a sign. With `assigns` the operator is followed by "=". */
-static void put_addend(struct wgsl_writer *w, ir_ref term, enum ir_kind kind, bool assigns)
+static ALWAYS_INLINE void put_addend(struct wgsl_writer *w, ir_ref term, enum ir_kind kind, bool assigns)
 {
-    const struct ir_insn *insn = in_place(w, term);
-    bool is_negation = insn && insn->kind == kind && (insn->op == IR_FNEG || insn->op == IR_INEG);
-    bool subtracts = is_negation || is_negative(w, term, kind);
-    wgsl_put(w, subtracts ? " -" : " +");
-    wgsl_put(w, assigns ? "= " : " ");
-    if (subtracts && !is_negation)
+    const struct ir_insn *insn = ir_insn_of(w->program, term);
+    enum wgsl_level level = assigns ? WGSL_LOOSE : WGSL_PRODUCT;
+    if ((insn->op == IR_FNEG || insn->op == IR_INEG) && insn->kind == kind && in_place(w, term)) {
+        wgsl_put(w, assigns ? " -= " : " - ");
+        wgsl_operand(w, insn->arg[0], kind, level);
+    } else if (insn->op == IR_CONST && is_negative(w, term, kind)) {
+        wgsl_put(w, assigns ? " -= " : " - ");
         put_constant(w, term, kind, true);
-    else
-        wgsl_operand(w, is_negation ? insn->arg[0] : term, kind, assigns ? WGSL_LOOSE : WGSL_PRODUCT);
-}
-
-/* The level of an operator that takes a scalar beside a vector, or LOOSE for any other. */
-static enum wgsl_level arithmetic_level(enum ir_op op)
-{
-    switch (op) {
-    case IR_FADD:
-    case IR_FSUB:
-    case IR_IADD:
-    case IR_ISUB:
-        return WGSL_SUM;
-    case IR_FMUL:
-    case IR_FDIV:
-    case IR_IMUL:
-    case IR_UDIV:
-    case IR_UREM:
-        return WGSL_PRODUCT;
-    default:
-        return WGSL_LOOSE;
+    } else {
+        wgsl_put(w, assigns ? " += " : " + ");
+        wgsl_operand(w, term, kind, level);
     }
 }
 
-static void put_arithmetic(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level own)
+static NOINLINE void put_arithmetic(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
-    ir_ref right = narrowed(w, insn->arg[1]);
-    ir_ref left = ir_width(right) < insn->lanes ? insn->arg[0] : narrowed(w, insn->arg[0]);
+    enum wgsl_level own = arithmetic_levels[insn->op];
+    ir_ref left = insn->arg[0], right = insn->arg[1];
+    if (insn->lanes > 1) {
+        right = narrowed(w, right);
+        left = right == insn->arg[1] ? narrowed(w, left) : left;
+    }
+    bool opened = open_group(w, own, level);
     wgsl_operand(w, left, insn->kind, own);
     if (insn->op == IR_FADD || insn->op == IR_IADD) {
         put_addend(w, right, insn->kind, false);
@@ -240,30 +294,36 @@ static void put_arithmetic(struct wgsl_writer *w, const struct ir_insn *insn, en
         put_spelling(w, insn->op);
         wgsl_operand(w, right, insn->kind, own + 1);
     }
+    close_group(w, opened);
 }
 
 /* The product of two literals would be a constant expression. */
-static bool may_split(const struct wgsl_writer *w, const struct ir_insn *mad)
+static inline bool may_split(const struct wgsl_writer *w, const struct ir_insn *mad)
 {
     return !(mad->flags & IR_PRECISE) &&
            !(ir_is_constant(w->program, mad->arg[0]) && ir_is_constant(w->program, mad->arg[1]));
 }
 
 /* The product in a mad. It may be a scalar if it is added to a vector. */
-static void put_product(struct wgsl_writer *w, const struct ir_insn *mad, bool may_be_scalar)
+static inline void put_product(struct wgsl_writer *w, const struct ir_insn *mad, bool may_be_scalar)
 {
-    ir_ref right = narrowed(w, mad->arg[1]);
-    ir_ref left = may_be_scalar || ir_width(right) == mad->lanes ? narrowed(w, mad->arg[0]) : mad->arg[0];
+    ir_ref left = mad->arg[0], right = mad->arg[1];
+    if (mad->lanes > 1) {
+        right = narrowed(w, right);
+        left = may_be_scalar || right == mad->arg[1] ? narrowed(w, left) : left;
+    }
     wgsl_operand(w, left, IR_F32, WGSL_PRODUCT);
     wgsl_put(w, " * ");
     wgsl_operand(w, right, IR_F32, WGSL_UNARY);
 }
 
-static void put_multiply_add(struct wgsl_writer *w, const struct ir_insn *mad)
+static NOINLINE void put_multiply_add(struct wgsl_writer *w, const struct ir_insn *mad, enum wgsl_level level)
 {
-    ir_ref addend = narrowed(w, mad->arg[2]);
-    put_product(w, mad, ir_width(addend) == mad->lanes);
+    ir_ref addend = mad->lanes > 1 ? narrowed(w, mad->arg[2]) : mad->arg[2];
+    bool opened = open_group(w, WGSL_SUM, level);
+    put_product(w, mad, addend == mad->arg[2]);
     put_addend(w, addend, IR_F32, false);
+    close_group(w, opened);
 }
 
 /* Compares the operands of `insn` by `op`, with a constant on the right. */
@@ -283,33 +343,20 @@ static void put_comparison(struct wgsl_writer *w, const struct ir_insn *insn, en
 }
 
 /* A shift, or a bitwise or logical operator. Only a chain of one and the same needs no parentheses. */
-static void put_loose(struct wgsl_writer *w, const struct ir_insn *insn)
+static NOINLINE void put_loose(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
     bool is_shift = insn->op >= IR_SHL;
     bool is_logical = insn->kind == IR_BOOL && insn->lanes == 1;
-    enum wgsl_level level = is_logical ? WGSL_RELATION : WGSL_UNARY;
-    for (unsigned k = 0; k < 2; k++) {
-        if (k && is_logical)
-            wgsl_put(w, insn->op == IR_LAND ? " && " : " || ");
-        else if (k)
-            put_spelling(w, insn->op);
-        bool chains = !is_shift && ir_insn_of(w->program, insn->arg[k])->op == insn->op;
-        wgsl_operand(w, insn->arg[k], k && is_shift ? IR_U32 : insn->kind, chains ? WGSL_LOOSE : level);
-    }
-}
-
-static void put_infix(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
-{
-    if (insn->kind == IR_BOOL && insn->op != IR_LAND && insn->op != IR_LOR) {
-        put_comparison(w, insn, insn->op, level);
-        return;
-    }
-    enum wgsl_level own = arithmetic_level(insn->op);
-    bool opened = open_group(w, own, level);
-    if (own == WGSL_LOOSE)
-        put_loose(w, insn);
+    enum wgsl_level inner = is_logical ? WGSL_RELATION : WGSL_UNARY;
+    bool left_chains = !is_shift && ir_insn_of(w->program, insn->arg[0])->op == insn->op;
+    bool right_chains = !is_shift && ir_insn_of(w->program, insn->arg[1])->op == insn->op;
+    bool opened = open_group(w, WGSL_LOOSE, level);
+    wgsl_operand(w, insn->arg[0], insn->kind, left_chains ? WGSL_LOOSE : inner);
+    if (is_logical)
+        wgsl_put(w, insn->op == IR_LAND ? " && " : " || ");
     else
-        put_arithmetic(w, insn, own);
+        put_spelling(w, insn->op);
+    wgsl_operand(w, insn->arg[1], is_shift ? IR_U32 : insn->kind, right_chains ? WGSL_LOOSE : inner);
     close_group(w, opened);
 }
 
@@ -320,7 +367,7 @@ void wgsl_condition(struct wgsl_writer *w, ir_ref ref, bool negate, enum wgsl_le
         wgsl_operand(w, ref, IR_BOOL, level);
     } else if (insn && insn->op == IR_LNOT) {
         wgsl_operand(w, insn->arg[0], IR_BOOL, level);
-    } else if (insn && opposites[insn->op] && !(w->options->exact && helpers[1][insn->op])) {
+    } else if (insn && opposites[insn->op] && !(w->options->exact && exact_helpers[insn->op])) {
         put_comparison(w, insn, opposites[insn->op], level);
     } else {
         bool opened = open_group(w, WGSL_UNARY, level);
@@ -330,7 +377,7 @@ void wgsl_condition(struct wgsl_writer *w, ir_ref ref, bool negate, enum wgsl_le
     }
 }
 
-static void put_prefix(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
+static NOINLINE void put_prefix(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
     if (insn->op == IR_LNOT) {
         wgsl_condition(w, insn->arg[0], true, level);
@@ -350,7 +397,7 @@ static void put_prefix(struct wgsl_writer *w, const struct ir_insn *insn, enum w
 
 static bool is_variable(const struct wgsl_writer *w, ir_ref ref, uint32_t variable)
 {
-    return w->values[ir_value(ref)].variable == variable && ref == ir_whole(w->program, ir_value(ref));
+    return w->values[ir_value(ref)].variable == variable && wgsl_is_whole(w, ref);
 }
 
 /* Prints " += term" or the like, if `insn` applies an operator to the variable. */
@@ -361,7 +408,7 @@ static bool put_compound(struct wgsl_writer *w, uint32_t variable, const struct 
         put_product(w, insn, true);
         return true;
     }
-    if (arithmetic_level(insn->op) == WGSL_LOOSE)
+    if (arithmetic_levels[insn->op] == WGSL_LOOSE)
         return false;
     bool adds = insn->op == IR_FADD || insn->op == IR_IADD;
     bool swaps = (adds || insn->op == IR_FMUL || insn->op == IR_IMUL) && is_variable(w, insn->arg[1], variable);
@@ -390,10 +437,31 @@ void wgsl_update(struct wgsl_writer *w, uint32_t variable, ir_ref ref)
 
 static void put_arguments(struct wgsl_writer *w, const struct ir_insn *insn)
 {
-    wgsl_operand(w, insn->arg[0], ir_operand_kind(w->program, insn, 0), WGSL_LOOSE);
-    for (unsigned k = 1; k < ir_ops[insn->op].operand_count; k++)
-        wgsl_argument(w, insn->arg[k], ir_operand_kind(w->program, insn, k));
+    const char *letters = ir_ops[insn->op].operands;
+    for (unsigned k = 0;; k++) {
+        enum ir_kind kind = letters[k] == 'f' ? IR_F32 : ir_operand_kind(w->program, insn, k);
+        wgsl_operand(w, insn->arg[k], kind, WGSL_LOOSE);
+        if (!letters[k + 1])
+            break;
+        wgsl_put(w, ", ");
+    }
     wgsl_put(w, ")");
+}
+
+static NOINLINE void put_call(struct wgsl_writer *w, const struct ir_insn *insn)
+{
+    if (spellings[insn->op].style == STYLE_CONVERT)
+        wgsl_put_type(w, insn->kind, insn->lanes);
+    else
+        put_spelling(w, insn->op);
+    wgsl_put(w, "(");
+    put_arguments(w, insn);
+}
+
+static NOINLINE void put_helper_call(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_helper helper)
+{
+    wgsl_call_helper(w, helper, insn->lanes);
+    put_arguments(w, insn);
 }
 
 /* Among several arguments, `a < b, c > d` would be read as a template. */
@@ -408,7 +476,9 @@ static void put_parts(struct wgsl_writer *w, const struct ir_insn *insn)
     w->depth++;
     for (unsigned k = 0; k < 4 && insn->arg[k]; k++) {
         if (is_tall) {
-            wgsl_put(w, k ? ",\n" : "\n");
+            if (k)
+                wgsl_put(w, ",");
+            wgsl_put(w, "\n");
             wgsl_indent(w);
         } else if (k) {
             wgsl_put(w, ", ");
@@ -425,8 +495,9 @@ void wgsl_lanes(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind)
         put_parts(w, insn);
     } else if (ir_is_constant(w->program, ref)) {
         for (unsigned i = 0; i < ir_width(ref); i++) {
-            wgsl_put(w, i ? ", " : "");
-            put_constant(w, ir_slice(ref, i, 1), kind, false);
+            if (i)
+                wgsl_put(w, ", ");
+            wgsl_operand(w, ir_slice(ref, i, 1), kind, WGSL_LOOSE);
         }
     } else {
         wgsl_operand(w, ref, kind, argument_level(kind));
@@ -443,11 +514,11 @@ static void put_select(struct wgsl_writer *w, const struct ir_insn *insn)
     wgsl_put(w, ")");
 }
 
-static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
+static NOINLINE void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
     switch (insn->op) {
     case IR_CONSTRUCT:
-        open_constructor(w, insn->kind, insn->lanes);
+        wgsl_open_constructor(w, insn->kind, insn->lanes);
         put_parts(w, insn);
         wgsl_put(w, ")");
         break;
@@ -467,12 +538,14 @@ static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enu
         break;
     case IR_CLOCK:
         work_note(w->work, DXL_NOTE_APPROXIMATION, "WGSL has no clock: the cycle counter reads 0");
-        open_constructor(w, IR_U32, insn->lanes);
+        wgsl_open_constructor(w, IR_U32, insn->lanes);
         wgsl_call_helper(w, WGSL_OPAQUE, 1);
         wgsl_put(w, "0u))");
         break;
     default:
-        if (ir_ops[insn->op].traits & IR_DOUBLE)
+        if (helpers[insn->op])
+            put_helper_call(w, insn, helpers[insn->op]);
+        else if (ir_ops[insn->op].traits & IR_DOUBLE)
             wgsl_call_routine(w, insn);
         else if (insn->op >= IR_FETCH)
             wgsl_texture_operation(w, insn);
@@ -481,30 +554,26 @@ static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enu
     }
 }
 
+/* Each case is a function that is not inlined, so that this one needs no frame. */
 void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level)
 {
     const struct ir_insn *insn = &w->program->insns.items[value];
-    unsigned helper = helpers[0][insn->op] | (w->options->exact ? helpers[1][insn->op] : 0);
-    enum style style = spellings[insn->op].style;
-    if (helper) {
-        wgsl_call_helper(w, helper, insn->lanes);
-        put_arguments(w, insn);
-    } else if (style == STYLE_INFIX) {
-        put_infix(w, insn, level);
-    } else if (insn->op == IR_FMAD && may_split(w, insn)) {
-        bool opened = open_group(w, WGSL_SUM, level);
-        put_multiply_add(w, insn);
-        close_group(w, opened);
-    } else if (style == STYLE_CALL) {
-        put_spelling(w, insn->op);
-        wgsl_put(w, "(");
-        put_arguments(w, insn);
-    } else if (style == STYLE_PREFIX) {
-        put_prefix(w, insn, level);
-    } else if (style == STYLE_CONVERT) {
-        open_constructor(w, insn->kind, insn->lanes);
-        put_arguments(w, insn);
-    } else {
+    enum ir_op op = insn->op;
+    enum style style = spellings[op].style;
+    if (arithmetic_levels[op] != WGSL_LOOSE)
+        put_arithmetic(w, insn, level);
+    else if (op == IR_FMAD && may_split(w, insn))
+        put_multiply_add(w, insn, level);
+    else if (w->options->exact && exact_helpers[op])
+        put_helper_call(w, insn, exact_helpers[op]);
+    else if (style == STYLE_CALL || style == STYLE_CONVERT)
+        put_call(w, insn);
+    else if (style == STYLE_OWN)
         put_irregular(w, insn, level);
-    }
+    else if (style == STYLE_PREFIX)
+        put_prefix(w, insn, level);
+    else if (insn->kind == IR_BOOL && op != IR_LAND && op != IR_LOR)
+        put_comparison(w, insn, op, level);
+    else
+        put_loose(w, insn, level);
 }

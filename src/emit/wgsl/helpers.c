@@ -133,12 +133,12 @@ static void expand(struct wgsl_writer *w, const char *text, unsigned lanes)
 {
     static const char letters[] = {[IR_BOOL] = 'b', [IR_U32] = 'u', [IR_I32] = 'i', [IR_F32] = 'f'};
     for (const char *mark; (mark = strchr(text, '$')); text = mark + 2) {
-        text_bytes(&w->text, text, (size_t)(mark - text));
+        wgsl_put_bytes(w, text, (size_t)(mark - text));
         const char *letter = memchr(letters, mark[1], sizeof letters);
         if (letter && lanes == 1 && mark[2] == '(' && mark[3] <= '9') {
             /* A scalar literal needs no constructor. */
             const char *end = strchr(mark, ')');
-            text_bytes(&w->text, mark + 3, (size_t)(end - mark - 3));
+            wgsl_put_bytes(w, mark + 3, (size_t)(end - mark - 3));
             wgsl_put(w, mark[1] == 'u' ? "u" : "");
             mark = end - 1;
             continue;

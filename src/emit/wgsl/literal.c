@@ -8,7 +8,7 @@ static void put_unsigned(struct wgsl_writer *w, uint32_t word)
     bool is_mask = word >= 0xff && !(word & (word + 1)) && highest_bit(word) % 8 == 7;
     if (is_mask || word > 0xffffff || (word > 0xffff && word % 1000)) {
         wgsl_put(w, "0x");
-        text_hex(&w->text, word, 1);
+        wgsl_advance(w, text_hex_at(w->at, word, 1));
     } else {
         wgsl_put_number(w, word);
     }
@@ -19,7 +19,7 @@ static void put_float(struct wgsl_writer *w, uint32_t word)
 {
     uint32_t exponent = word >> 23 & 0xff;
     if (exponent ? exponent != 0xff : !(word << 1)) {
-        text_float(&w->text, word);
+        wgsl_advance(w, text_float_at(w->at, word));
         return;
     }
     wgsl_call_helper(w, WGSL_FROM_BITS, 1);
@@ -34,7 +34,7 @@ static void put_word(struct wgsl_writer *w, uint32_t word, enum ir_kind kind)
     else if (kind == IR_U32)
         put_unsigned(w, word);
     else if (kind == IR_I32)
-        text_signed(&w->text, (int32_t)word);
+        wgsl_advance(w, text_signed_at(w->at, (int32_t)word));
     else
         wgsl_put(w, word ? "true" : "false");
 }
@@ -50,8 +50,7 @@ void wgsl_literal(struct wgsl_writer *w, const uint32_t *words, unsigned width, 
     bool is_splat = true;
     for (unsigned i = 1; i < width; i++)
         is_splat &= words[i] == words[0];
-    wgsl_put_type(w, kind, width);
-    wgsl_put(w, "(");
+    wgsl_open_constructor(w, kind, width);
     put_word(w, words[0], kind);
     for (unsigned i = 1; i < width && !is_splat; i++) {
         wgsl_put(w, ", ");

@@ -102,7 +102,7 @@ static void put_words(struct wgsl_writer *w, struct place place, uint32_t first,
             wgsl_put(w, strlen(place.text) > LONG_PLACE ? ",\n        " : ", ");
         } else if (lanes < width) {
             constructs = true;
-            wgsl_print(w, "%s(", wgsl_type(kind, width));
+            wgsl_open_constructor(w, kind, width);
         }
         if (path.vector->kind != kind)
             wgsl_open_cast(w, path.vector->kind, kind, lanes);

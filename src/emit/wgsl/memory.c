@@ -8,32 +8,42 @@
 /* A compare-exchange may fail for no reason, and in a helper invocation it may do so for ever. */
 #define MOST_IDLE_TRIES 256U
 
-static const struct {
-    const char *ending;
-    const char *function; /* on atomic<u32>, if WGSL has one */
-} atomics[IR_ATOMIC_COUNT] = {
-    [IR_ATOMIC_ADD] = {"add", "atomicAdd"},
-    [IR_ATOMIC_AND] = {"and", "atomicAnd"},
-    [IR_ATOMIC_OR] = {"or", "atomicOr"},
-    [IR_ATOMIC_XOR] = {"xor", "atomicXor"},
-    [IR_ATOMIC_IMIN] = {"imin", NULL},
-    [IR_ATOMIC_IMAX] = {"imax", NULL},
-    [IR_ATOMIC_UMIN] = {"umin", "atomicMin"},
-    [IR_ATOMIC_UMAX] = {"umax", "atomicMax"},
-    [IR_ATOMIC_EXCHANGE] = {"exchange", "atomicExchange"},
-    [IR_ATOMIC_COMPARE_EXCHANGE] = {"compare_exchange", NULL},
+/* The functions on atomic<u32>, where WGSL has one. */
+static const char *const atomic_functions[IR_ATOMIC_COUNT] = {
+    [IR_ATOMIC_ADD] = "atomicAdd",           [IR_ATOMIC_AND] = "atomicAnd",  [IR_ATOMIC_OR] = "atomicOr",
+    [IR_ATOMIC_XOR] = "atomicXor",           [IR_ATOMIC_UMIN] = "atomicMin", [IR_ATOMIC_UMAX] = "atomicMax",
+    [IR_ATOMIC_EXCHANGE] = "atomicExchange",
+};
+
+/* What follows a memory's name in the call of each accessor. */
+static const struct wgsl_word accessor_endings[WGSL_ATOMICS + IR_ATOMIC_COUNT] = {
+    [WGSL_LOADER] = WGSL_WORD("_load("),
+    WGSL_WORD("_load2("),
+    WGSL_WORD("_load3("),
+    WGSL_WORD("_load4("),
+    [WGSL_STORER] = WGSL_WORD("_store("),
+    WGSL_WORD("_store2("),
+    WGSL_WORD("_store3("),
+    WGSL_WORD("_store4("),
+    [WGSL_LEVEL] = WGSL_WORD("_level("),
+    [WGSL_LOD] = WGSL_WORD("_lod("),
+    [WGSL_ATOMICS + IR_ATOMIC_ADD] = WGSL_WORD("_add("),
+    [WGSL_ATOMICS + IR_ATOMIC_AND] = WGSL_WORD("_and("),
+    [WGSL_ATOMICS + IR_ATOMIC_OR] = WGSL_WORD("_or("),
+    [WGSL_ATOMICS + IR_ATOMIC_XOR] = WGSL_WORD("_xor("),
+    [WGSL_ATOMICS + IR_ATOMIC_IMIN] = WGSL_WORD("_imin("),
+    [WGSL_ATOMICS + IR_ATOMIC_IMAX] = WGSL_WORD("_imax("),
+    [WGSL_ATOMICS + IR_ATOMIC_UMIN] = WGSL_WORD("_umin("),
+    [WGSL_ATOMICS + IR_ATOMIC_UMAX] = WGSL_WORD("_umax("),
+    [WGSL_ATOMICS + IR_ATOMIC_EXCHANGE] = WGSL_WORD("_exchange("),
+    [WGSL_ATOMICS + IR_ATOMIC_COMPARE_EXCHANGE] = WGSL_WORD("_compare_exchange("),
 };
 
 void wgsl_call_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor)
 {
     memory->accessors |= 1U << accessor;
     wgsl_put_name(w, memory->name);
-    if (accessor >= WGSL_ATOMICS)
-        wgsl_print(w, "_%s(", atomics[accessor - WGSL_ATOMICS].ending);
-    else if (accessor >= WGSL_LEVEL)
-        wgsl_put(w, accessor == WGSL_LEVEL ? "_level(" : "_lod(");
-    else
-        wgsl_print(w, "_%s%s(", accessor >= WGSL_STORER ? "store" : "load", wgsl_width_suffix(accessor % 4 + 1));
+    wgsl_put_word(w, &accessor_endings[accessor]);
 }
 
 /* ---- In `main` ---- */
@@ -130,22 +140,24 @@ static void put_load(struct wgsl_writer *w, struct wgsl_memory *memory, const st
     }
 }
 
-static void put_register(struct wgsl_writer *w, struct wgsl_memory *buffer, ir_ref index)
+void wgsl_fixed_register(struct wgsl_writer *w, const struct ir_insn *load)
 {
-    if (!ir_is_constant(w->program, index)) {
-        wgsl_call_accessor(w, buffer, WGSL_LOADER);
-        wgsl_operand(w, index, IR_U32, WGSL_LOOSE);
-        wgsl_put(w, ")");
-        return;
-    }
+    const struct wgsl_memory *buffer = wgsl_memory_of(w, load->arg[0]);
     wgsl_put_name(w, buffer->name);
     if (buffer->members)
         wgsl_put(w, ".c");
     else
         wgsl_put(w, "[");
-    wgsl_put_number(w, ir_constant_word(w->program, index, 0));
+    wgsl_put_number(w, ir_constant_word(w->program, load->arg[1], 0));
     if (!buffer->members)
         wgsl_put(w, "]");
+}
+
+static void put_indexed_register(struct wgsl_writer *w, struct wgsl_memory *buffer, ir_ref index)
+{
+    wgsl_call_accessor(w, buffer, WGSL_LOADER);
+    wgsl_operand(w, index, IR_U32, WGSL_LOOSE);
+    wgsl_put(w, ")");
 }
 
 static void put_atomic(struct wgsl_writer *w, struct wgsl_memory *memory, const struct ir_insn *insn)
@@ -158,8 +170,8 @@ static void put_atomic(struct wgsl_writer *w, struct wgsl_memory *memory, const 
         wgsl_put(w, memory->format ? ".x)" : ")");
         return;
     }
-    if (memory->array && atomics[insn->imm].function) {
-        wgsl_print(w, "%s(&", atomics[insn->imm].function);
+    if (memory->array && atomic_functions[insn->imm]) {
+        wgsl_print(w, "%s(&", atomic_functions[insn->imm]);
         put_array_place(w, memory, insn);
     } else {
         start_access(w, memory, insn, WGSL_ATOMICS + insn->imm);
@@ -188,13 +200,13 @@ static void put_counter(struct wgsl_writer *w, const struct wgsl_memory *memory,
 void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn)
 {
     struct wgsl_memory *memory = wgsl_memory_of(w, insn->arg[0]);
-    bool is_load = insn->op == IR_LOAD || (insn->op == IR_LOAD_CONSTANT && !ir_is_constant(w->program, insn->arg[1]));
+    bool is_load = insn->op == IR_LOAD || insn->op == IR_LOAD_CONSTANT;
     enum ir_kind kind = is_load ? access_kind(w, memory, insn, insn->lanes) : insn->kind;
     bool casts = insn->kind != kind;
     if (casts)
         wgsl_open_cast(w, kind, insn->kind, insn->lanes);
     if (insn->op == IR_LOAD_CONSTANT)
-        put_register(w, memory, insn->arg[1]);
+        put_indexed_register(w, memory, insn->arg[1]);
     else if (insn->op == IR_ATOMIC)
         put_atomic(w, memory, insn);
     else if (insn->op == IR_COUNTER)
@@ -235,12 +247,19 @@ void wgsl_write_store(struct wgsl_writer *w, const struct ir_insn *insn)
     if (is_helper) {
         start_access(w, memory, insn, WGSL_STORER + width - 1);
     } else {
-        wgsl_put(w, memory->atomic ? "atomicStore(&" : "");
+        if (memory->atomic)
+            wgsl_put(w, "atomicStore(&");
         put_array_place(w, memory, insn);
     }
-    wgsl_put(w, is_helper || memory->atomic ? ", " : " = ");
+    bool is_call = is_helper || memory->atomic;
+    if (is_call)
+        wgsl_put(w, ", ");
+    else
+        wgsl_put(w, " = ");
     wgsl_operand(w, insn->arg[3], access_kind(w, memory, insn, width), WGSL_LOOSE);
-    wgsl_put(w, is_helper || memory->atomic ? ");\n" : ";\n");
+    if (is_call)
+        wgsl_put(w, ")");
+    wgsl_put(w, ";\n");
 }
 
 /* ---- Accessors: each is printed from its first parameter to its last statement ---- */
@@ -378,8 +397,8 @@ static void define_atomic(struct wgsl_writer *w, const struct wgsl_memory *memor
     wgsl_put(w, atomic == IR_ATOMIC_COMPARE_EXCHANGE ? ", comparand: u32" : "");
     wgsl_put(w, ", value: u32) -> u32 {\n");
     put_guard(w, memory, 1);
-    if (atomics[atomic].function) {
-        wgsl_print(w, "    return %s", atomics[atomic].function);
+    if (atomic_functions[atomic]) {
+        wgsl_print(w, "    return %s", atomic_functions[atomic]);
         put_word(w, memory, "(&", 0, ", value);\n");
     } else if (atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
         define_compare_exchange(w, memory);

@@ -6,97 +6,127 @@
 #include "emit/wgsl/writer.h"
 
 #define NO_OWNER UINT32_MAX
-#define NAMED 2        /* uses */
 #define LINE_LENGTH 92 /* that an expression should keep to */
 #define NAME_LENGTH 3
 #define OPERAND_LENGTH 3 /* for a separator, and half a swizzle */
 
-/* So many are visited whether they are present or not, which saves a branch that is hard to predict. An absent one
- * leads to the nop at index 0. */
-#define USUAL_OPERANDS 3
+struct position {
+    uint32_t node, run;
+};
+
+struct uses {
+    struct position last; /* of a phi, that may also be where it is given a value */
+    uint32_t count;       /* more than one for whatever needs a name */
+    ir_ref ref;           /* as the last one names it */
+};
+
+/* An absent operand leads to the nop at index 0, so the first three are visited without a test. */
+struct plan {
+    const struct wgsl_writer *w;
+    struct uses *uses;
+    uint16_t *lengths; /* a guess at the characters that each value takes as an operand */
+    uint32_t *order;   /* the instructions of the tree, but for nops and constants */
+    uint32_t count;
+};
+
+static bool has_more_operands(const struct ir_insn *insn)
+{
+    return insn->arg[3] | insn->arg[4] | insn->arg[5];
+}
 
 /* ---- Uses ---- */
 
 struct walk {
-    uint32_t node, run;
+    struct position at;
     uint32_t owner, end;
 };
 
-static void touch(struct wgsl_value *value, uint32_t node)
+static inline void use(struct uses *all, struct position at, ir_ref ref)
 {
-    /* Node 0 is the entry's code, so nothing that matters is lost by taking 0 for "not yet". */
-    value->first = value->first ? value->first : node;
-    value->last = node;
-}
-
-/* Meanwhile `mark` is the run in which a value was computed. */
-static inline void use(const struct wgsl_writer *w, const struct walk *walk, ir_ref ref)
-{
-    struct wgsl_value *value = &w->values[ir_value(ref)];
-    unsigned whole = ref == ir_whole(w->program, ir_value(ref));
-    whole |= ir_insn_of(w->program, ref)->lanes == 1;
-    value->uses = (uint8_t)(NAMED - (whole & !value->uses & (value->mark == walk->run)));
-    touch(value, walk->node);
-}
-
-static void name_operand(const struct wgsl_writer *w, ir_ref ref)
-{
-    w->values[ir_value(ref)].uses = NAMED;
+    struct uses *uses = &all[ir_value(ref)];
+    uses->last = at;
+    uses->count++;
+    uses->ref = ref;
 }
 
 /* Operands that are printed more than once need a name. */
-static void name_repeated_operands(const struct wgsl_writer *w, const struct ir_insn *insn)
+static void count_repeated_operands(const struct plan *plan, const struct ir_insn *insn)
 {
+    const struct ir_program *program = plan->w->program;
     if (insn->op == IR_STORE) {
-        const struct ir_array *array = ir_array_of(w->program, insn->arg[0]);
+        const struct ir_array *array = ir_array_of(program, insn->arg[0]);
         unsigned width = ir_width(insn->arg[3]);
         if (array && array->storage == IR_STORAGE_LOCAL && width > 1 && width < array->stride) {
-            name_operand(w, insn->arg[1]);
-            name_operand(w, insn->arg[3]);
+            plan->uses[ir_value(insn->arg[1])].count++;
+            plan->uses[ir_value(insn->arg[3])].count++;
         }
     } else if (insn->op == IR_OUTPUT) {
-        if (w->program->interface.varyings.items[insn->imm].system == IR_SYSTEM_CLIP_DISTANCE)
-            name_operand(w, insn->arg[0]);
-    } else if (insn->op >= IR_WRITE && insn->op <= IR_GATHER && wgsl_repeats_coordinates(w, insn)) {
-        name_operand(w, insn->arg[insn->op == IR_WRITE ? 1 : 2]);
+        if (program->interface.varyings.items[insn->imm].system == IR_SYSTEM_CLIP_DISTANCE)
+            plan->uses[ir_value(insn->arg[0])].count++;
+    } else if (insn->op >= IR_WRITE && insn->op <= IR_GATHER && wgsl_repeats_coordinates(plan->w, insn)) {
+        plan->uses[ir_value(insn->arg[insn->op == IR_WRITE ? 1 : 2])].count++;
     }
 }
 
-static void count_block(const struct wgsl_writer *w, struct walk *walk, const struct ir_block *block)
+/* Leaves in each `mark` the run in which the value is computed. Returns the run in which the block ends. */
+static NOINLINE uint32_t count_block(struct plan *plan, struct position at, const struct ir_block *block)
 {
-    for (uint32_t i = block->first; i < block->end; i++) {
-        const struct ir_insn *insn = &w->program->insns.items[i];
-        if (insn->op <= IR_PHI)
+    static const uint8_t constant_lengths[] = {0, 8, 20, 25, 30};
+    static const uint16_t wholes[] = {0, 0x4, 0x14, 0x64, 0x1e4};
+    struct uses *uses = plan->uses;
+    uint32_t *order = plan->order + plan->count;
+    const struct ir_insn *insn = &plan->w->program->insns.items[block->first];
+    struct wgsl_value *value = &plan->w->values[block->first];
+    for (uint32_t i = block->first, end = block->end; i < end; i++, insn++, value++) {
+        unsigned op = insn->op;
+        value->whole = wholes[insn->lanes];
+        if (op <= IR_CONST) {
+            plan->lengths[i] = constant_lengths[insn->lanes];
             continue;
-        const struct ir_op_info *info = &ir_ops[insn->op];
-        for (unsigned k = 0; k < USUAL_OPERANDS; k++)
-            use(w, walk, insn->arg[k]);
-        for (unsigned k = USUAL_OPERANDS; k < info->operand_count; k++)
-            use(w, walk, insn->arg[k]);
-        if (insn->op >= IR_OUTPUT) {
-            name_repeated_operands(w, insn);
-            /* Nothing reads an output back. */
-            walk->run += (info->traits & IR_EFFECT) && insn->op != IR_OUTPUT;
         }
-        w->values[i].mark = walk->run;
+        *order++ = i;
+        if (op == IR_PHI)
+            continue;
+        use(uses, at, insn->arg[0]);
+        use(uses, at, insn->arg[1]);
+        use(uses, at, insn->arg[2]);
+        if (has_more_operands(insn)) {
+            use(uses, at, insn->arg[3]);
+            use(uses, at, insn->arg[4]);
+            use(uses, at, insn->arg[5]);
+        }
+        if (op >= IR_OUTPUT && op != IR_LOAD_CONSTANT) {
+            count_repeated_operands(plan, insn);
+            /* Nothing reads an output back. */
+            at.run += (ir_ops[op].traits & IR_EFFECT) && op != IR_OUTPUT;
+        }
+        /* Unless the tree is direct, a use may stand before the value, which then outlives any scope. */
+        if (UNLIKELY(uses[i].count))
+            value->form = WGSL_VARIABLE;
+        value->first = at.node;
+        value->mark = at.run;
     }
+    plan->count = (uint32_t)(order - plan->order);
+    return at.run;
 }
 
-static void count_edge(const struct wgsl_writer *w, const struct walk *walk, const struct tree_node *edge)
+static void count_edge(const struct plan *plan, struct position at, const struct tree_node *edge)
 {
-    const struct ir_program *program = w->program;
+    const struct ir_program *program = plan->w->program;
     WGSL_FOR_PHIS(phi, program, &program->blocks.items[edge->block])
     {
-        use(w, walk, ir_phi_sources(program, &program->insns.items[phi])[edge->value]);
-        touch(&w->values[phi], walk->node);
-        w->values[phi].variable = phi;
+        struct wgsl_value *value = &plan->w->values[phi];
+        use(plan->uses, at, ir_phi_sources(program, &program->insns.items[phi])[edge->value]);
+        plan->uses[phi].last = at;
+        value->first = value->variable ? value->first : at.node;
+        value->variable = phi;
     }
 }
 
 static void follow_scopes(const struct wgsl_writer *w, struct walk *walk, const struct tree_node *node)
 {
     if (tree_opens(node->kind))
-        walk->owner = walk->node;
+        walk->owner = walk->at.node;
     if (tree_opens(node->kind) || tree_divides(node->kind)) {
         walk->end = node->next;
     } else if (tree_closes(node->kind)) {
@@ -120,35 +150,43 @@ static void mark_exit(const struct wgsl_writer *w, uint32_t owner, bool returns)
     }
 }
 
-static void count_uses(const struct wgsl_writer *w)
+static void count_uses(struct plan *plan)
 {
-    struct walk walk = {.run = 1, .owner = NO_OWNER, .end = w->tree->nodes.count};
-    for (; walk.node < w->tree->nodes.count; walk.node++) {
-        const struct tree_node *node = &w->tree->nodes.items[walk.node];
-        w->steps[walk.node] = (struct wgsl_step){.owner = walk.owner, .end = walk.end};
+    const struct wgsl_writer *w = plan->w;
+    struct walk walk = {.at.run = 1, .owner = NO_OWNER, .end = w->tree->nodes.count};
+    for (; walk.at.node < w->tree->nodes.count; walk.at.node++) {
+        const struct tree_node *node = &w->tree->nodes.items[walk.at.node];
+        w->steps[walk.at.node] = (struct wgsl_step){.owner = walk.owner, .end = walk.end};
         if (node->kind == TREE_CODE) {
-            count_block(w, &walk, &w->program->blocks.items[node->block]);
+            walk.at.run = count_block(plan, walk.at, &w->program->blocks.items[node->block]);
             continue;
         }
         if (node->kind == TREE_EDGE)
-            count_edge(w, &walk, node);
+            count_edge(plan, walk.at, node);
         else if (node->kind == TREE_BREAK || (node->kind == TREE_RETURN && !w->has_outputs))
             mark_exit(w, walk.owner, node->kind == TREE_RETURN);
         else if (condition_of(node))
-            use(w, &walk, node->condition);
+            use(plan->uses, walk.at, node->condition);
         follow_scopes(w, &walk, node);
-        walk.run++;
+        walk.at.run++;
     }
 }
 
 /* ---- Phis that share a variable ---- */
+
+/* Any other value keeps its run there. */
+static void mark_if_phi(const struct wgsl_writer *w, ir_ref ref, uint32_t mark)
+{
+    struct wgsl_value *value = &w->values[ir_value(ref)];
+    value->mark = value->variable ? mark : value->mark;
+}
 
 static void mark_operands(const struct wgsl_writer *w, const struct ir_block *block, uint32_t mark)
 {
     for (uint32_t i = block->first; i < block->end; i++) {
         const struct ir_insn *insn = &w->program->insns.items[i];
         for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++)
-            w->values[ir_value(insn->arg[k])].mark = mark;
+            mark_if_phi(w, insn->arg[k], mark);
     }
 }
 
@@ -157,22 +195,23 @@ static uint32_t whole_phi(const struct wgsl_writer *w, const struct ir_block *bl
 {
     uint32_t index = ir_value(ref);
     bool fits = index >= block->first && index < block->end && w->values[index].variable == index &&
-                ref == ir_whole(w->program, index) && ir_insn_of(w->program, ref)->kind == kind;
+                wgsl_is_whole(w, ref) && ir_insn_of(w->program, ref)->kind == kind;
     return fits ? index : 0;
 }
 
 /* Where a block that merges arms leads straight into an edge, a phi that is only passed on there can be gathered in
  * the variable that it is passed to, unless the old value of that one is still read. So `if c { sum += x; }` needs no
  * second variable, and a chain of else-ifs only one. */
-static void share_across(const struct wgsl_writer *w, uint32_t node, const struct ir_block *merge)
+static void share_across(const struct plan *plan, uint32_t node, const struct ir_block *merge)
 {
+    const struct wgsl_writer *w = plan->w;
     const struct ir_program *program = w->program;
     const struct tree_node *edge = &w->tree->nodes.items[node];
     const struct ir_block *target = &program->blocks.items[edge->block];
-    uint32_t still_read = ~node; /* unlike any run */
+    uint32_t still_read = node;
     mark_operands(w, merge, still_read);
     WGSL_FOR_PHIS(phi, program, target)
-    w->values[ir_value(ir_phi_sources(program, &program->insns.items[phi])[edge->value])].mark = still_read;
+    mark_if_phi(w, ir_phi_sources(program, &program->insns.items[phi])[edge->value], still_read);
 
     WGSL_FOR_PHIS(phi, program, target)
     {
@@ -180,7 +219,7 @@ static void share_across(const struct wgsl_writer *w, uint32_t node, const struc
         uint32_t from = whole_phi(w, merge, ir_phi_sources(program, insn)[edge->value], insn->kind);
         struct wgsl_value *source = &w->values[from];
         struct wgsl_value *variable = &w->values[w->values[phi].variable];
-        if (from && source->last == node && variable->mark != still_read) {
+        if (from && plan->uses[from].last.node == node && variable->mark != still_read) {
             source->variable = w->values[phi].variable;
             variable->first = min_u32(variable->first, source->first);
         }
@@ -188,8 +227,9 @@ static void share_across(const struct wgsl_writer *w, uint32_t node, const struc
 }
 
 /* A phi after a loop can take over the variable of a phi at its head, if nothing reads that one after the loop. */
-static void share_with_head(const struct wgsl_writer *w, uint32_t end)
+static void share_with_head(const struct plan *plan, uint32_t end)
 {
+    const struct wgsl_writer *w = plan->w;
     const struct ir_program *program = w->program;
     const struct tree_node *first = &w->tree->nodes.items[w->steps[end].owner + 1];
     const struct tree_node *after = &w->tree->nodes.items[end + 1];
@@ -202,44 +242,45 @@ static void share_with_head(const struct wgsl_writer *w, uint32_t end)
         struct wgsl_value *value = &w->values[phi];
         for (uint32_t slot = 0; slot < insn->arg[1] && value->variable == phi; slot++) {
             uint32_t from = whole_phi(w, head, ir_phi_sources(program, insn)[slot], insn->kind);
-            if (from && w->values[from].last < end) {
+            if (from && plan->uses[from].last.node < end) {
                 value->variable = from;
-                w->values[from].last = max_u32(value->last, end);
+                plan->uses[from].last.node = max_u32(plan->uses[phi].last.node, end);
             }
         }
     }
 }
 
-static void share_variables(const struct wgsl_writer *w)
+static void share_variables(const struct plan *plan)
 {
+    const struct wgsl_writer *w = plan->w;
     const struct tree_node *nodes = w->tree->nodes.items;
     for (uint32_t node = w->tree->nodes.count - 1; node >= 2; node--) {
         if (nodes[node - 1].kind == TREE_END_LOOP)
-            share_with_head(w, node - 1);
+            share_with_head(plan, node - 1);
         if (nodes[node].kind != TREE_EDGE || nodes[node - 1].kind != TREE_CODE || nodes[node - 2].kind == TREE_LOOP)
             continue;
         const struct ir_block *merge = &w->program->blocks.items[nodes[node - 1].block];
         if (wgsl_next_phi(w->program, merge, merge->first))
-            share_across(w, node, merge);
+            share_across(plan, node, merge);
     }
 }
 
 ir_ref wgsl_copy_source(const struct wgsl_writer *w, uint32_t phi, uint32_t slot)
 {
     ir_ref source = ir_phi_sources(w->program, &w->program->insns.items[phi])[slot];
-    bool in_place = w->values[ir_value(source)].variable == w->values[phi].variable &&
-                    source == ir_whole(w->program, ir_value(source));
+    bool in_place = w->values[ir_value(source)].variable == w->values[phi].variable && wgsl_is_whole(w, source);
     return in_place ? IR_NONE : source;
 }
 
 /* ---- Forms ---- */
 
 /* Declares a variable as late as will do. Unless the tree is direct, a value may travel around any loop. */
-static void place_variable(const struct wgsl_writer *w, uint32_t index)
+static void place_variable(const struct plan *plan, uint32_t index)
 {
+    const struct wgsl_writer *w = plan->w;
     struct wgsl_value *value = &w->values[index];
     uint32_t node = w->tree->direct ? value->first : 0;
-    while (w->steps[node].end <= value->last)
+    while (w->steps[node].end <= plan->uses[index].last.node)
         node = w->steps[node].owner;
     value->variable = index;
     value->next = w->steps[node].variables;
@@ -253,44 +294,47 @@ static void place_variable(const struct wgsl_writer *w, uint32_t index)
 #define INFIX(text) 0
 #define CALL(text) (sizeof(text) - 2)
 static const uint8_t own_lengths[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, spirv, wgsl) wgsl,
+#define X(name, text, kind, operands, traits, spirv, wgsl) (wgsl) + (IR_##name >= IR_SAMPLE ? sizeof "texture" : 0),
     IR_OPS(X)
 #undef X
 };
 
-static unsigned length_of(const struct wgsl_writer *w, const struct ir_insn *insn)
+static inline unsigned length_of(const uint16_t *lengths, const struct ir_insn *insn)
 {
-    unsigned length = own_lengths[insn->op] + (insn->op >= IR_SAMPLE ? sizeof "texture" : 0);
-    for (unsigned k = 0; k < IR_MOST_OPERANDS; k++)
-        length += w->values[ir_value(insn->arg[k])].length;
+    const ir_ref *arg = insn->arg;
+    unsigned length =
+        own_lengths[insn->op] + lengths[ir_value(arg[0])] + lengths[ir_value(arg[1])] + lengths[ir_value(arg[2])];
+    if (has_more_operands(insn))
+        length += lengths[ir_value(arg[3])] + lengths[ir_value(arg[4])] + lengths[ir_value(arg[5])];
     return length;
 }
 
-static void give_name(struct wgsl_value *value, enum wgsl_form form)
+static void give_name(const struct plan *plan, uint32_t index, enum wgsl_form form)
 {
-    value->form = form;
-    value->length = NAME_LENGTH + OPERAND_LENGTH;
+    plan->w->values[index].form = form;
+    plan->w->values[index].is_inlined = false;
+    plan->lengths[index] = NAME_LENGTH + OPERAND_LENGTH;
 }
 
 /* Names the longest operands until the rest fit on a line, and returns the length of the whole. */
-static unsigned fit_operands(const struct wgsl_writer *w, const struct ir_insn *insn)
+static NOINLINE unsigned fit_operands(const struct plan *plan, const struct ir_insn *insn, unsigned length)
 {
-    unsigned length;
-    while ((length = length_of(w, insn)) > LINE_LENGTH && insn->op != IR_OUTPUT) {
-        unsigned movable = 0;
-        struct wgsl_value *longest = NULL;
-        for (unsigned k = 0; k < IR_MOST_OPERANDS; k++) {
-            struct wgsl_value *value = &w->values[ir_value(insn->arg[k])];
-            if (value->form == WGSL_IN_PLACE && value->uses == 1) {
+    struct wgsl_value *values = plan->w->values;
+    for (; length > LINE_LENGTH && insn->op != IR_OUTPUT; length = length_of(plan->lengths, insn)) {
+        uint32_t movable = 0, longest = 0;
+        for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++) {
+            uint32_t operand = ir_value(insn->arg[k]);
+            if (values[operand].is_inlined) {
                 movable++;
-                longest = !longest || value->length > longest->length ? value : longest;
+                longest = plan->lengths[operand] > plan->lengths[longest] ? operand : longest;
             }
         }
         /* A constructor may take a line for each operand instead. */
-        if (!longest || (insn->op == IR_CONSTRUCT && movable > 1 && !longest->is_tall))
+        if (!longest || (insn->op == IR_CONSTRUCT && movable > 1 && !values[longest].is_tall))
             break;
-        give_name(longest, WGSL_LET);
+        give_name(plan, longest, WGSL_LET);
     }
+    values[insn - plan->w->program->insns.items].is_tall = length > LINE_LENGTH;
     return length;
 }
 
@@ -331,60 +375,74 @@ static unsigned leaf_length(const struct wgsl_writer *w, const struct ir_insn *i
 }
 
 /* Derivatives must not move under a `&&` or a guard. Other samples have a line of their own to be found by. */
-static bool keeps_its_line(const struct ir_insn *insn)
-{
-    return (ir_ops[insn->op].traits & (IR_EFFECT | IR_CONVERGENT)) || insn->op == IR_OVERRIDE ||
-           (insn->op >= IR_AT_CENTROID && insn->op <= IR_AT_OFFSET) || (insn->op >= IR_SAMPLE && insn->op <= IR_GATHER);
-}
+#define KEEPS_ITS_LINE(op, traits)                                      \
+    (((traits) & (IR_EFFECT | IR_CONVERGENT)) || (op) == IR_OVERRIDE || \
+     ((op) >= IR_AT_CENTROID && (op) <= IR_AT_OFFSET) || ((op) >= IR_SAMPLE && (op) <= IR_GATHER))
+static const bool keeps_its_line[IR_OP_COUNT] = {
+#define X(name, text, kind, operands, traits, spirv, wgsl) KEEPS_ITS_LINE(IR_##name, traits),
+    IR_OPS(X)
+#undef X
+};
 
-static void choose_form(const struct wgsl_writer *w, uint32_t index, uint32_t node)
+static NOINLINE void make_variable(const struct plan *plan, uint32_t index)
 {
-    const struct ir_insn *insn = &w->program->insns.items[index];
-    struct wgsl_value *value = &w->values[index];
-    value->kind = insn->kind;
-    if (insn->op == IR_PHI) {
-        give_name(value, WGSL_VARIABLE);
-        if (value->variable == index)
-            place_variable(w, index);
+    const struct wgsl_value *value = &plan->w->values[index];
+    give_name(plan, index, WGSL_VARIABLE);
+    if (plan->w->program->insns.items[index].op != IR_PHI)
+        plan->uses[index].last.node = max_u32(plan->uses[index].last.node, value->first);
+    else if (value->variable != index)
         return;
-    }
-    if (insn->op >= IR_INPUT) {
-        value->kind = (uint8_t)printed_kind(w, insn);
-        unsigned length = leaf_length(w, insn, index);
-        if (length) {
-            value->length = (uint16_t)(length + OPERAND_LENGTH);
-            value->uses = NAMED;
-            return;
-        }
-    }
-
-    value->length = (uint16_t)(fit_operands(w, insn) + OPERAND_LENGTH);
-    value->is_tall = value->length > LINE_LENGTH + OPERAND_LENGTH;
-    if (!value->uses) {
-        value->form = ir_ops[insn->op].traits & IR_EFFECT ? WGSL_STATEMENT : WGSL_IN_PLACE;
-    } else if (value->first < node || value->last >= w->steps[node].end) {
-        give_name(value, WGSL_VARIABLE);
-        value->first = min_u32(value->first, node);
-        value->last = max_u32(value->last, node);
-        place_variable(w, index);
-    } else if (value->uses == NAMED || keeps_its_line(insn)) {
-        give_name(value, WGSL_LET);
-    }
+    place_variable(plan, index);
 }
 
-static void choose_forms(const struct wgsl_writer *w)
+/* Settles the kind of what comes from outside. Returns true if it is as good as a name. */
+static NOINLINE bool settle_leaf(const struct plan *plan, const struct ir_insn *insn, uint32_t index)
 {
-    static const uint8_t constant_lengths[] = {0, 8, 20, 25, 30};
-    for (uint32_t node = 0; node < w->tree->nodes.count; node++) {
-        if (w->tree->nodes.items[node].kind != TREE_CODE)
+    struct wgsl_value *value = &plan->w->values[index];
+    unsigned length = leaf_length(plan->w, insn, index);
+    value->kind = (uint8_t)printed_kind(plan->w, insn);
+    if (length) {
+        plan->lengths[index] = (uint16_t)(length + OPERAND_LENGTH);
+        value->form = WGSL_IN_PLACE;
+    }
+    return length;
+}
+
+static void choose_forms(const struct plan *plan)
+{
+    const struct ir_insn *insns = plan->w->program->insns.items;
+    const struct wgsl_step *steps = plan->w->steps;
+    struct wgsl_value *values = plan->w->values;
+    const struct uses *all_uses = plan->uses;
+    uint16_t *lengths = plan->lengths;
+    for (const uint32_t *at = plan->order, *end = at + plan->count; at < end; at++) {
+        uint32_t index = *at;
+        const struct ir_insn *insn = &insns[index];
+        const struct uses *uses = &all_uses[index];
+        struct wgsl_value *value = &values[index];
+        unsigned op = insn->op;
+        value->kind = insn->kind;
+        if (op == IR_PHI) {
+            make_variable(plan, index);
             continue;
-        const struct ir_block *block = &w->program->blocks.items[w->tree->nodes.items[node].block];
-        for (uint32_t i = block->first; i < block->end; i++) {
-            const struct ir_insn *insn = &w->program->insns.items[i];
-            if (insn->op > IR_CONST)
-                choose_form(w, i, node);
-            else
-                w->values[i].length = constant_lengths[insn->lanes];
+        }
+        if (op >= IR_INPUT && settle_leaf(plan, insn, index))
+            continue;
+
+        unsigned length = length_of(lengths, insn);
+        if (length > LINE_LENGTH)
+            length = fit_operands(plan, insn, length);
+        if (!uses->count) {
+            value->form = ir_ops[op].traits & IR_EFFECT ? WGSL_STATEMENT : WGSL_IN_PLACE;
+        } else if (value->form == WGSL_VARIABLE || uses->last.node >= steps[value->first].end) {
+            make_variable(plan, index);
+        } else {
+            /* Which it will be is hard to predict, so there is no branch. */
+            bool whole = ((uses->ref & WGSL_SWIZZLE) == value->whole) | (insn->lanes == 1);
+            bool inlined = whole & (uses->count == 1) & (uses->last.run == value->mark) & !keeps_its_line[op];
+            value->is_inlined = inlined;
+            value->form = inlined ? WGSL_IN_PLACE : WGSL_LET;
+            lengths[index] = (uint16_t)(inlined * (length - NAME_LENGTH) + NAME_LENGTH + OPERAND_LENGTH);
         }
     }
 }
@@ -449,11 +507,16 @@ static void find_silent_nodes(const struct wgsl_writer *w)
 
 void wgsl_plan(struct wgsl_writer *w)
 {
-    w->values = WORK_ZEROED(w->work, struct wgsl_value, w->program->insns.count);
+    uint32_t count = w->program->insns.count;
+    w->values = WORK_ZEROED(w->work, struct wgsl_value, count);
     w->steps = WORK_NEW(w->work, struct wgsl_step, w->tree->nodes.count + 1);
-    count_uses(w);
+    struct plan plan = {.w = w};
+    plan.uses = WORK_ZEROED(w->work, struct uses, count);
+    plan.lengths = WORK_ZEROED(w->work, uint16_t, count);
+    plan.order = WORK_NEW(w->work, uint32_t, count);
+    count_uses(&plan);
     if (w->tree->direct && w->tree->depth)
-        share_variables(w);
-    choose_forms(w);
+        share_variables(&plan);
+    choose_forms(&plan);
     find_silent_nodes(w);
 }

@@ -199,7 +199,11 @@ static void put_texture_type(struct wgsl_writer *w, const struct wgsl_memory *te
 static void start_binding(struct wgsl_writer *w, uint32_t set, uint32_t binding, const char *space,
                           struct wgsl_name name)
 {
-    wgsl_print(w, "@group(%u) @binding(%u) var", set, binding);
+    wgsl_put(w, "@group(");
+    wgsl_put_number(w, set);
+    wgsl_put(w, ") @binding(");
+    wgsl_put_number(w, binding);
+    wgsl_put(w, ") var");
     wgsl_put(w, space);
     wgsl_put_name(w, name);
 }

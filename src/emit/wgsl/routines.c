@@ -42,7 +42,7 @@ void wgsl_define_routines(struct wgsl_writer *w)
             continue;
         w->program = caller->interface.routines[op];
         w->tree = structurize(w->work, w->program);
-        w->last_name = (struct wgsl_numbered){"v0", 2};
+        w->next_name = (struct wgsl_numbered){"v1", 2};
         w->has_outputs = true;
         open_routine(w, op);
         wgsl_plan(w);

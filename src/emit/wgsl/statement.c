@@ -2,9 +2,8 @@
 #include "emit/wgsl/writer.h"
 
 /* Counts on in decimal. */
-static void name_value(struct wgsl_writer *w, uint32_t value)
+static inline void count_on(struct wgsl_numbered *name)
 {
-    struct wgsl_numbered *name = &w->last_name;
     unsigned digit = name->size - 1U;
     for (; name->chars[digit] == '9'; digit--)
         name->chars[digit] = '0';
@@ -14,16 +13,22 @@ static void name_value(struct wgsl_writer *w, uint32_t value)
         name->chars[name->size++] = '0';
         name->chars[1] = '1';
     }
-    w->values[value].name = *name;
 }
 _Static_assert(IR_MOST_VALUES < 10000000, "a name has room for seven digits");
 
-/* Prints "var v7", with the next free number. */
+/* Prints the next free name, which is the value's from now on. */
+static inline void name_value(struct wgsl_writer *w, struct wgsl_value *value)
+{
+    value->spelling = (struct wgsl_spelling){wgsl_position(w), value->whole, w->next_name.size, value->kind};
+    value->takes_swizzle = value->whole != ir_ref_of(0, 0, 1);
+    wgsl_put_field(w, w->next_name.chars, sizeof w->next_name.chars, w->next_name.size);
+    count_on(&w->next_name);
+}
+
 static void introduce(struct wgsl_writer *w, uint32_t value)
 {
-    name_value(w, value);
     wgsl_put(w, "var ");
-    wgsl_value_name(w, value);
+    name_value(w, &w->values[value]);
 }
 
 /* ---- Blocks ---- */
@@ -65,11 +70,11 @@ static void write_computation(struct wgsl_writer *w, uint32_t value, bool declar
 {
     wgsl_indent(w);
     if (declares) {
-        name_value(w, value);
         /* Arithmetic on an override itself would be folded, and might fail the pipeline. */
         wgsl_put_field(w, w->program->insns.items[value].op == IR_OVERRIDE ? "var " : "let ", 4, 4);
-    }
-    if (w->values[value].form != WGSL_STATEMENT) {
+        name_value(w, &w->values[value]);
+        wgsl_put(w, " = ");
+    } else if (w->values[value].form != WGSL_STATEMENT) {
         wgsl_value_name(w, value);
         wgsl_put(w, " = ");
     }
@@ -129,9 +134,12 @@ static void write_discard(struct wgsl_writer *w, ir_ref when)
 
 void wgsl_write_block(struct wgsl_writer *w, const struct ir_block *block)
 {
-    for (uint32_t i = block->first; i < block->end; i++) {
+    const struct wgsl_value *values = w->values;
+    for (uint32_t i = block->first, end = block->end; i < end; i++) {
+        if (values[i].form == WGSL_IN_PLACE)
+            continue;
         const struct ir_insn *insn = &w->program->insns.items[i];
-        if (w->values[i].form == WGSL_IN_PLACE || insn->op == IR_PHI)
+        if (insn->op == IR_PHI)
             continue;
         if (!(ir_ops[insn->op].traits & IR_EFFECT))
             write_computation(w, i, w->values[i].form == WGSL_LET);
@@ -164,7 +172,9 @@ void wgsl_declare_variables(struct wgsl_writer *w, uint32_t node)
             continue;
         wgsl_indent(w);
         introduce(w, value);
-        wgsl_print(w, ": %s;\n", wgsl_type(w->values[value].kind, w->program->insns.items[value].lanes));
+        wgsl_put(w, ": ");
+        wgsl_put_type(w, w->values[value].kind, w->program->insns.items[value].lanes);
+        wgsl_put(w, ";\n");
     }
 }
 
@@ -205,7 +215,7 @@ static void count_reads(struct wgsl_writer *w, struct copies *copies, ir_ref ref
 static void start_assignment(struct wgsl_writer *w, uint32_t variable)
 {
     wgsl_indent(w);
-    if (w->values[variable].name.size)
+    if (w->values[variable].spelling.size)
         wgsl_value_name(w, variable);
     else
         introduce(w, variable);

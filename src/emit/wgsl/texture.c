@@ -17,7 +17,7 @@ static void put_axes(struct wgsl_writer *w, const struct ir_shape *shape, ir_ref
                      const char *row)
 {
     if (shape->axes == 1)
-        wgsl_print(w, "%s(", wgsl_type(kind, 2));
+        wgsl_open_constructor(w, kind, 2);
     wgsl_operand(w, ir_slice(ref, 0, shape->axes), kind, WGSL_LOOSE);
     if (shape->axes == 1)
         wgsl_print(w, ", %s)", row);
@@ -28,7 +28,7 @@ static void put_rounded(struct wgsl_writer *w, ir_ref ref)
 {
     float value = ir_is_constant(w->program, ref) ? bits_to_float(ir_constant_word(w->program, ref, 0)) : -1;
     if (value >= 0 && value < 65536 && value == (float)(uint32_t)value) {
-        text_unsigned(&w->text, (uint32_t)value);
+        wgsl_put_number(w, (uint32_t)value);
         return;
     }
     wgsl_put(w, "i32(round(");
@@ -239,7 +239,7 @@ static void put_size(struct wgsl_writer *w, const struct wgsl_memory *texture, i
 {
     const struct ir_shape *shape = shape_of(texture);
     if (shape->arrayed)
-        wgsl_print(w, "%s(", wgsl_type(IR_U32, shape->sizes));
+        wgsl_open_constructor(w, IR_U32, shape->sizes);
     wgsl_print(w, "textureDimensions(%s", texture->name.chars);
     if (mip_name)
         wgsl_print(w, ", %s", mip_name);

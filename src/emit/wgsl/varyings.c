@@ -200,6 +200,15 @@ static void stand_in(struct wgsl_writer *w, const struct ir_varying *varying, st
     w->helpers[WGSL_OPAQUE] |= 1U << 1;
 }
 
+/* Declares a member or a parameter, which the code names by `path`. */
+static void put_member(struct wgsl_writer *w, struct wgsl_name path, bool output, enum ir_kind kind, unsigned lanes)
+{
+    size_t skipped = w->program->interface.stage == DXL_STAGE_COMPUTE ? 0 : strlen(output ? "out." : "in.");
+    wgsl_put_bytes(w, path.chars + skipped, path.size - skipped);
+    wgsl_put(w, ": ");
+    wgsl_put_type(w, kind, lanes);
+}
+
 /* Sets the port of a system value. If that is built in, prints it as a member or parameter after `before`. */
 static bool declare_system(struct wgsl_writer *w, uint32_t index, const char *before)
 {
@@ -215,9 +224,13 @@ static bool declare_system(struct wgsl_writer *w, uint32_t index, const char *be
     }
     note_system(w, varying);
     port->name = wgsl_own_name(w, varying->output ? builtin->output : builtin->input);
-    const char *dot = strchr(port->name.chars, '.');
-    wgsl_print(w, "%s@builtin(%s) %s%s: %s", before, builtin->attribute, side == VERTEX_OUT ? "@invariant " : "",
-               dot ? dot + 1 : port->name.chars, wgsl_type(port->kind, port->lanes));
+    wgsl_put(w, before);
+    wgsl_put(w, "@builtin(");
+    wgsl_put(w, builtin->attribute);
+    wgsl_put(w, ") ");
+    if (side == VERTEX_OUT)
+        wgsl_put(w, "@invariant ");
+    put_member(w, port->name, varying->output, port->kind, port->lanes);
     return true;
 }
 
@@ -241,11 +254,14 @@ static void declare_located(struct wgsl_writer *w, uint32_t index, uint32_t at, 
         members->name_of[at] = members->name_count;
         members->names[members->name_count++] = name;
         if (varying->blend_source)
-            wgsl_print(w, "    @location(0) @blend_src(%u) ", at);
+            wgsl_put(w, "    @location(0) @blend_src(");
         else
-            wgsl_print(w, "    @location(%u) ", at);
+            wgsl_put(w, "    @location(");
+        wgsl_put_number(w, at);
+        wgsl_put(w, ") ");
         put_interpolation(w, location);
-        wgsl_print(w, "%s: %s,\n", name.chars + strlen(path), wgsl_type(location->kind, location->lanes));
+        put_member(w, name, varying->output, location->kind, location->lanes);
+        wgsl_put(w, ",\n");
     }
     w->ports[index] = (struct wgsl_port){members->names[members->name_of[at]], location->kind, location->lanes,
                                          varying->first_lane, location->varyings > 1};
@@ -271,9 +287,9 @@ static bool declare_struct(struct wgsl_writer *w, bool output)
     members.written = 0;
     members.name_count = 0;
 
-    uint32_t start = w->text.chars.count;
+    uint32_t start = wgsl_position(w);
     wgsl_put(w, output ? "struct Output {\n" : "struct Input {\n");
-    uint32_t empty = w->text.chars.count;
+    uint32_t empty = wgsl_position(w);
     for (uint32_t i = 0; i < interface->varyings.count; i++) {
         const struct ir_varying *varying = &interface->varyings.items[i];
         uint32_t at = wgsl_location_of(varying);
@@ -286,8 +302,8 @@ static bool declare_struct(struct wgsl_writer *w, bool output)
     }
     if (side_of(interface, output) == VERTEX_OUT)
         complete_vertex_output(w);
-    if (w->text.chars.count == empty) {
-        w->text.chars.count = start;
+    if (wgsl_position(w) == empty) {
+        w->at -= empty - start;
         return false;
     }
     wgsl_put(w, "}\n\n");
@@ -388,7 +404,7 @@ static void write_port(struct wgsl_writer *w, const struct wgsl_port *port, ir_r
         wgsl_swizzle(w, ir_ref_of(0, port->first, 1), port->lanes);
     wgsl_put(w, " = ");
     if (is_part)
-        wgsl_print(w, "%s(", wgsl_type(port->kind, port->lanes));
+        wgsl_open_constructor(w, port->kind, port->lanes);
     if (is_part && port->first) {
         put_other_lanes(w, port, 0, port->first);
         wgsl_put(w, ", ");
@@ -401,7 +417,9 @@ static void write_port(struct wgsl_writer *w, const struct wgsl_port *port, ir_r
         wgsl_put(w, ", ");
         put_other_lanes(w, port, end, port->lanes);
     }
-    wgsl_put(w, is_part ? ");\n" : ";\n");
+    if (is_part)
+        wgsl_put(w, ")");
+    wgsl_put(w, ";\n");
 }
 
 void wgsl_write_output(struct wgsl_writer *w, const struct ir_insn *insn)

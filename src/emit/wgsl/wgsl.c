@@ -52,13 +52,14 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
 {
     check_locations(work, &program->interface);
     struct wgsl_writer w = {
-        .text = text_new(work, EXPECTED_CHARACTERS(program->insns.count)),
+        .text = {.work = work},
         .work = work,
         .program = program,
         .tree = tree,
         .options = options,
-        .last_name = {"v0", 2},
+        .next_name = {"v1", 2},
     };
+    wgsl_grow(&w, EXPECTED_CHARACTERS(program->insns.count));
     survey(&w);
     write_directives(&w);
     wgsl_declare_memories(&w);
@@ -76,5 +77,6 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
     if (w.broadcasts) /* `vote`, which reflection has to count */
         *ARRAY_PUSH(work, program->arrays) = (struct ir_array){
             .length = 1, .stride = 1, .storage = IR_STORAGE_SHARED, .kind = IR_U32, .access = IR_ACCESS_BOUND};
+    text_commit(&w.text, w.at);
     return text_finish(&w.text);
 }

@@ -22,6 +22,9 @@ struct wgsl_name {
     uint32_t size;
 };
 
+/* The bits of an operand that name its lanes. */
+#define WGSL_SWIZZLE 0x1ffU
+
 enum wgsl_form {
     WGSL_IN_PLACE, /* printed wherever it is used: it has one use, or is as short as a name */
     WGSL_LET,
@@ -35,17 +38,27 @@ struct wgsl_numbered {
     uint8_t size;
 };
 
+/* A place in the text where a value has been spelled in at most WGSL_SHORT characters: its name, an input, a fixed
+ * register or a literal. Later uses are copied from there. */
+struct wgsl_spelling {
+    uint32_t start;
+    uint16_t swizzle; /* the lanes that it stands for */
+    uint8_t size;
+    uint8_t kind; /* IR_VOID if there is none yet */
+};
+
 struct wgsl_value {
-    struct wgsl_numbered name; /* from when it is declared */
-    uint32_t variable;         /* the value whose variable it lives in (itself, unless phis share one), or 0 */
-    uint32_t first, last;      /* the nodes between which it is used, or given a value if it is a phi */
-    uint32_t mark;             /* scratch for one pass at a time */
-    uint32_t next;             /* among the variables that are declared at one node */
-    uint16_t length;           /* a guess at the characters that it takes in place */
-    uint8_t uses;              /* 0, 1, or 2 for whatever needs a name */
+    struct wgsl_spelling spelling;
+    uint32_t variable; /* the value whose variable it lives in (itself, unless phis share one), or 0 */
+    uint32_t first;    /* the node that computes it, or that first gives it a value if it is a phi */
+    uint32_t mark;     /* scratch for one pass at a time */
+    uint32_t next;     /* among the variables that are declared at one node */
+    uint16_t whole;    /* the swizzle of all its lanes */
     uint8_t form;
-    bool is_tall; /* too long for a line: a constructor then has one for each operand */
     uint8_t kind; /* as printed: an input or a fixed constant has that of its declaration, or IR_VOID for members */
+    bool takes_swizzle; /* after its spelling */
+    bool is_inlined;    /* computed at its one use */
+    bool is_tall;       /* too long for a line: a constructor then has one for each operand */
 };
 
 /* What the plan knows of a node of the tree. */
@@ -132,6 +145,7 @@ enum wgsl_helper {
 };
 
 struct wgsl_writer {
+    char *at, *limit; /* in `text`, whose count lags behind. WGSL_ROOM characters are always free at both */
     struct text text;
     struct work *work;
     struct ir_program *program;
@@ -154,47 +168,76 @@ struct wgsl_writer {
     uint8_t clip_distances; /* that a vertex shader writes */
 
     uint32_t depth;                 /* of indentation */
-    struct wgsl_numbered last_name; /* that a value was given */
+    struct wgsl_numbered next_name; /* of a value */
     uint32_t temporaries;
     uint8_t helpers[WGSL_HELPER_COUNT]; /* a mask of widths, from bit 1 */
 };
 
 /* ---- writer.c: plain text ---- */
 
-static inline void wgsl_put(struct wgsl_writer *w, const char *string)
+#define WGSL_ROOM 64
+
+/* Makes room for `extra` characters besides WGSL_ROOM. */
+void wgsl_grow(struct wgsl_writer *w, size_t extra);
+
+/* Takes what has been written at `w->at`, up to `end`. */
+static ALWAYS_INLINE void wgsl_advance(struct wgsl_writer *w, char *end)
 {
-    text_string(&w->text, string);
+    w->at = end;
+    if (UNLIKELY(end > w->limit))
+        wgsl_grow(w, 0);
+}
+
+static inline uint32_t wgsl_position(const struct wgsl_writer *w)
+{
+    return (uint32_t)(w->at - w->text.chars.items);
 }
 
 /* Prints the first `size` characters of a field. Copying all of a fixed `capacity` is quicker than copying those. */
-static inline void wgsl_put_field(struct wgsl_writer *w, const char *field, size_t capacity, uint32_t size)
+static ALWAYS_INLINE void wgsl_put_field(struct wgsl_writer *w, const char *field, size_t capacity, size_t size)
 {
-    char *out = text_reserve(&w->text, capacity);
-    w->text.chars.count += size;
+    char *out = w->at;
     memcpy(out, field, capacity);
+    wgsl_advance(w, out + size);
+}
+
+void wgsl_put_bytes(struct wgsl_writer *w, const char *bytes, size_t size);
+
+static ALWAYS_INLINE void wgsl_put(struct wgsl_writer *w, const char *string)
+{
+    size_t size = strlen(string);
+    if (__builtin_constant_p(size) && size <= WGSL_ROOM)
+        wgsl_put_field(w, string, size, size);
+    else
+        wgsl_put_bytes(w, string, size);
 }
 
 static inline void wgsl_put_name(struct wgsl_writer *w, struct wgsl_name name)
 {
-    if (name.size > WGSL_SHORT)
-        text_bytes(&w->text, name.chars, name.size);
+    if (UNLIKELY(name.size > WGSL_SHORT))
+        wgsl_put_bytes(w, name.chars, name.size);
     else
         wgsl_put_field(w, name.chars, WGSL_SHORT, name.size);
 }
 
-static inline void wgsl_put_number(struct wgsl_writer *w, uint32_t number)
+/* An entry in a table of fixed texts. */
+struct wgsl_word {
+    char chars[WGSL_SHORT - 1];
+    uint8_t size;
+};
+
+/* clang-format off */
+#define WGSL_WORD(text) {text, sizeof(text) - 1}
+/* clang-format on */
+
+static inline void wgsl_put_word(struct wgsl_writer *w, const struct wgsl_word *word)
 {
-    if (number >= 100) {
-        text_unsigned(&w->text, number);
-        return;
-    }
-    char *out = text_reserve(&w->text, 2);
-    w->text.chars.count += 1 + (number >= 10);
-    out[0] = (char)('0' + number / 10);
-    out[number >= 10] = (char)('0' + number % 10);
+    wgsl_put_field(w, (const char *)word, sizeof *word, word->size);
 }
 
-/* Knows only %s, %u, %c and %%, and is much quicker than printf. */
+void wgsl_put_number(struct wgsl_writer *w, uint32_t number);
+
+/* Knows only %s, %u, %c and %%, and is much quicker than printf, but slower than the above. */
 void wgsl_print(struct wgsl_writer *w, const char *format, ...) PRINTF_LIKE(2);
 
 /* Indents a new line. */
@@ -204,8 +247,24 @@ void wgsl_indent(struct wgsl_writer *w);
 void wgsl_end_paragraph(struct wgsl_writer *w);
 
 /* "f32", "vec3u" and so on. */
-const char *wgsl_type(enum ir_kind kind, unsigned lanes);
-void wgsl_put_type(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes);
+extern const struct wgsl_word wgsl_types[IR_F32 + 1][4];
+
+static inline const char *wgsl_type(enum ir_kind kind, unsigned lanes)
+{
+    assert(kind >= IR_BOOL && kind <= IR_F32 && lanes >= 1 && lanes <= 4);
+    return wgsl_types[kind][lanes - 1].chars;
+}
+
+static inline void wgsl_put_type(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes)
+{
+    wgsl_put_word(w, &wgsl_types[kind][lanes - 1]);
+}
+
+static inline void wgsl_open_constructor(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes)
+{
+    wgsl_put_type(w, kind, lanes);
+    wgsl_put(w, "(");
+}
 
 /* "", "2", "3" or "4": WGSL has no overloading, so a helper's name ends in its width. */
 static inline const char *wgsl_width_suffix(unsigned lanes)
@@ -253,6 +312,11 @@ static inline uint32_t wgsl_next_phi(const struct ir_program *program, const str
     for (uint32_t phi = wgsl_next_phi(program, block, (block)->first); phi; \
          phi = wgsl_next_phi(program, block, phi + 1))
 
+static inline bool wgsl_is_whole(const struct wgsl_writer *w, ir_ref ref)
+{
+    return (ref & WGSL_SWIZZLE) == w->values[ir_value(ref)].whole;
+}
+
 /* What an EDGE gives a phi, or IR_NONE if the phi's variable already holds that. */
 ir_ref wgsl_copy_source(const struct wgsl_writer *w, uint32_t phi, uint32_t slot);
 
@@ -282,11 +346,8 @@ void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level);
 /* Prints " = operand", or " += operand" and the like if `ref` is computed in place from `variable`. */
 void wgsl_update(struct wgsl_writer *w, uint32_t variable, ir_ref ref);
 
-static inline void wgsl_value_name(struct wgsl_writer *w, uint32_t value)
-{
-    const struct wgsl_value *named = &w->values[w->values[value].variable ? w->values[value].variable : value];
-    wgsl_put_field(w, named->name.chars, sizeof named->name.chars, named->name.size);
-}
+/* Prints the name of a value that has been declared. */
+void wgsl_value_name(struct wgsl_writer *w, uint32_t value);
 
 /* Prints the lanes that `ref` names as ".xz", or nothing if they are all of `lanes` in order. */
 void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes);
@@ -349,7 +410,10 @@ static inline bool wgsl_is_split(const struct ir_array *table)
 
 /* ---- memory.c: constant, raw and structured buffers, and arrays ---- */
 
-/* IR_LOAD_CONSTANT, IR_LOAD, IR_ATOMIC and IR_COUNTER. */
+/* An IR_LOAD_CONSTANT with a constant index. */
+void wgsl_fixed_register(struct wgsl_writer *w, const struct ir_insn *load);
+
+/* Any other, IR_LOAD, IR_ATOMIC and IR_COUNTER. */
 void wgsl_access(struct wgsl_writer *w, const struct ir_insn *insn);
 void wgsl_write_store(struct wgsl_writer *w, const struct ir_insn *insn);
 void wgsl_define_accessor(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor);
