@@ -78,6 +78,12 @@ static size_t describe(const struct work *work, char *line, size_t size, const c
         start = snprintf(line, size, "offset %u (0x%x), %.40s: ", place->offset, place->offset, place->instruction);
     else if (place->offset != WORK_NO_OFFSET)
         start = snprintf(line, size, "offset %u (0x%x): ", place->offset, place->offset);
+    /* A message with nothing to fill in is our own text. */
+    size_t length = strcspn(format, "%");
+    if (!format[length] && length < size - (size_t)start) {
+        memcpy(line + start, format, length + 1);
+        return (size_t)start;
+    }
     vsnprintf(line + start, size - (size_t)start, format, arguments);
     for (char *c = line; *c; c++) {
         if (*c < ' ' || *c > '~')
@@ -140,10 +146,13 @@ void *work_copy(struct work *work, const void *items, size_t count, size_t item_
 
 char *work_format(struct work *work, const char *format, ...)
 {
+    char line[128];
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(line, sizeof line, format, arguments) + 1;
     va_end(arguments);
+    if (size <= sizeof line)
+        return work_copy(work, line, size, 1);
 
     char *text = WORK_NEW(work, char, size);
     va_start(arguments, format);

@@ -1,30 +1,50 @@
 /* The formulas of pass/code.h, by precedence climbing. They are our own text, so a fault in one is an assertion. */
 #include "pass/code.h"
 
-struct parser {
-    struct ir_builder *b;
-    const char *at;
-    const char *names;
-    const uint32_t *values;
+#define MOST_NAMES 16
+
+struct name {
+    const char *chars;
+    size_t length;
 };
 
-/* Longer spellings come before those that they start with. */
-static const struct infix {
-    char text[3];
+struct parser {
+    struct ir_builder *b;
+    const char *at, *end;
+    const uint32_t *values;
+    unsigned name_count;
+    struct name names[MOST_NAMES];
+};
+
+struct infix {
+    char second; /* character, if it has two */
     uint8_t precedence;
     uint8_t ops[3]; /* for IR_U32, IR_I32 and IR_F32 */
     bool swapped;
-} infixes[] = {
-    {"||", 1, {IR_LOR, IR_LOR, IR_LOR}, false},   {"&&", 2, {IR_LAND, IR_LAND, IR_LAND}, false},
-    {"|", 3, {IR_OR, IR_OR, IR_OR}, false},       {"^", 4, {IR_XOR, IR_XOR, IR_XOR}, false},
-    {"&", 5, {IR_AND, IR_AND, IR_AND}, false},    {"==", 6, {IR_IEQ, IR_IEQ, IR_FEQ}, false},
-    {"!=", 6, {IR_INE, IR_INE, IR_FNE}, false},   {"<<", 8, {IR_SHL, IR_SHL}, false},
-    {">>", 8, {IR_USHR, IR_ISHR}, false},         {"<=", 7, {IR_UGE, IR_IGE, IR_FGE}, true},
-    {">=", 7, {IR_UGE, IR_IGE, IR_FGE}, false},   {"<", 7, {IR_ULT, IR_ILT, IR_FLT}, false},
-    {">", 7, {IR_ULT, IR_ILT, IR_FLT}, true},     {"+", 9, {IR_IADD, IR_IADD, IR_FADD}, false},
-    {"-", 9, {IR_ISUB, IR_ISUB, IR_FSUB}, false}, {"*", 10, {IR_IMUL, IR_IMUL, IR_FMUL}, false},
-    {"/", 10, {IR_UDIV, IR_NOP, IR_FDIV}, false}, {"%", 10, {IR_UREM}, false},
 };
+
+/* By their first character. The spellings that start with one end in the shortest, or in one with no precedence. */
+static const struct infix infixes[][3] = {
+    {{0}},
+    {{'|', 1, {IR_LOR, IR_LOR, IR_LOR}, false}, {0, 3, {IR_OR, IR_OR, IR_OR}, false}},
+    {{'&', 2, {IR_LAND, IR_LAND, IR_LAND}, false}, {0, 5, {IR_AND, IR_AND, IR_AND}, false}},
+    {{0, 4, {IR_XOR, IR_XOR, IR_XOR}, false}},
+    {{'=', 6, {IR_IEQ, IR_IEQ, IR_FEQ}, false}},
+    {{'=', 6, {IR_INE, IR_INE, IR_FNE}, false}},
+    {{'<', 8, {IR_SHL, IR_SHL}, false},
+     {'=', 7, {IR_UGE, IR_IGE, IR_FGE}, true},
+     {0, 7, {IR_ULT, IR_ILT, IR_FLT}, false}},
+    {{'>', 8, {IR_USHR, IR_ISHR}, false},
+     {'=', 7, {IR_UGE, IR_IGE, IR_FGE}, false},
+     {0, 7, {IR_ULT, IR_ILT, IR_FLT}, true}},
+    {{0, 9, {IR_IADD, IR_IADD, IR_FADD}, false}},
+    {{0, 9, {IR_ISUB, IR_ISUB, IR_FSUB}, false}},
+    {{0, 10, {IR_IMUL, IR_IMUL, IR_FMUL}, false}},
+    {{0, 10, {IR_UDIV, IR_NOP, IR_FDIV}, false}},
+    {{0, 10, {IR_UREM}, false}},
+};
+static const uint8_t infix_rows[128] = {['|'] = 1, ['&'] = 2, ['^'] = 3, ['='] = 4,  ['!'] = 5,  ['<'] = 6,
+                                        ['>'] = 7, ['+'] = 8, ['-'] = 9, ['*'] = 10, ['/'] = 11, ['%'] = 12};
 
 static ir_ref parse_formula(struct parser *p, enum ir_kind kind);
 
@@ -35,12 +55,9 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-static size_t word_length(const char *text)
+static bool is_in_word(char c)
 {
-    size_t length = 0;
-    while (is_digit(text[length]) || text[length] == '_' || (unsigned)((text[length] | 32) - 'a') < 26)
-        length++;
-    return length;
+    return is_digit(c) || c == '_' || (unsigned)((c | 32) - 'a') < 26;
 }
 
 static char peek(struct parser *p)
@@ -64,22 +81,33 @@ static void expect(struct parser *p, char c)
     p->at += c != 0;
 }
 
-/* The value of the longest name that the text goes on with. */
-static uint32_t take_name(struct parser *p)
+static void split_names(struct parser *p, const char *list)
 {
-    size_t longest = 0;
-    uint32_t value = 0;
-    const char *name = p->names;
-    for (unsigned i = 0; *name; i++) {
-        name += strspn(name, ", *");
-        size_t length = strcspn(name, ",");
-        if (length > longest && !strncmp(name, p->at, length) && !word_length(p->at + length)) {
-            longest = length;
-            value = p->values[i];
-        }
-        name += length;
+    for (const char *end = list + strlen(list); list < end;) {
+        while (*list == ' ' || *list == '*')
+            list++;
+        const char *comma = memchr(list, ',', (size_t)(end - list));
+        assert(p->name_count < MOST_NAMES);
+        p->names[p->name_count++] = (struct name){list, (size_t)((comma ? comma : end) - list)};
+        list = comma ? comma + 1 : end;
     }
-    assert(longest);
+}
+
+/* The value of the longest name that the text goes on with, or NULL. */
+static const uint32_t *take_name(struct parser *p)
+{
+    const char *at = p->at;
+    const uint32_t *value = NULL;
+    size_t longest = 0;
+    for (unsigned i = 0; i < p->name_count; i++) {
+        const char *name = p->names[i].chars;
+        size_t length = p->names[i].length;
+        if (*name == *at && length > longest && length <= (size_t)(p->end - at) && !is_in_word(at[length]) &&
+            at[length] != '(' && !memcmp(name, at, length)) {
+            longest = length;
+            value = &p->values[i];
+        }
+    }
     p->at += longest;
     return value;
 }
@@ -88,7 +116,7 @@ static uint32_t take_number(struct parser *p, enum ir_kind kind)
 {
     uint32_t base = p->at[1] == 'x' ? 16 : 10;
     uint64_t digits = 0, scale = 0;
-    for (p->at += base == 16 ? 2 : 0; word_length(p->at) || *p->at == '.'; p->at++) {
+    for (p->at += base == 16 ? 2 : 0; is_in_word(*p->at) || *p->at == '.'; p->at++) {
         if (*p->at == '.') {
             scale = 1;
         } else {
@@ -129,9 +157,11 @@ static ir_ref parse_vector(struct parser *p, enum ir_kind kind)
     return ir_join(p->b, lanes, count);
 }
 
-static ir_ref parse_call(struct parser *p, enum ir_kind kind, size_t length)
+static NOINLINE ir_ref parse_call(struct parser *p, enum ir_kind kind)
 {
     const char *name = p->at;
+    size_t length = strcspn(name, "(");
+    assert(name[length]);
     p->at += length + 1;
     if (!strncmp(name, "vec(", 4))
         return parse_vector(p, kind);
@@ -159,22 +189,24 @@ static ir_ref parse_primary(struct parser *p, enum ir_kind kind)
         expect(p, ')');
         return inner;
     }
-    if (take(p, '#'))
-        return ir_constant(p->b, take_name(p), 1);
     if (is_digit(*p->at))
         return ir_constant(p->b, take_number(p, kind), 1);
-    size_t length = word_length(p->at);
-    return p->at[length] == '(' ? parse_call(p, kind, length) : take_name(p);
+    bool is_word = take(p, '#');
+    const uint32_t *value = take_name(p);
+    assert(value || !is_word);
+    if (!value)
+        return parse_call(p, kind);
+    return is_word ? ir_constant(p->b, *value, 1) : *value;
 }
 
 static ir_ref parse_unary(struct parser *p, enum ir_kind kind)
 {
-    if (take(p, '-'))
-        return ir_unary(p->b, kind == IR_F32 ? IR_FNEG : IR_INEG, parse_unary(p, kind));
-    if (take(p, '~'))
-        return ir_unary(p->b, IR_NOT, parse_unary(p, kind));
-    if (take(p, '!'))
-        return ir_unary(p->b, IR_LNOT, parse_unary(p, kind));
+    char sign = peek(p);
+    if (sign == '-' || sign == '~' || sign == '!') {
+        enum ir_op negation = kind == IR_F32 ? IR_FNEG : IR_INEG;
+        p->at++;
+        return ir_unary(p->b, sign == '-' ? negation : sign == '~' ? IR_NOT : IR_LNOT, parse_unary(p, kind));
+    }
     ir_ref value = parse_primary(p, kind);
     if (!take(p, '.'))
         return value;
@@ -187,24 +219,24 @@ static ir_ref parse_unary(struct parser *p, enum ir_kind kind)
     return ir_swizzle(value, ir_ref_of(0, swizzle, width));
 }
 
+/* It has no precedence if there is none. */
 static const struct infix *peek_infix(struct parser *p)
 {
-    char first = peek(p);
-    for (const struct infix *infix = infixes; first && infix < infixes + COUNT_OF(infixes); infix++) {
-        if (infix->text[0] == first && (!infix->text[1] || infix->text[1] == p->at[1]))
-            return infix;
-    }
-    return NULL;
+    const struct infix *infix = infixes[infix_rows[peek(p) & 127]];
+    while (infix->second && infix->second != p->at[1])
+        infix++;
+    return infix;
 }
 
 /* Takes the operators that bind more tightly than `least`. */
 static ir_ref parse_infixes(struct parser *p, enum ir_kind kind, unsigned least)
 {
     ir_ref left = parse_unary(p, kind);
-    for (const struct infix *infix = peek_infix(p); infix && infix->precedence > least; infix = peek_infix(p)) {
-        p->at += strlen(infix->text);
+    for (const struct infix *infix = peek_infix(p); infix->precedence > least; infix = peek_infix(p)) {
+        p->at += infix->second ? 2 : 1;
         ir_ref sides[2] = {left, parse_infixes(p, kind, infix->precedence)};
-        widen(sides, 2);
+        if (ir_width(sides[0]) != ir_width(sides[1]))
+            widen(sides, 2);
         assert(infix->ops[kind - IR_U32]);
         left = ir_binary(p->b, infix->ops[kind - IR_U32], sides[infix->swapped], sides[!infix->swapped]);
     }
@@ -225,7 +257,13 @@ static ir_ref parse_formula(struct parser *p, enum ir_kind kind)
 
 ir_ref code_formula(struct code *c, enum ir_kind kind, const char *formula, const char *names, const uint32_t *values)
 {
-    struct parser p = {c->b, formula, names, values};
+    struct parser p;
+    p.b = c->b;
+    p.at = formula;
+    p.end = formula + strlen(formula);
+    p.values = values;
+    p.name_count = 0;
+    split_names(&p, names);
     ir_ref result = parse_formula(&p, kind);
     expect(&p, 0);
     return result;

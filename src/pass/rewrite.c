@@ -6,9 +6,17 @@
 #include "pass/rewrite.h"
 
 #define MOST_ROUNDS 8
+#define ADDED_INSNS 128 /* a guess, to save growing */
 
 struct lanes {
     ir_ref at[4];
+};
+
+/* What an old value has become: one operand, or else each of its lanes. */
+struct value {
+    ir_ref whole;
+    bool in_order;
+    struct lanes lanes;
 };
 
 /* A source of an old phi, as it is at the end of its edge. */
@@ -38,7 +46,7 @@ struct new_phi {
 
 struct walk {
     struct rewriter r;
-    struct lanes *values;
+    struct value *values;
     uint8_t *varying; /* for each old phi, the lanes that a backward edge changes */
     struct source *sources;
     struct place *places;
@@ -52,28 +60,35 @@ struct walk {
 
 /* ---- Values ---- */
 
-static struct lanes lanes_of(struct walk *w, ir_ref old)
+static void find_lanes(struct walk *w, ir_ref old, ir_ref *lanes)
 {
-    struct lanes lanes = {0};
-    for (unsigned i = 0; i < ir_width(old); i++) {
-        if (ir_is_constant(w->r.from, old))
-            lanes.at[i] = ir_constant(&w->r.b, ir_constant_word(w->r.from, old, i), 1);
+    const struct ir_insn *insn = ir_insn_of(w->r.from, old);
+    const struct value *value = &w->values[ir_value(old)];
+    for (unsigned i = 0, width = ir_width(old); i < width; i++) {
+        unsigned lane = ir_lane(old, i);
+        if (insn->op == IR_CONST)
+            lanes[i] = ir_constant(&w->r.b, insn->arg[lane], 1);
         else
-            lanes.at[i] = w->values[ir_value(old)].at[ir_lane(old, i)];
+            lanes[i] = value->whole ? ir_slice(value->whole, lane, 1) : value->lanes.at[lane];
     }
-    return lanes;
 }
 
-static ir_ref mapped(struct walk *w, ir_ref old)
+static NOINLINE ir_ref gather(struct walk *w, ir_ref old)
 {
-    if (ir_is_constant(w->r.from, old)) {
-        uint32_t words[4];
-        for (unsigned i = 0; i < ir_width(old); i++)
-            words[i] = ir_constant_word(w->r.from, old, i);
-        return ir_constants(&w->r.b, words, ir_width(old));
-    }
-    struct lanes lanes = lanes_of(w, old);
-    return ir_join(&w->r.b, lanes.at, ir_width(old));
+    const struct ir_insn *insn = ir_insn_of(w->r.from, old);
+    const ir_ref *all = insn->op == IR_CONST ? insn->arg : w->values[ir_value(old)].lanes.at;
+    const ir_ref picked[4] = {all[ir_lane(old, 0)], all[ir_lane(old, 1)], all[ir_lane(old, 2)], all[ir_lane(old, 3)]};
+    return insn->op == IR_CONST ? ir_constants(&w->r.b, picked, ir_width(old))
+                                : ir_join(&w->r.b, picked, ir_width(old));
+}
+
+static inline ir_ref mapped(struct walk *w, ir_ref old)
+{
+    const struct value *value = &w->values[ir_value(old)];
+    if (!value->whole)
+        return gather(w, old);
+    /* Most values keep their lanes in order. */
+    return value->in_order ? ir_value(value->whole) << 9 | (old & 0x1ff) : ir_swizzle(value->whole, old);
 }
 
 /* One lane of a new value, seen through a construct. */
@@ -108,13 +123,26 @@ static void fold_lanes(struct walk *w, const struct ir_insn *insn, struct lanes 
     }
 }
 
+static bool may_fold_lanes(const struct walk *w, const struct ir_insn *insn)
+{
+    const unsigned traits = IR_LANEWISE | IR_FOLDS;
+    if (insn->lanes < 2 || (ir_ops[insn->op].traits & traits) != traits)
+        return false;
+    bool promising = false;
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned op = ir_insn_of(w->r.to, insn->arg[i])->op;
+        promising |= op == IR_CONSTRUCT || (op == IR_CONST && !ir_is_constant(w->r.from, w->r.source->arg[i]));
+    }
+    return promising;
+}
+
 static void rewrite_insn(struct walk *w, uint32_t value)
 {
     const struct ir_insn *old = &w->r.from->insns.items[value];
-    struct lanes *result = &w->values[value];
+    struct value *result = &w->values[value];
     if (old->op == IR_CONSTRUCT) {
         for (unsigned i = 0, filled = 0; i < 4 && old->arg[i]; filled += ir_width(old->arg[i++]))
-            memcpy(result->at + filled, lanes_of(w, old->arg[i]).at, ir_width(old->arg[i]) * sizeof(ir_ref));
+            find_lanes(w, old->arg[i], result->lanes.at + filled);
         return;
     }
 
@@ -130,10 +158,19 @@ static void rewrite_insn(struct walk *w, uint32_t value)
     ir_ref replacement = w->r.rules->replace(&w->r, &insn);
     w->r.code.variables = variables;
     w->r.code.dead = false; /* the old block's edges stay, even after a rule's return */
+    if (!old->lanes)
+        return;
+    bool folds = may_fold_lanes(w, &insn);
+    if (!folds && ir_insn_of(w->r.to, replacement)->op != IR_CONSTRUCT) {
+        result->whole = replacement;
+        result->in_order = replacement == ir_ref_of(ir_value(replacement), IR_XYZW, old->lanes);
+        return;
+    }
+    result->whole = IR_NONE;
     for (unsigned lane = 0; lane < old->lanes; lane++)
-        result->at[lane] = lane_of(w->r.to, replacement, lane);
-    if (old->lanes > 1 && ir_ops[old->op].traits & IR_LANEWISE && ir_ops[old->op].traits & IR_FOLDS)
-        fold_lanes(w, &insn, result);
+        result->lanes.at[lane] = lane_of(w->r.to, replacement, lane);
+    if (folds)
+        fold_lanes(w, &insn, &result->lanes);
 }
 
 /* ---- Phis ---- */
@@ -147,7 +184,7 @@ static void rewrite_phi(struct walk *w, uint32_t value, uint32_t block)
 {
     const struct ir_insn *old = &w->r.from->insns.items[value];
     const struct slot *slots = &w->slots[w->places[block].first_slot];
-    struct lanes *result = &w->values[value];
+    struct lanes *result = &w->values[value].lanes;
     unsigned differing = w->places[block].live_slots ? w->varying[value] : 15;
     *result = (struct lanes){0};
     for (uint32_t slot = 0; slot < old->arg[1]; slot++) {
@@ -177,11 +214,12 @@ static void carry(struct walk *w, uint32_t value, uint32_t slot, bool backward)
     const struct ir_insn *phi = &w->r.from->insns.items[value];
     ir_ref old = ir_phi_sources(w->r.from, phi)[slot];
     struct source *source = &w->sources[phi->arg[0] + slot];
-    source->lanes = lanes_of(w, old);
+    source->lanes = (struct lanes){0};
+    find_lanes(w, old, source->lanes.at);
     source->whole = mapped(w, old);
     for (unsigned lane = 0; backward && lane < phi->lanes; lane++) {
         if (!(w->varying[value] >> lane & 1) &&
-            !ir_same_lane(w->r.to, w->values[value].at[lane], source->lanes.at[lane])) {
+            !ir_same_lane(w->r.to, w->values[value].lanes.at[lane], source->lanes.at[lane])) {
             w->varying[value] |= 1U << lane;
             w->wrong = true;
         }
@@ -314,7 +352,7 @@ static void connect_blocks(struct walk *w)
 static void begin_round(struct work *work, struct walk *w)
 {
     const struct ir_program *from = w->r.from;
-    ir_builder_init(&w->r.b, work, from->insns.count);
+    ir_builder_init(&w->r.b, work, from->insns.count + from->insns.count / 2 + ADDED_INSNS);
     struct ir_program *to = w->r.to = w->r.b.program;
     ir_copy_declarations(work, to, from);
     for (uint32_t i = 0; !w->r.rules->keep_layout && i < to->interface.resources.count; i++)
@@ -381,7 +419,7 @@ struct ir_program *pass_rewrite(struct work *work, const struct ir_program *from
 {
     struct walk w = {.r = {.rules = rules, .from = from}};
     w.r.accesses = WORK_NEW(work, ir_ref, from->insns.count);
-    w.values = WORK_ZEROED(work, struct lanes, from->insns.count);
+    w.values = WORK_ZEROED(work, struct value, from->insns.count);
     w.varying = WORK_ZEROED(work, uint8_t, from->insns.count);
     w.sources = WORK_NEW(work, struct source, from->phi_sources.count);
     w.places = WORK_ZEROED(work, struct place, from->blocks.count);

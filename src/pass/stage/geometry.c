@@ -7,6 +7,13 @@
 /* The words that a thread keeps for each stream. */
 enum progress { EMITTED, IN_STRIP, PROGRESS_WORDS };
 
+/* What the code has last loaded or stored of a stream's progress, and so knows until the block ends. */
+struct known {
+    uint32_t block;
+    ir_ref words[PROGRESS_WORDS];
+    ir_ref record; /* of the vertex that is being written */
+};
+
 struct emitter {
     enum stage_buffer input_buffer;
     unsigned streams;
@@ -14,6 +21,8 @@ struct emitter {
 
     struct stage_list input, lists[STAGE_STREAMS];
     uint32_t progress; /* the array */
+    bool is_straight;  /* the shader is one block, so all progress is known and none is stored */
+    struct known known[STAGE_STREAMS];
     ir_ref thread, primitive, instance;
 };
 
@@ -46,16 +55,32 @@ static void begin_lists(struct rewriter *r, struct emitter *e, ir_ref threads)
     }
 }
 
-static void set_progress(struct code *c, const struct emitter *e, unsigned stream, enum progress word, ir_ref value)
+static struct known *known_of(const struct code *c, struct emitter *e, unsigned stream)
 {
+    if (e->known[stream].block != c->b->block)
+        e->known[stream] = (struct known){.block = c->b->block};
+    return &e->known[stream];
+}
+
+static void set_progress(struct code *c, struct emitter *e, unsigned stream, enum progress word, ir_ref value)
+{
+    struct known *known = known_of(c, e, stream);
+    known->words[word] = value;
+    known->record = IR_NONE;
+    if (e->is_straight)
+        return;
     ir_ref array = code_array(c, e->progress), element = code_word(c, stream);
     code_store(c, array, element, code_word(c, word), value);
 }
 
-static ir_ref get_progress(struct code *c, const struct emitter *e, unsigned stream, enum progress word)
+static ir_ref get_progress(struct code *c, struct emitter *e, unsigned stream, enum progress word)
 {
-    ir_ref array = code_array(c, e->progress), element = code_word(c, stream);
-    return code_load(c, array, element, code_word(c, word), 1);
+    struct known *known = known_of(c, e, stream);
+    if (!known->words[word]) {
+        ir_ref array = code_array(c, e->progress), element = code_word(c, stream);
+        known->words[word] = code_load(c, array, element, code_word(c, word), 1);
+    }
+    return known->words[word];
 }
 
 static void start(struct rewriter *r)
@@ -75,23 +100,25 @@ static void start(struct rewriter *r)
     e->progress = stage_add_array(c->b, IR_STORAGE_LOCAL, highest_bit(e->streams) + 1, PROGRESS_WORDS);
     for (unsigned left = e->streams; left; left &= left - 1) {
         const struct stage_list *list = &e->lists[lowest_bit(left)];
-        set_progress(c, e, lowest_bit(left), EMITTED, code_word(c, 0));
-        set_progress(c, e, lowest_bit(left), IN_STRIP, code_word(c, 0));
         ir_ref i = code_for(c, code_word(c, e->most_primitives));
         ir_ref hole = stage_primitive(
             c->b, list, CODE_U(c, "e->thread * #e->most_primitives + i", e->thread, e->most_primitives, i));
         stage_store(c->b, list->buffer, hole, code_word(c, STAGE_NO_VERTEX), IR_NONE);
         code_end(c);
     }
+    for (unsigned left = e->streams; left; left &= left - 1) {
+        set_progress(c, e, lowest_bit(left), EMITTED, code_word(c, 0));
+        set_progress(c, e, lowest_bit(left), IN_STRIP, code_word(c, 0));
+    }
 }
 
 static ir_ref vertex_number(struct code *c, const struct emitter *e, ir_ref emitted)
 {
-    return CODE_U(c, "e->thread * #e->most_vertices + emitted", e->thread, e->most_vertices, emitted);
+    return ir_binary(c->b, IR_IADD, ir_with(c->b, IR_IMUL, e->thread, e->most_vertices), emitted);
 }
 
 /* Every second triangle of a strip swaps its last two vertices, which keeps the winding and the leading vertex. */
-static void emit(struct code *c, const struct emitter *e, unsigned stream)
+static void emit(struct code *c, struct emitter *e, unsigned stream)
 {
     static const char *const primitives[] = {"vec(v, id)", "vec(v - 1, v, id)",
                                              "vec(v - 2, v - 1 + (before & 1), v - (before & 1), id)"};
@@ -104,15 +131,17 @@ static void emit(struct code *c, const struct emitter *e, unsigned stream)
         CODE_U(c, "e->thread * #e->most_primitives + emitted - #lead", e->thread, e->most_primitives, emitted, lead);
     ir_ref address = stage_primitive(c->b, list, number);
     stage_store(c->b, list->buffer, address, words, lead ? CODE_U(c, "before >= #lead", before, lead) : IR_NONE);
-    set_progress(c, e, stream, EMITTED, CODE_U(c, "emitted + 1", emitted));
-    set_progress(c, e, stream, IN_STRIP, CODE_U(c, "before + 1", before));
+    set_progress(c, e, stream, EMITTED, ir_with(c->b, IR_IADD, emitted, 1));
+    set_progress(c, e, stream, IN_STRIP, ir_with(c->b, IR_IADD, before, 1));
 }
 
-static void write_output(struct code *c, const struct emitter *e, const struct ir_varying *output, ir_ref value)
+static void write_output(struct code *c, struct emitter *e, const struct ir_varying *output, ir_ref value)
 {
     const struct stage_list *list = &e->lists[output->stream];
-    ir_ref record = stage_vertex(c->b, list, vertex_number(c, e, get_progress(c, e, output->stream, EMITTED)));
-    stage_store(c->b, list->buffer, stage_field(c->b, record, output), value, IR_NONE);
+    struct known *known = known_of(c, e, output->stream);
+    if (!known->record)
+        known->record = stage_vertex(c->b, list, vertex_number(c, e, get_progress(c, e, output->stream, EMITTED)));
+    stage_store(c->b, list->buffer, stage_field(c->b, known->record, output), value, IR_NONE);
 }
 
 static ir_ref read_input(struct rewriter *r, const struct emitter *e, const struct ir_insn *insn)
@@ -129,7 +158,7 @@ static ir_ref read_input(struct rewriter *r, const struct emitter *e, const stru
 
 static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 {
-    const struct emitter *e = *(struct emitter *const *)r->rules->state;
+    struct emitter *e = *(struct emitter *const *)r->rules->state;
     if (insn->op == IR_INPUT)
         return read_input(r, e, insn);
     if (insn->op != IR_OUTPUT && insn->op != IR_EMIT && insn->op != IR_CUT)
@@ -152,8 +181,12 @@ struct ir_program *stage_geometry(struct work *work, const struct ir_program *pr
                                   unsigned streams, const dxl_options *options)
 {
     const struct ir_interface *interface = &program->interface;
-    struct emitter *e = &(struct emitter){input, streams, interface->primitive_vertices, interface->output_vertices,
-                                          .most_primitives = most_primitives(interface)};
+    struct emitter *e = &(struct emitter){input,
+                                          streams,
+                                          interface->primitive_vertices,
+                                          interface->output_vertices,
+                                          .most_primitives = most_primitives(interface),
+                                          .is_straight = program->blocks.count == 1};
     struct ir_program *lowered =
         stage_rewrite(work, program, STAGE_GROUP_SIZE,
                       &(struct rewrite_rules){start, replace, &e, .keep_layout = options->keep_layout});

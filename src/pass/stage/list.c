@@ -11,6 +11,8 @@ struct stage_list stage_read_list(struct ir_builder *b, enum stage_buffer buffer
 
 ir_ref stage_times(struct ir_builder *b, ir_ref x, ir_ref y)
 {
+    if (ir_is_constant(b->program, y) && ir_constant_word(b->program, y, 0) == 1)
+        return x;
     ir_ref spills;
     if (ir_is_constant(b->program, y))
         spills =

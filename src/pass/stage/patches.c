@@ -52,10 +52,9 @@ static ir_ref patch_field(struct code *c, const struct patch_thread *t, const st
         return ir_with(c->b, IR_IADD, t->record, factor_word(varying));
     if (varying->patch)
         return stage_field(c->b, ir_with(c->b, IR_IADD, t->record, STAGE_PATCH_CONSTANTS), varying);
-    return stage_field(c->b,
-                       CODE_U(c, "t->record + t->point_start + point * t->point_words", t->record, t->point_start,
-                              point, t->point_words),
-                       varying);
+    ir_ref points = ir_binary(c->b, IR_IADD, t->record, t->point_start);
+    ir_ref offset = ir_binary(c->b, IR_IMUL, point, t->point_words);
+    return stage_field(c->b, ir_binary(c->b, IR_IADD, points, offset), varying);
 }
 
 /* ---- Hull ---- */
