@@ -9,6 +9,20 @@ const uint8_t swizzle_lanes[512] = {
     [1 << 2] = ONE(0), [1 << 4] = TWO(0), [1 << 6] = THREE(0), [1 << 8] = THREE(1), THREE(2), THREE(4), THREE(8),
 };
 
+#define TIMES_4(width) width, width, width, width
+#define TIMES_16(width) TIMES_4(width), TIMES_4(width), TIMES_4(width), TIMES_4(width)
+#define TIMES_64(width) TIMES_16(width), TIMES_16(width), TIMES_16(width), TIMES_16(width)
+
+const uint8_t swizzle_widths[512] = {
+    [1 << 2] = TIMES_4(1),
+    [1 << 4] = TIMES_16(2),
+    [1 << 6] = TIMES_64(3),
+    [1 << 8] = TIMES_64(4),
+    TIMES_64(4),
+    TIMES_64(4),
+    TIMES_64(4),
+};
+
 const struct mask_lanes mask_lanes[16] = {
     {{0, 0, 0, 0}, 0x001, 0x001}, /* none */
     {{0, 0, 0, 0}, 0x004, 0x004}, /* x */

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-/* The lanes that a swizzle names, as a mask. */
-extern const uint8_t swizzle_lanes[512];
+/* The lanes that a swizzle names, as a mask, and how many it has. Finding the leading 1 is slow on some processors. */
+extern const uint8_t swizzle_lanes[512], swizzle_widths[512];
 
 /* The lanes of a mask, laid out so that a reader needs no loop. */
 struct mask_lanes {

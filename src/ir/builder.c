@@ -25,7 +25,7 @@ void ir_builder_init(struct ir_builder *b, struct work *work, uint32_t expected)
     ARRAY_START(work, program->insns, expected);
     ARRAY_START(work, program->blocks, expected / 8);
     ARRAY_START(work, program->edges, expected / 8);
-    ARRAY_START(work, program->phi_sources, expected / 4);
+    ARRAY_START(work, program->phi_sources, expected / 2);
     ir_append(b, &(struct ir_insn){.op = IR_NOP});
     ir_begin_block(b);
 }
@@ -71,17 +71,31 @@ ir_ref ir_phi(struct ir_builder *b, enum ir_kind kind, unsigned lanes)
     return ir_append(b, &(struct ir_insn){.op = IR_PHI, .kind = kind, .lanes = lanes});
 }
 
-void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources, uint32_t count)
+/* Gives where they start. */
+static inline uint32_t add_phi_sources(struct ir_builder *b, const ir_ref *sources, uint32_t count)
 {
     struct ir_program *program = b->program;
-    struct ir_insn *insn = ir_insn_of(program, phi);
-    insn->arg[0] = program->phi_sources.count;
-    insn->arg[1] = count;
     ARRAY_RESERVE(b->work, program->phi_sources, count);
-    ir_ref *to = ir_phi_sources(program, insn);
+    uint32_t start = program->phi_sources.count;
+    ir_ref *to = program->phi_sources.items + start;
     program->phi_sources.count += count;
     for (uint32_t i = 0; i < count; i++)
         to[i] = sources[i];
+    return start;
+}
+
+void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources, uint32_t count)
+{
+    struct ir_insn *insn = ir_insn_of(b->program, phi);
+    insn->arg[0] = add_phi_sources(b, sources, count);
+    insn->arg[1] = count;
+}
+
+ir_ref ir_phi_of(struct ir_builder *b, enum ir_kind kind, const ir_ref *sources, uint32_t count)
+{
+    uint32_t start = add_phi_sources(b, sources, count);
+    return ir_append(
+        b, &(struct ir_insn){.op = IR_PHI, .kind = kind, .lanes = ir_width(sources[0]), .arg = {start, count}});
 }
 
 void ir_make_room(struct ir_builder *b)
@@ -127,8 +141,8 @@ static void grow_table(struct ir_builder *b)
     }
 }
 
-static COLD uint32_t reuse_in_more_room(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
-                                        uint64_t third)
+static COLD ir_ref reuse_in_more_room(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
+                                      uint64_t third)
 {
     if (b->reusable.count == b->reusable.capacity)
         grow_table(b);
@@ -137,8 +151,7 @@ static COLD uint32_t reuse_in_more_room(struct ir_builder *b, uint64_t head, uin
     return ir_reuse_packed(b, head, first, second, third);
 }
 
-static ALWAYS_INLINE uint32_t reuse(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
-                                    uint64_t third)
+static ALWAYS_INLINE ir_ref reuse(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
     struct ir_program *program = b->program;
     uint32_t slot = probe(b, head, first, second, third);
@@ -152,15 +165,17 @@ static ALWAYS_INLINE uint32_t reuse(struct ir_builder *b, uint64_t head, uint64_
         b->table[slot] = value;
         ir_unpack(&program->insns.items[value], head, first, second, third);
     }
-    return value;
+    struct ir_insn shape;
+    memcpy(&shape, &head, sizeof head);
+    return ir_first_lanes(value, shape.lanes);
 }
 
-NOINLINE uint32_t ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
+NOINLINE ir_ref ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
     return reuse(b, head, first, second, third);
 }
 
-uint32_t ir_word_value(struct ir_builder *b, uint32_t word)
+ir_ref ir_scalar(struct ir_builder *b, uint32_t word)
 {
     const struct ir_insn insn = {.op = IR_CONST, .kind = IR_BITS, .lanes = 1, .arg = {word}};
     return reuse(b, IR_PACKED(&insn));
@@ -169,7 +184,10 @@ uint32_t ir_word_value(struct ir_builder *b, uint32_t word)
 /* If every operand repeats one lane, so does the result. */
 static inline bool repeats_one_lane(ir_ref x, ir_ref y, ir_ref z, unsigned lanes)
 {
-    return lanes > 1 && !(((x ^ x >> 2) | (y ^ y >> 2) | (z ^ z >> 2)) & ((1U << 2 * (lanes - 1)) - 1));
+    unsigned named = ir_lane_mask(x);
+    if (named & (named - 1) || lanes <= 1)
+        return false;
+    return lane_count(ir_lane_mask(y)) <= 1 && lane_count(ir_lane_mask(z)) <= 1;
 }
 
 static NOINLINE ir_ref build_one_lane(struct ir_builder *b, const struct ir_insn *insn)
@@ -199,7 +217,7 @@ static NOINLINE ir_ref append_copy(struct ir_builder *b, const struct ir_insn *i
     return ir_append(b, insn);
 }
 
-static NOINLINE ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
+static inline ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
 {
     const struct ir_program *program = b->program;
     const ir_ref *arg = insn->arg;
@@ -214,12 +232,10 @@ static NOINLINE ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
     ir_ref simpler = ir_rules[insn->op] ? ir_rules[insn->op](b, insn) : IR_NONE;
     if (simpler)
         return simpler;
-    uint32_t value =
-        ir_reuse_packed(b, packed_word(insn, 0), packed_word(insn, 1), packed_word(insn, 2), packed_word(insn, 3));
-    return ir_ref_of(value, IR_XYZW, insn->lanes);
+    return ir_reuse_packed(b, packed_word(insn, 0), packed_word(insn, 1), packed_word(insn, 2), packed_word(insn, 3));
 }
 
-ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
+NOINLINE ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
     struct ir_insn insn;
     ir_unpack(&insn, head, first, second, third);

@@ -46,6 +46,9 @@ void ir_close_scope(struct ir_builder *b, uint32_t scope);
 ir_ref ir_phi(struct ir_builder *b, enum ir_kind kind, unsigned lanes);
 void ir_set_phi_sources(struct ir_builder *b, ir_ref phi, const ir_ref *sources, uint32_t count);
 
+/* Both at once. */
+ir_ref ir_phi_of(struct ir_builder *b, enum ir_kind kind, const ir_ref *sources, uint32_t count);
+
 /* ---- Values ---- */
 
 /* An instruction is stored, hashed and compared as four words. Callers pack them in registers, since a processor stalls
@@ -87,16 +90,16 @@ static inline ir_ref ir_append(struct ir_builder *b, const struct ir_insn *insn)
         ir_make_room(b);
     uint32_t value = program->insns.count++;
     ir_unpack(&program->insns.items[value], IR_PACKED(insn));
-    return ir_ref_of(value, IR_XYZW, insn->lanes);
+    return ir_first_lanes(value, insn->lanes);
 }
 
-uint32_t ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);
+ir_ref ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);
 ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third);
 
 /* Adds the instruction, or gives an equal one from before. It is not folded. */
 static inline ir_ref ir_reuse(struct ir_builder *b, const struct ir_insn *insn)
 {
-    return ir_ref_of(ir_reuse_packed(b, IR_PACKED(insn)), IR_XYZW, insn->lanes);
+    return ir_reuse_packed(b, IR_PACKED(insn));
 }
 
 /* Adds any instruction but a phi, with all that its traits allow. */
@@ -128,13 +131,12 @@ static inline ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, i
 
 ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width);
 
-/* The value that holds one word. */
-uint32_t ir_word_value(struct ir_builder *b, uint32_t word);
+/* One word in one lane, and in each of `width` lanes. */
+ir_ref ir_scalar(struct ir_builder *b, uint32_t word);
 
-/* One word in each of `width` lanes. */
 static inline ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned width)
 {
-    return ir_ref_of(ir_word_value(b, word), 0, width);
+    return (ir_scalar(b, word) ^ ir_ref_of(0, 0, 1)) ^ ir_ref_of(0, 0, width);
 }
 
 /* `x op word`, in every lane. */

@@ -26,6 +26,13 @@ static inline ir_ref ir_ref_of(uint32_t value, unsigned swizzle, unsigned width)
     return value << 9 | top | (swizzle & (top - 1));
 }
 
+/* Lanes 0 to `width` - 1 of a value. */
+static inline ir_ref ir_first_lanes(uint32_t value, unsigned width)
+{
+    static const uint16_t swizzles[] = {0x1, 0x4, 0x14, 0x64, 0x1e4};
+    return value << 9 | swizzles[width];
+}
+
 static inline uint32_t ir_value(ir_ref ref)
 {
     return ref >> 9;
@@ -33,7 +40,7 @@ static inline uint32_t ir_value(ir_ref ref)
 
 static inline unsigned ir_width(ir_ref ref)
 {
-    return highest_bit((ref & 0x1ff) | 1) / 2;
+    return swizzle_widths[ref & 0x1ff];
 }
 
 /* Which lane of the value is at `position`. */
@@ -187,7 +194,7 @@ static inline struct ir_insn *ir_insn_of(const struct ir_program *program, ir_re
 /* The whole result of the instruction at `value`. */
 static inline ir_ref ir_whole(const struct ir_program *program, uint32_t value)
 {
-    return ir_ref_of(value, IR_XYZW, program->insns.items[value].lanes);
+    return ir_first_lanes(value, program->insns.items[value].lanes);
 }
 
 static inline bool ir_is_constant(const struct ir_program *program, ir_ref ref)

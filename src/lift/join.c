@@ -76,8 +76,8 @@ static struct comparison compare(const struct lifter *l, const struct lift_join 
 }
 
 /* Turns the way's booleans into masks where they meet bits, in a block of their own on its edge. */
-static void mask_booleans(struct lifter *l, const struct lift_join *join, struct lift_way *way,
-                          const struct comparison *comparisons)
+static NOINLINE void mask_booleans(struct lifter *l, const struct lift_join *join, struct lift_way *way,
+                                   const struct comparison *comparisons)
 {
     uint32_t count = join->extent->write_count;
     uint32_t scope = ir_open_scope(&l->b);
@@ -130,11 +130,12 @@ static void make_phis(struct lifter *l, const struct lift_join *join, uint32_t w
     for (unsigned left = comparison.differ, group; left; left &= ~group) {
         bool boolean = comparison.boolean >> lowest_bit(left) & 1;
         group = agreeing_lanes(l, join, write, left & (boolean ? comparison.boolean : ~comparison.boolean));
-        for (uint32_t i = 0; i < join->ways.count; i++)
-            sources[i] = lift_gather(l, &join->ways.items[i].registers[write], lift_mask_picks(group));
-        ir_ref phi = ir_phi(&l->b, boolean ? IR_BOOL : IR_BITS, lane_count(group));
-        ir_set_phi_sources(&l->b, phi, sources, join->ways.count);
-        lift_assign(lanes, group, phi);
+        for (uint32_t i = 0; i < join->ways.count; i++) {
+            const struct lift_lanes *on_way = &join->ways.items[i].registers[write];
+            ir_ref only = group & (group - 1) ? IR_NONE : on_way->at[lowest_bit(group)];
+            sources[i] = only ? only : lift_gather(l, on_way, lift_mask_picks(group));
+        }
+        lift_assign(lanes, group, ir_phi_of(&l->b, boolean ? IR_BOOL : IR_BITS, sources, join->ways.count));
     }
 }
 
@@ -157,8 +158,10 @@ uint32_t lift_meet(struct lifter *l, struct lift_join *join)
         ir_connect(&l->b, join->ways.items[i].edge, block);
     lift_restore(l, join->extent, join->ways.items[0].registers);
     ir_ref *sources = WORK_NEW(l->work, ir_ref, join->ways.count);
-    for (uint32_t write = 0; write < count; write++)
-        make_phis(l, join, write, comparisons[write], sources);
+    for (uint32_t write = 0; write < count; write++) {
+        if (comparisons[write].differ)
+            make_phis(l, join, write, comparisons[write], sources);
+    }
     l->reachable = true;
     return block;
 }

@@ -143,7 +143,7 @@ static inline void lift_apply(struct lifter *l, const struct dxbc_instruction *i
 
 static inline ir_ref lift_word(struct lifter *l, uint32_t word)
 {
-    return ir_constant(&l->b, word, 1);
+    return ir_scalar(&l->b, word);
 }
 
 static inline unsigned lift_first_lanes(unsigned count)

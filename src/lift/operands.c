@@ -44,6 +44,8 @@ static ALWAYS_INLINE ir_ref swizzle_of(const struct lift_lanes *lanes, unsigned 
 
 static NOINLINE ir_ref join_lanes(struct lifter *l, const struct lift_lanes *lanes, ir_ref picks)
 {
+    if (!(lanes->at[0] | lanes->at[1] | lanes->at[2] | lanes->at[3]))
+        return ir_constant(&l->b, 0, ir_width(picks));
     ir_ref picked[4];
     unsigned count = 0;
     for (; picks > 1; picks >>= 2)
@@ -53,7 +55,7 @@ static NOINLINE ir_ref join_lanes(struct lifter *l, const struct lift_lanes *lan
 
 ir_ref lift_gather(struct lifter *l, const struct lift_lanes *lanes, ir_ref picks)
 {
-    ir_ref whole = swizzle_of(lanes, picks, lift_first_lanes(ir_width(picks)));
+    ir_ref whole = picks < 8 ? lanes->at[picks & 3] : swizzle_of(lanes, picks, lift_first_lanes(ir_width(picks)));
     return whole ? whole : join_lanes(l, lanes, picks);
 }
 

@@ -122,19 +122,20 @@ static void add_element(struct lifter *l, enum lift_file file, const struct dxbc
         return;
     }
     uint32_t type = element->component_type;
-    uint32_t index = lift_add_varying(l, &(struct ir_varying){
-                                             .semantic = element->name,
-                                             .semantic_index = element->semantic_index,
-                                             .reg = element->register_index,
-                                             .kind = type == D3D_REGISTER_COMPONENT_UINT32   ? IR_U32
-                                                     : type == D3D_REGISTER_COMPONENT_SINT32 ? IR_I32
-                                                                                             : IR_F32,
-                                             .location = element->register_index,
-                                             .precision = element->precision,
-                                             .stream = file > LIFT_FILE_OUTPUT ? file - LIFT_FILE_OUTPUT : 0,
-                                             .output = is_output(l, file),
-                                             .patch = file == LIFT_FILE_PATCH,
-                                         });
+    uint32_t index = l->interface->varyings.count;
+    *ARRAY_PUSH(l->work, l->interface->varyings) = (struct ir_varying){
+        .semantic = element->name,
+        .semantic_index = element->semantic_index,
+        .reg = element->register_index,
+        .kind = type == D3D_REGISTER_COMPONENT_UINT32   ? IR_U32
+                : type == D3D_REGISTER_COMPONENT_SINT32 ? IR_I32
+                                                        : IR_F32,
+        .location = element->register_index,
+        .precision = element->precision,
+        .stream = file > LIFT_FILE_OUTPUT ? file - LIFT_FILE_OUTPUT : 0,
+        .output = is_output(l, file),
+        .patch = file == LIFT_FILE_PATCH,
+    };
     occupy(l, file, index, mask);
     if (name->system)
         classify(l, file, &l->interface->varyings.items[index], name);

@@ -268,18 +268,11 @@ static inline uint32_t spirv_form_key(ir_ref ref, enum ir_kind kind)
     return (uint32_t)kind << 9 | (ref & 0x1ff);
 }
 
-/* Lanes 0 to `lanes` - 1 of a value. */
-static inline ir_ref spirv_first_lanes(uint32_t value, unsigned lanes)
-{
-    static const uint16_t swizzles[] = {0, 0x4, 0x14, 0x64, 0x1e4};
-    return value << 9 | swizzles[lanes];
-}
-
 static inline void spirv_define(struct spirv *s, uint32_t value, uint32_t id, enum ir_kind kind, unsigned lanes)
 {
     struct spirv_value *held = &s->values[value];
     held->id = id;
-    held->key = (uint16_t)spirv_form_key(spirv_first_lanes(0, lanes), kind);
+    held->key = (uint16_t)spirv_form_key(ir_first_lanes(0, lanes), kind);
     held->kind = (uint8_t)kind;
     held->layout = SPIRV_WHOLE;
     held->lanes = (uint8_t)lanes;

@@ -28,8 +28,9 @@ static const uint8_t operand_kinds['z' + 1] = {
 
 static inline void define_computed(struct spirv *s, uint32_t value, const struct ir_insn *insn, uint32_t id)
 {
+    bool precise = insn->flags & IR_PRECISE;
     spirv_define(s, value, id, spirv_kind(insn->kind), insn->lanes);
-    if (insn->flags & IR_PRECISE)
+    if (precise)
         SPIRV_DECORATE(s, id, SpvDecorationNoContraction);
 }
 

@@ -44,7 +44,7 @@ static NOINLINE uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, en
 
 static ir_ref all_held(const struct spirv *s, uint32_t value)
 {
-    return spirv_first_lanes(value, s->values[value].lanes);
+    return ir_first_lanes(value, s->values[value].lanes);
 }
 
 /* `picks` has three bits for each lane, the first lowest. */
@@ -70,13 +70,9 @@ static inline uint32_t compose(struct spirv *s, enum ir_kind kind, unsigned widt
 
 /* ---- Values that are held whole or as scalars ---- */
 
-static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
+/* `source` holds the whole of the value in this kind. */
+static ALWAYS_INLINE uint32_t select_lanes(struct spirv *s, ir_ref ref, enum ir_kind kind, uint32_t source)
 {
-    ir_ref whole = all_held(s, ir_value(ref));
-    if (ref == whole)
-        return cast(s, ref, s->values[ir_value(ref)].kind, kind);
-
-    uint32_t source = spirv_operand(s, whole, kind);
     unsigned width = ir_width(ref);
     if (width == 1)
         return SPIRV_RESULT(s, SpvOpCompositeExtract, spirv_type(s, kind, 1), source, ir_lane(ref, 0));
@@ -84,6 +80,14 @@ static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
         return compose(s, kind, width, (const uint32_t[]){source, source, source, source}, width);
     unsigned picks = ir_lane(ref, 0) | ir_lane(ref, 1) << 3 | ir_lane(ref, 2) << 6 | ir_lane(ref, 3) << 9;
     return shuffle(s, kind, source, source, picks, width);
+}
+
+static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    ir_ref whole = all_held(s, ir_value(ref));
+    if (ref == whole)
+        return cast(s, ref, s->values[ir_value(ref)].kind, kind);
+    return select_lanes(s, ref, kind, spirv_operand(s, whole, kind));
 }
 
 uint32_t spirv_scatter(struct spirv *s, uint32_t value, enum ir_kind kind, unsigned mask)
@@ -301,6 +305,16 @@ static NOINLINE uint32_t derive_constant(struct spirv *s, ir_ref ref, enum ir_ki
     return held->id = from_constant(s, ref, kind);
 }
 
+/* The commonest new form: some lanes of a value that is held whole in the same kind. */
+static NOINLINE uint32_t derive_selection(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    struct spirv_value *held = &s->values[ir_value(ref)];
+    uint32_t id = select_lanes(s, ref, kind, held->id);
+    *ARRAY_PUSH(s->work, s->forms) = (struct spirv_form){spirv_form_key(ref, kind), id, s->reach, held->forms};
+    held->forms = s->forms.count - 1;
+    return id;
+}
+
 uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     const struct spirv_value *held = &s->values[ir_value(ref)];
@@ -310,8 +324,9 @@ uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
         return derive_constant(s, ref, kind);
     uint32_t key = spirv_form_key(ref, kind);
     for (uint32_t at = held->forms; at; at = s->forms.items[at].next) {
-        if (s->forms.items[at].key == key && s->node < s->forms.items[at].reach)
-            return s->forms.items[at].id;
+        if (s->forms.items[at].key == key)
+            return s->node < s->forms.items[at].reach ? s->forms.items[at].id : derive(s, ref, kind);
     }
-    return derive(s, ref, kind);
+    bool is_selection = held->layout == SPIRV_WHOLE && held->kind == kind && kind != IR_F64;
+    return is_selection ? derive_selection(s, ref, kind) : derive(s, ref, kind);
 }
