@@ -13,6 +13,7 @@ libcore_la_SOURCES += \
 	src/dxbc/listing/syntax.c src/dxbc/listing/syntax.h \
 	src/dxbc/listing/tables.c src/dxbc/listing/tables.h \
 	src/dxbc/message.h \
+	src/dxbc/decoder.h src/dxbc/operands.c \
 	src/dxbc/opcodes.c src/dxbc/opcodes.h \
 	src/dxbc/program.c src/dxbc/program.h \
 	src/dxbc/rdef.c src/dxbc/rdef.h \
