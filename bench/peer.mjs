@@ -23,7 +23,7 @@ function bindingsOf(text, ours) {
     const images = dim === 'Buffer' ? ['uniform-texel-buffer', 'storage-texel-buffer'] : ['sampled-image', 'storage-image'];
     const descriptor = { OpTypeSampler: 'sampler', OpTypeImage: images[Number(sampled) - 1] }[op] ?? 'uniform-buffer';
     const name = find(`OpName ${id} "(\\w+)"`);
-    const slot = name.replace(/^cb\d+_/, 'b').replace('_counter', '');
+    const slot = name.replace(/^c(b\d+)_\d+/, '$1').replace('_counter', '');
     const own = ours.find((item) => item.slot === slot && (item.role === 'counter') === name.endsWith('_counter'));
     return { ...own, slot, set: Number(find(`${id} DescriptorSet (\\d+)`)), binding: Number(binding), descriptor };
   });

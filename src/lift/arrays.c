@@ -1,11 +1,15 @@
 /* The memory that a shader owns: x#, icb and g#.
  *
  * An index past the end of x# or icb is clamped to one more element, which is added when first needed. In icb it
- * holds the zeros that Direct3D promises, and in x# it keeps a stray write away from the real elements. */
+ * holds the zeros that Direct3D promises, and in x# it keeps a stray write away from the real elements.
+ *
+ * fxc declares four lanes in x# even for an array of scalars, and a GPU pays for each lane that is cleared. So the
+ * elements start with one lane, and grow towards the declared number as accesses reach further. */
 #include "lift/lifter.h"
 
 #define MOST_SHARED_WORDS 8192U
 #define MOST_LOCAL_REGISTERS 65535U /* of all phases together */
+#define LANES_SHIFT 16              /* the name of x# maps to its array, and above that to its declared lanes */
 
 uint32_t lift_add_array(struct lifter *l, const struct ir_array *array)
 {
@@ -56,7 +60,12 @@ void lift_declare_array(struct lifter *l, const struct dxbc_instruction *insn, u
     bool local = op == LIFT_NAME_LOCAL;
     struct ir_array array = local ? declared_local(l, insn) : declared_shared(l, insn);
     uint32_t scope = local ? l->phase : insn->opcode == DXBC_OP_DCL_TGSM_RAW;
-    if (!map_add(l->work, &l->names, lift_key(op, scope, array.id), lift_add_array(l, &array)))
+    uint32_t lanes = 0;
+    if (local) {
+        lanes = array.stride;
+        array.stride = 1;
+    }
+    if (!map_add(l->work, &l->names, lift_key(op, scope, array.id), lift_add_array(l, &array) | lanes << LANES_SHIFT))
         LIFT_MALFORMED(l, "%c%u is declared twice", local ? 'x' : 'g', array.id);
 }
 
@@ -71,11 +80,15 @@ ir_ref lift_shared_handle(struct lifter *l, const struct dxbc_operand *operand, 
     return lift_array_handle(l, array);
 }
 
-static uint32_t local_array(struct lifter *l, const struct dxbc_operand *operand)
+/* The array that an access to the lanes of `mask` goes to. */
+static uint32_t local_array(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
-    uint32_t array = map_get(&l->names, lift_key(LIFT_NAME_LOCAL, l->phase, operand->index[0]));
-    if (array == MAP_ABSENT || dxbc_relative(operand, 0))
+    uint32_t named = map_get(&l->names, lift_key(LIFT_NAME_LOCAL, l->phase, operand->index[0]));
+    if (named == MAP_ABSENT || dxbc_relative(operand, 0))
         LIFT_MALFORMED(l, "x%u is not declared", operand->index[0]);
+    uint32_t array = named & UINT16_MAX;
+    uint32_t *stride = &l->program->arrays.items[array].stride;
+    *stride = max_u32(*stride, min_u32(highest_bit(mask | 1) + 1, named >> LANES_SHIFT));
     return array;
 }
 
@@ -110,7 +123,7 @@ static struct lift_address element_address(struct lifter *l, uint32_t array, ir_
 ir_ref lift_array_source(struct lifter *l, const struct dxbc_operand *operand, ir_ref picks)
 {
     bool local = operand->type == DXBC_OPERAND_INDEXABLE_TEMP;
-    uint32_t array = local ? local_array(l, operand) : table_array(l);
+    uint32_t array = local ? local_array(l, operand, ir_lane_mask(picks)) : table_array(l);
     struct lift_address address = element_address(l, array, lift_index(l, operand, local));
     if (!local && ir_is_constant(l->program, address.element)) {
         const uint32_t *data = l->program->arrays.items[array].data;
@@ -124,5 +137,5 @@ ir_ref lift_array_source(struct lifter *l, const struct dxbc_operand *operand, i
 void lift_array_store(struct lifter *l, const struct dxbc_operand *operand, ir_ref index,
                       const struct lift_lanes *lanes)
 {
-    lift_store_words(l, element_address(l, local_array(l, operand), index), operand->mask, lanes);
+    lift_store_words(l, element_address(l, local_array(l, operand, operand->mask), index), operand->mask, lanes);
 }

@@ -140,9 +140,9 @@ const copyTexel = kernel(
 );
 
 async function formats(driver) {
-  const bind = { t0: { format: 'R16G16_FLOAT', ...words(0, 0x38003400) }, u0: { format: 'R8G8B8A8_UNORM', width: 1 } };
+  const bind = { t0: { format: 'R16G16_FLOAT', ...words(0, 0x3a003400) }, u0: { format: 'R8G8B8A8_UNORM', width: 1 } };
   const result = await compute(driver, copyTexel, '--format t0=R16G16_FLOAT --format u0=R8G8B8A8_UNORM', bind);
-  assert.deepEqual([result.floats, result.after.u0.words[0]], [[0.25, 0.5, 0, 1], 0xff008040]);
+  assert.deepEqual([result.floats, result.after.u0.words[0]], [[0.25, 0.75, 0, 1], 0xff00bf40]);
   // The runner converts data that is not in the format which reflection names, so that must be this one.
   assert.equal(result.binding('u0').format, 'R8G8B8A8_UNORM');
   if (driver.target === 'wgsl') assert.equal(result.binding('t0').format, 'R16G16_FLOAT');

@@ -177,6 +177,21 @@ static void broken_programs_are_refused_by_name(void **state)
         expect_refusal(*state, cases[i][0], DXL_ERROR_MALFORMED, cases[i][1]);
 }
 
+static void an_indexable_temp_has_only_the_declared_lanes_that_are_reached(void **state)
+{
+    static const struct {
+        const char *written, *read;
+        unsigned declared, stride;
+    } cases[] = {
+        {"x", "xxxx", 4, 1}, {"xy", "xxxx", 4, 2}, {"x", "xzzx", 4, 3}, {"w", "wwww", 4, 4}, {"xyzw", "xyzw", 2, 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *listing = work_format(
+            *state, PIXEL "dcl_indexableTemp x0[8], %u\nftou r0, v0\nmov x0[r0.x].%s, v0\nmov o0, x0[r0.y].%s\nret",
+            cases[i].declared, cases[i].written, cases[i].read);
+        assert_int_equal(lifted(*state, listing)->arrays.items[0].stride, cases[i].stride);
+    }
+}
+
 static void inlining_stops_at_the_limit(void **state)
 {
     struct work *work = *state;
@@ -193,6 +208,7 @@ int main(void)
         WORK_TEST(data_that_is_only_moved_is_no_float),
         WORK_TEST(what_takes_no_gradients_is_done_before_the_quad_splits),
         WORK_TEST(precise_follows_the_global_flag_and_the_mask),
+        WORK_TEST(an_indexable_temp_has_only_the_declared_lanes_that_are_reached),
         WORK_TEST(broken_programs_are_refused_by_name),
         WORK_TEST(inlining_stops_at_the_limit),
     };
