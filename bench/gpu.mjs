@@ -1,8 +1,9 @@
 // gpu.mjs [--only TITLE] [--flags FLAGS]: how long the machine's Vulkan device takes to run our SPIR-V and
 // vkd3d-shader's, by timestamp queries. DXL_DEVICE names part of another device's name.
 //
-// Three sides take turns: ours, the peer's, and the peer's again, which shows the noise. A side's time is the median
-// of all its runs, less the first of each turn. Before that, the two must give the same results on a small input.
+// Three sides take turns: ours, the peer's, and the peer's again, which shows the noise. An idle GPU runs at a fraction
+// of its clock, so a turn repeats the work for a while, and only its second half counts. A side's time is the median
+// of those runs.
 import process from 'node:process';
 import { fromTests, peerStage } from './peer.mjs';
 import { workloads } from './workloads.mjs';
@@ -11,25 +12,33 @@ const { shared } = await fromTests('support/judges.mjs');
 const { argument, only } = await fromTests('gpu/checks.mjs');
 const { differences, observe, tolerance } = await fromTests('gpu/compare.mjs');
 const { openDriver, translate } = await fromTests('gpu/driver.mjs');
+const { stringify } = await fromTests('gpu/words.mjs');
 
-const LEAST_DISTINCT_VALUES = 32;
+const LEAST_DISTINCT_VALUES = 32; // with fewer in its results, a shader has had no real work
+const STRAY_SHARE = 1 / 4096; // of the values: rounding may tip a point sample into the next texel
 
 const all = workloads(shared('corpus'));
 const driver = await openDriver('vulkan', { validate: false });
 const isSoftware = /llvmpipe|SwiftShader/.test(driver.device);
-const { side, rounds, runs } = isSoftware ? { side: 1, rounds: 1, runs: 6 } : { side: 16, rounds: 3, runs: 41 };
+const { side, rounds, runFor } = isSoftware ? { side: 1, rounds: 1, runFor: 200 } : { side: 16, rounds: 3, runFor: 600 };
 
-/** Says how the results compare. Few distinct values would mean that the inputs give no real work. @param {any} request @param {any[]} stages */
+/** Says how the two sides' results compare. The executor settles a difference. @param {any} request @param {any[]} stages */
 async function compare(request, stages) {
   const results = [];
   for (const shader of stages) results.push(observe(request, await driver.run({ ...request, shader })));
   const [ours, theirs] = results;
   const values = Object.values(ours).flat();
-  const different = differences(theirs, ours, tolerance.plain).length;
-  if (!different && new Set(values.map(({ value }) => value)).size >= LEAST_DISTINCT_VALUES) return 'same';
-  process.exitCode = 1;
-  return different ? `${different} of ${values.length} DIFFER` : 'TRIVIAL';
+  if (new Set(values.map(({ value }) => value)).size < LEAST_DISTINCT_VALUES) return 'TRIVIAL';
+  const agreesWith = (/** @type {any} */ other) => differences(other, ours, tolerance.plain).length <= STRAY_SHARE * values.length;
+  if (agreesWith(theirs)) return 'same';
+  const executor = await openDriver('executor');
+  const expected = observe(request, await executor.run(request));
+  await executor.close();
+  return agreesWith(expected) ? 'peer errs' : 'DIFFERENT';
 }
+
+/** The request with its resources already as word lists, which would otherwise be made in every turn. @param {any} request */
+const encoded = (request) => ({ ...request, bind: JSON.parse(stringify(request.bind)) });
 
 /** The milliseconds of each stage. @param {any} request @param {any[]} stages */
 async function measure(request, stages) {
@@ -38,11 +47,11 @@ async function measure(request, stages) {
   for (let round = 0; round < rounds; round++) {
     for (let turn = 0; turn < stages.length; turn++) {
       const index = (round + turn) % stages.length;
-      const { times } = await driver.run({ ...request, shader: stages[index], runs, fresh: true, timesOnly: true });
-      samples[index].push(...times.runs.device.slice(1));
+      const { times } = await driver.run({ ...request, shader: stages[index], runs: 4, runFor, timesOnly: true });
+      samples[index].push(...times.runs.device.slice(times.runs.device.length >> 1));
     }
   }
-  return samples.map((times) => times.sort((a, b) => a - b)[times.length >> 1]);
+  return samples.map((times) => Float64Array.from(times).sort()[times.length >> 1]);
 }
 
 /** @param {string} title @param {(string | number)[]} cells */
@@ -60,7 +69,8 @@ for (const { title, shader, request } of only(all, (/** @type {any} */ item) => 
   const theirs = peerStage(shader, ours);
   if (!theirs) throw new Error(`vkd3d-compiler gives no valid SPIR-V for ${shader}`);
   const verdict = await compare(request(1), [ours, theirs]);
-  const [own, peer, again] = await measure(request(side), [ours, theirs, theirs]);
+  if (!['same', 'peer errs'].includes(verdict)) process.exitCode = 1;
+  const [own, peer, again] = await measure(encoded(request(side)), [ours, theirs, theirs]);
   ratios.push([own / peer, again / peer]);
   printRow(title, [own, peer, own / peer, again / peer, verdict]);
 }

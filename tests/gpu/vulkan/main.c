@@ -54,7 +54,8 @@ static void run_timed(struct job *job, VkCommandBuffer commands, VkQueryPool tim
     json_t *device = json_array();
     job_report(job, "times", "runs", "host", host);
     job_report(job, "times", "runs", "device", device);
-    for (uint32_t i = 0; i < job_unsigned(job->json, "runs", 1); i++) {
+    double until = job_milliseconds() + job_unsigned(job->json, "runFor", 0);
+    for (uint32_t i = 0; i < job_unsigned(job->json, "runs", 1) || job_milliseconds() < until; i++) {
         double start = job_milliseconds();
         commands_run(job, commands);
         json_array_append_new(host, json_real(job_milliseconds() - start));
