@@ -90,10 +90,22 @@ void lift_multiply_add(struct lifter *l, const struct dxbc_instruction *insn, un
     lift_result(l, insn, ir_binary(&l->b, IR_IADD, ir_binary(&l->b, op, in[0], in[1]), in[2]));
 }
 
-/* Division by zero gives ~0 as both quotient and remainder. */
-static ir_ref divide(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+/* NVIDIA's compiler can lose the sum that follows a division by a constant vector, so that goes lane by lane. */
+static ir_ref divide_by_nonzero(struct lifter *l, enum ir_op op, ir_ref x, ir_ref y)
 {
-    ir_ref result = ir_binary(b, op, x, ir_with(b, IR_UMAX, y, 1));
+    if (!ir_is_constant(l->program, y))
+        return ir_binary(&l->b, op, x, y);
+    struct lift_lanes lanes = {0};
+    for (unsigned lane = 0; lane < ir_width(y); lane++)
+        lift_assign(&lanes, 1U << lane, ir_binary(&l->b, op, ir_slice(x, lane, 1), ir_slice(y, lane, 1)));
+    return lift_gather(l, &lanes, lift_mask_picks(lift_first_lanes(ir_width(y))));
+}
+
+/* Division by zero gives ~0 as both quotient and remainder. */
+static ir_ref divide(struct lifter *l, enum ir_op op, ir_ref x, ir_ref y)
+{
+    struct ir_builder *b = &l->b;
+    ir_ref result = divide_by_nonzero(l, op, x, ir_with(b, IR_UMAX, y, 1));
     ir_ref by_zero = ir_with(b, IR_IEQ, y, 0);
     return ir_select(b, by_zero, ir_constant(b, ~0U, ir_width(x)), result);
 }
@@ -105,13 +117,14 @@ static ir_ref one_if(struct ir_builder *b, ir_ref condition)
 }
 
 /* `op` gives the first result, and so tells which instruction it is. */
-static ir_ref second_result(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+static ir_ref second_result(struct lifter *l, enum ir_op op, ir_ref x, ir_ref y)
 {
+    struct ir_builder *b = &l->b;
     switch (op) {
     case IR_SIN:
         return ir_unary(b, IR_COS, x);
     case IR_UDIV:
-        return divide(b, IR_UREM, x, y);
+        return divide(l, IR_UREM, x, y);
     case IR_IADD:
         return one_if(b, ir_binary(b, IR_ULT, ir_binary(b, IR_IADD, x, y), x));
     case IR_ISUB:
@@ -131,9 +144,9 @@ void lift_two_results(struct lifter *l, const struct dxbc_instruction *insn, uns
             continue;
         read_sources(l, insn, op, insn->operands[i].mask, in);
         if (i)
-            results[i] = second_result(&l->b, op, in[0], in[1]);
+            results[i] = second_result(l, op, in[0], in[1]);
         else
-            results[i] = (op == IR_UDIV ? divide : ir_binary)(&l->b, op, in[0], in[1]);
+            results[i] = op == IR_UDIV ? divide(l, op, in[0], in[1]) : ir_binary(&l->b, op, in[0], in[1]);
         results[i] = lift_saturated(l, insn, results[i]);
     }
     lift_write_both(l, insn, results[0], results[1]);

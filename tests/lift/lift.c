@@ -53,6 +53,7 @@ static void each_listing_gives_as_many_of_an_operation_as_it_needs(void **state)
     } cases[] = {
         {"moves and swizzles are free", PIXEL "mov r0, v0.wzyx\nmov r1, r0.yxwz\nadd o0, r1, r0\nret", IR_CONSTRUCT, 0},
         {"equal loads are one", PIXEL "mul r0, cb0[1], v0\nadd o0, r0, cb0[1].x\nret", IR_LOAD_CONSTANT, 1},
+        {"a constant divides lane by lane", PIXEL "udiv o0.xyz, null, v0, l(3, 5, 7, 9)\nret", IR_UDIV, 3},
         {"dead code goes", PIXEL "mul r0, v0, v0\nmov o0, v0\nret", IR_FMUL, 0},
         {"constants fold", PIXEL "mul r0, l(2.0), l(3.0)\nmov o0, r0\nret", IR_FMUL, 0},
         {"x * 1 flushes, so it stays", PIXEL "mul o0, v0, l(1.0)\nret", IR_FMUL, 1},
