@@ -117,6 +117,8 @@ void lift_store(struct lifter *l, const struct dxbc_instruction *insn, unsigned 
 
 static ir_ref texel_address(struct lifter *l, const struct dxbc_instruction *insn, const struct ir_resource *resource)
 {
+    if (insn->extensions >> DXBC_EXTENSION_TEXEL_OFFSET & 1)
+        LIFT_REPAIR(l, "a write takes no texel offset, so it is ignored");
     if (resource->shape >= DXL_SHAPE_RAW_BUFFER)
         LIFT_MALFORMED(l, "the operand is not declared typed");
     return lift_integer(l, dxbc_source(insn, 0), lift_first_lanes(ir_shapes[resource->shape].coordinates));

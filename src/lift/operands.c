@@ -299,7 +299,13 @@ void lift_write_both(struct lifter *l, const struct dxbc_instruction *insn, ir_r
 
 ir_ref lift_saturated(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)
 {
-    return dxbc_saturates(insn) && value ? ir_unary(&l->b, IR_SATURATE, ir_bits(&l->b, value)) : value;
+    if (!dxbc_saturates(insn) || !value)
+        return value;
+    char result = dxbc_opcodes[insn->opcode].operands[0];
+    if (result == 'f' || result == 'x')
+        return ir_unary(&l->b, IR_SATURATE, ir_bits(&l->b, value));
+    LIFT_REPAIR(l, "an integer cannot be saturated, so _sat is ignored");
+    return value;
 }
 
 static NOINLINE void write_result(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)

@@ -2,8 +2,9 @@
 # What fuzzing and flipped bits have found, as listings and IR text. Each gives valid code for both targets, and a
 # listing runs as the reference interpreter runs it, unless a comment in it says otherwise:
 #
-#   flags: FLAG...          for the translation
-#   refused by TARGET: TEXT spirv, wgsl or both; with a message that contains the text
+#   flags: FLAG...           for the translation
+#   refused by TARGET: TEXT  spirv, wgsl or both; with a message that contains the text
+#   verdict: PATTERN         what verify says
 # shellcheck source=tests/support/judges.sh
 . "$(dirname "$0")/../support/judges.sh"
 
@@ -22,9 +23,10 @@ for finding in "$root"/tests/fuzz/findings/*; do
             fail "$finding gives status $status for $target: $(<"$name.log")"
         fi
     done
-    [[ $finding != *.asm ]] || grep -q 'refused by both' "$finding" || echo "$shader" >>"$scratch/runnable"
+    if [[ $finding == *.asm && -f $name.spv ]] && grep -q 'define ENABLE_EXEC' "$build/config.h"; then
+        verdict=$(sed -n 's|^// verdict: ||p' "$finding")
+        said=$("$dxbc_lift" verify --trials=12 "$shader" 2>&1) || true
+        [[ $said =~ ": "${verdict:-same} ]] || fail "$said"
+    fi
 done
-if grep -q 'define ENABLE_EXEC' "$build/config.h"; then
-    xargs -d '\n' "$dxbc_lift" verify <"$scratch/runnable"
-fi
 "$root/scripts/validate" "$scratch"

@@ -51,9 +51,10 @@ static void set_address(struct run *run, struct access *access, const struct dxb
         access->is_defined &= access->offset % 4 == 0;
         return;
     }
+    bool writes = dxbc_opcodes[instruction->opcode].operands[instruction->destination_count - 1] == 'r';
     uint32_t coordinates[4] = {0};
     for (unsigned a = 0; a < shape_axes(shape) + shape_is_array(shape); a++) {
-        int32_t offset = a < shape_axes(shape) ? (int32_t)instruction->texel_offset[a] : 0;
+        int32_t offset = a < shape_axes(shape) && !writes ? (int32_t)instruction->texel_offset[a] : 0;
         coordinates[a] = use_in_address(run, access, address->lane[a]) + (uint32_t)offset;
     }
     access->texel = texel_address_of(shape, coordinates, 0, 0);

@@ -138,6 +138,8 @@ static void check_engine(struct search *search, const struct job *expected, cons
     trial.job.step_budget = result->steps * ENGINE_STEPS_PER_STEP + ENGINE_SPARE_STEPS;
     dxl_status status = work_try(work, call_engine, &(struct engine_call){search->engine, &trial.job});
     if (status == DXL_ERROR_LIMIT && result->lost_a_thread) {
+        search->steps +=
+            trial.job.step_budget; /* or a loop that only the engine enters would cost the search nothing */
         search->result.unfinished++;
         return;
     }
