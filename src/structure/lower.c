@@ -114,14 +114,6 @@ static void close_breakable(struct lowering *l, enum tree_kind end)
         arrive(l, frame.exit);
 }
 
-static bool has_phis(const struct ir_program *program, const struct ir_block *block)
-{
-    uint32_t i = block->first;
-    while (i < block->end && (program->insns.items[i].op == IR_NOP || program->insns.items[i].op == IR_CONST))
-        i++;
-    return i < block->end && program->insns.items[i].op == IR_PHI;
-}
-
 /* Does what an edge does before control moves, and returns whether that was to give phis their sources. */
 static inline bool cross_edge(struct lowering *l, const struct nest_step *step)
 {
@@ -131,7 +123,7 @@ static inline bool cross_edge(struct lowering *l, const struct nest_step *step)
         set_jump(l, 0);
         return false;
     }
-    bool copies = has_phis(flow->program, &flow->blocks[edge->target]);
+    bool copies = nest_has_phis(flow->program, &flow->blocks[edge->target]);
     if (copies)
         add(l, (struct tree_node){.kind = TREE_EDGE, .block = edge->target, .value = edge->slot});
     if (UNLIKELY(flow_target(flow, step->node, step->value) != edge->target))

@@ -92,13 +92,13 @@ static uint32_t label_of(const struct flow *flow, uint32_t from, uint32_t to)
     return flow->nodes[to].rank <= flow->nodes[from].rank ? nest_loop_label(to) : nest_scope_label(to);
 }
 
-/* The arms keep the order of their blocks, but one that only runs on comes second, where it can be left out. */
 static void nest_if(struct nester *n, uint32_t node, uint32_t tail)
 {
     const struct flow *flow = n->flow;
     uint32_t edge = flow->blocks[node].first_edge;
     uint32_t if_true = flow_target(flow, node, edge), if_false = flow_target(flow, node, edge + 1);
-    bool swap = label_of(flow, node, if_false) != tail && (label_of(flow, node, if_true) == tail || if_false < if_true);
+    bool swap = nest_swaps_arms(if_true, if_false, label_of(flow, node, if_true) == tail,
+                                label_of(flow, node, if_false) == tail);
     add(n, (struct nest_step){.kind = TREE_IF, .node = node, .value = swap ? TREE_FALSE : TREE_TRUE});
     defer(n, (struct nest_step){.kind = TREE_END_IF});
     defer(n, (struct nest_step){.kind = NEST_TAKE, .node = node, .value = edge + !swap, .tail = tail});

@@ -57,6 +57,25 @@ static inline uint32_t nest_label_node(uint32_t label)
     return label / 2;
 }
 
+static inline bool nest_has_phis(const struct ir_program *program, const struct ir_block *block)
+{
+    uint32_t i = block->first;
+    while (i < block->end && (program->insns.items[i].op == IR_NOP || program->insns.items[i].op == IR_CONST))
+        i++;
+    return i < block->end && program->insns.items[i].op == IR_PHI;
+}
+
+/* The arms of an if keep the order of their blocks, but one that only runs on comes second, where it can be left out.
+ */
+static inline bool nest_swaps_arms(uint32_t if_true, uint32_t if_false, bool true_runs_on, bool false_runs_on)
+{
+    return !false_runs_on && (true_runs_on || if_false < if_true);
+}
+
+/* Fills in the nodes of an empty tree, and returns true, if the graph's hints say all that there is to know. */
+bool nest_by_hints(struct work *work, const struct ir_program *program, struct tree *tree);
+
+/* The general method, in two steps. */
 struct nest nest_flow(const struct flow *flow);
 
 /* Turns the branches into BREAK, CONTINUE and jumps. */
