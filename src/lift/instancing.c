@@ -1,45 +1,57 @@
 /* Recognises a constant buffer that is declared short, and bound long.
  *
  * Unity declares its arrays of instance data with two elements, the fewest that fxc will index, and binds as many as a
- * draw needs. The index is the instance's ID plus a base from another constant buffer. An array that really has two
- * elements, one for each eye, say, is not indexed that way. */
+ * draw needs. The element is the instance's ID, perhaps divided by the number of views, plus a base from another
+ * constant buffer. An array that really has two elements, one for each eye, say, is not indexed that way. */
 #include "lift/lifter.h"
 
-#define DEPTH 5
+#define DEPTH 4
 
-/* An index as a multiple of an input. `stride` is 0 if it is none. */
-struct multiple {
-    uint32_t stride;
-    bool has_base;
-};
-
-/* The recursion is at most DEPTH deep. */
-static struct multiple multiple_of(const struct ir_program *program, ir_ref ref, unsigned position, unsigned depth)
+/* One lane of an operand of the lanewise instruction that made `result`. fxc packs unrelated indices into one vector,
+ * so this looks through a construct. */
+static ir_ref operand_of(const struct ir_program *program, ir_ref result, unsigned number)
 {
-    const struct ir_insn *insn = ir_insn_of(program, ref);
-    unsigned lane = ir_lane(ref, position);
-    bool commutes = insn->op == IR_IADD || insn->op == IR_IMUL;
-    if (!depth || !(commutes || insn->op == IR_SHL || insn->op == IR_USHR || insn->op == IR_UDIV))
-        return (struct multiple){insn->op == IR_INPUT, false};
+    ir_ref operand = ir_slice(ir_insn_of(program, result)->arg[number], ir_lane(result, 0), 1);
+    const struct ir_insn *insn = ir_insn_of(program, operand);
+    if (insn->op != IR_CONSTRUCT)
+        return operand;
+    const ir_ref *part = insn->arg;
+    unsigned lane = ir_lane(operand, 0);
+    for (; lane >= ir_width(*part); part++)
+        lane -= ir_width(*part);
+    return ir_slice(*part, lane, 1);
+}
 
-    ir_ref other = insn->arg[1];
-    struct multiple found = multiple_of(program, insn->arg[0], lane, depth - 1);
-    if (!found.stride && commutes) {
-        found = multiple_of(program, other, lane, depth - 1);
-        other = insn->arg[0];
+static bool is_instance(const struct ir_program *program, ir_ref ref)
+{
+    if (ir_insn_of(program, ref)->op == IR_SELECT) /* the guard against a division by 0 */
+        ref = operand_of(program, ref, 2);
+    if (ir_insn_of(program, ref)->op == IR_USHR || ir_insn_of(program, ref)->op == IR_UDIV)
+        ref = operand_of(program, ref, 0);
+    return ir_insn_of(program, ref)->op == IR_INPUT;
+}
+
+/* How many registers an index moves from one instance to the next, or 0. The recursion is at most DEPTH deep. */
+static uint32_t stride_of(const struct ir_program *program, ir_ref index, unsigned depth)
+{
+    enum ir_op op = ir_insn_of(program, index)->op;
+    unsigned choices = op == IR_IADD || op == IR_IMUL ? 2 : op == IR_SHL;
+    for (unsigned i = 0; depth && i < choices; i++) {
+        ir_ref varying = operand_of(program, index, i), other = operand_of(program, index, !i);
+        if (op == IR_IADD && ir_insn_of(program, other)->op == IR_LOAD_CONSTANT && is_instance(program, varying))
+            return 1;
+        uint64_t stride = stride_of(program, varying, depth - 1);
+        if (stride && op != IR_IADD) {
+            uint32_t word = ir_is_constant(program, other) ? ir_constant_word(program, other, 0) : 0;
+            stride = op == IR_IMUL ? stride * word : stride << (word & 31);
+        }
+        if (stride)
+            return stride < IR_MOST_CONSTANTS ? (uint32_t)stride : 0;
     }
-    uint32_t constant = ir_is_constant(program, other) ? ir_constant_word(program, other, lane) : 0;
-    if (insn->op == IR_IADD)
-        found.has_base = found.has_base || ir_insn_of(program, other)->op == IR_LOAD_CONSTANT;
-    else if (insn->op == IR_IMUL)
-        found.stride *= constant;
-    else if (insn->op == IR_SHL)
-        found.stride <<= constant & 31;
-    return found;
+    return 0;
 }
 
 bool lift_indexes_instances(const struct lifter *l, const struct ir_resource *buffer, ir_ref index)
 {
-    struct multiple found = multiple_of(l->program, index, 0, DEPTH);
-    return found.has_base && buffer->size <= 2 * (uint64_t)found.stride;
+    return buffer->size <= 2 * stride_of(l->program, index, DEPTH);
 }
