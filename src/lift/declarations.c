@@ -195,6 +195,17 @@ static const struct lift_row declarations[DXBC_OP_COUNT] = {
     [DXBC_OP_HS_JOIN_PHASE] = {declare_phase, 0, HULL},
 };
 
+static COLD bool has_emit(const struct lifter *l)
+{
+    for (uint32_t i = 0; i < l->code.count; i++) {
+        unsigned opcode = l->code.instructions[i].opcode;
+        if (opcode == DXBC_OP_EMIT || opcode == DXBC_OP_EMIT_STREAM || opcode == DXBC_OP_EMITTHENCUT ||
+            opcode == DXBC_OP_EMITTHENCUT_STREAM)
+            return true;
+    }
+    return false;
+}
+
 static void check_stage(struct lifter *l)
 {
     struct ir_interface *interface = l->interface;
@@ -204,6 +215,8 @@ static void check_stage(struct lifter *l)
         complete = interface->group_size[0];
         break;
     case DXL_STAGE_GEOMETRY:
+        if (!interface->primitive_vertices && !has_emit(l)) /* then fxc declares no topology */
+            interface->primitive_vertices = 1;
         complete = interface->input_vertices && interface->output_vertices && interface->primitive_vertices;
         interface->instances = max_u32(interface->instances, 1);
         interface->streams = max_u32(interface->streams, 1);

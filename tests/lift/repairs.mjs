@@ -94,6 +94,25 @@ await test('no other fixture needs a repair', () => {
   assert.equal(status, 0, stderr);
 });
 
+const strictly = (name, listing) =>
+  spawnSync(dxbcLift, [assemble(name, listing), '--reflect', '--spirv', '--strict'], { encoding: 'utf8' });
+
+await test('an index that turns out constant needs no repair, wherever it points', () => {
+  const start = `ps_5_0; dcl_constantbuffer cb0[2], dynamicIndexed; dcl_input_ps linear v0; dcl_input_ps linear v1
+    dcl_indexrange v0 2; dcl_output o0; dcl_temps 1; mov r0.x, l(5)`;
+  for (const source of ['cb0[r0.x + 0]', 'v[r0.x + 0]']) {
+    const { status, stderr } = strictly('folded', `${start}; mov o0, ${source}; ret`);
+    assert.equal(status, 0, stderr);
+  }
+});
+
+await test('a geometry shader needs no topology if it never emits, and fxc gives it none', () => {
+  const start = 'gs_4_0; dcl_input_siv v[3][0], position; dcl_inputprimitive triangle; dcl_maxout 3';
+  const { status, stderr } = strictly('silent', `${start}; ret`);
+  assert.equal(status, 0, stderr);
+  assert.match(strictly('emitting', `${start}; emit; ret`).stderr, /every gs shader needs is missing/);
+});
+
 // ---- Arrays of instances that are declared with two elements ----
 
 /** Reads the second register of an element of cb1, at an index that `code` makes in r0.x of v0.x and cb0[0].x. */
@@ -117,10 +136,17 @@ await test('only an array of instances asks for more than is declared', () => {
   assert.equal(leastBound(instanced, ['--bound-size', 'b1=1024']), 1024);
   const stereo = 'ushr r0.x, v0.x, l(1); iadd r0.x, cb0[0].x, r0.x; ishl r0.xy, r0.xxxx, l(3, 1, 0, 0)';
   assert.equal(leastBound(indexing('stereo', 12, stereo)), 65536);
+  const views = 'udiv r0.x, null, v0.x, cb0[0].y; iadd r0.x, r0.x, cb0[0].x; ishl r0.x, r0.x, l(3)';
+  assert.equal(leastBound(indexing('views', 12, views)), 65536);
+  const packed = `${based}; and r0.y, v0.x, l(1); ishl r0.xy, r0.xyxx, l(3, 2, 0, 0)`;
+  assert.equal(leastBound(indexing('packed', 12, packed)), 65536);
 
   assert.equal(leastBound(indexing('eyes', 8, 'ishl r0.x, v0.x, l(2)')), 8 * 16);
   assert.equal(leastBound(indexing('masked', 8, `${based}; and r0.x, r0.x, l(1); ishl r0.x, r0.x, l(2)`)), 8 * 16);
   assert.equal(leastBound(indexing('bones', 96, `${based}; imul null, r0.x, r0.x, l(3)`)), 96 * 16);
+  assert.equal(leastBound(indexing('packed eye', 8, `${packed}; mov r0.x, r0.y`)), 8 * 16);
+  assert.equal(leastBound(indexing('rows', 8, 'imad r0.x, v0.x, l(4), cb0[0].x')), 8 * 16);
+  assert.equal(leastBound(indexing('backwards', 96, `${based}; imul null, r0.x, r0.x, l(-3)`)), 96 * 16);
 });
 
 // Instance 2 + 3 starts at register 15.

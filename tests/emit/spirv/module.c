@@ -169,6 +169,14 @@ static void a_repeated_recipe_is_a_function(void **state)
     assert_ops(module, FunctionCall, 2);
 }
 
+static void the_cycle_counter_is_the_subgroup_clock(void **state)
+{
+    struct module module = translate(state, PIXEL "dcl_input vCycleCounter.xy\nmov o0, vCycleCounter.xyxy\nret");
+    assert_ops(module, ReadClockKHR, 1);
+    assert_capability(module, ShaderClockKHR, 1);
+    assert_ops(module, Extension, 1);
+}
+
 #define COMPUTE                        \
     "cs_5_0\n"                         \
     "dcl_resource_structured t0, 12\n" \
@@ -253,6 +261,7 @@ int main(void)
         WORK_TEST(a_loop_has_no_spare_block),
         WORK_TEST(discard_demotes_only_before_derivatives),
         WORK_TEST(a_repeated_recipe_is_a_function),
+        WORK_TEST(the_cycle_counter_is_the_subgroup_clock),
         WORK_TEST(buffers_declare_their_access),
         WORK_TEST(vertex_builtins_follow_direct3d),
         WORK_TEST(the_sample_count_is_a_specialization_constant),
