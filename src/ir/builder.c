@@ -184,10 +184,7 @@ ir_ref ir_scalar(struct ir_builder *b, uint32_t word)
 /* If every operand repeats one lane, so does the result. */
 static inline bool repeats_one_lane(ir_ref x, ir_ref y, ir_ref z, unsigned lanes)
 {
-    unsigned named = ir_lane_mask(x);
-    if (named & (named - 1) || lanes <= 1)
-        return false;
-    return lane_count(ir_lane_mask(y)) <= 1 && lane_count(ir_lane_mask(z)) <= 1;
+    return ir_is_splat(x) && lanes > 1 && ir_is_splat(y) && ir_is_splat(z);
 }
 
 static NOINLINE ir_ref build_one_lane(struct ir_builder *b, const struct ir_insn *insn)

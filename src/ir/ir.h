@@ -63,7 +63,7 @@ static inline ir_ref ir_splat(ir_ref ref, unsigned width)
 
 static inline bool ir_is_splat(ir_ref ref)
 {
-    return ref == ir_splat(ref, ir_width(ref));
+    return !(swizzle_lanes[ref & 0x1ff] & (swizzle_lanes[ref & 0x1ff] - 1));
 }
 
 /* `ref` with its positions picked as the lanes of `picks` say, and so as wide as that. */

@@ -132,13 +132,15 @@ ir_ref lift_input(struct lifter *l, const struct dxbc_operand *operand, ir_ref p
     if (operand->index_count == 2) {
         uint32_t vertices =
             source.file == LIFT_FILE_INPUT ? l->interface->input_vertices : l->interface->output_vertices;
-        source.vertex = ir_with(&l->b, IR_UMIN, lift_index(l, operand, 0), vertices - 1);
+        source.vertex = dxbc_relative(operand, 0) ? ir_with(&l->b, IR_UMIN, lift_index(l, operand, 0), vertices - 1)
+                                                  : lift_word(l, min_u32(operand->index[0], vertices - 1));
     }
 
-    ir_ref index = lift_index(l, operand, operand->index_count - 1);
-    if (ir_is_constant(l->program, index)) {
-        uint32_t reg = ir_constant_word(l->program, index, 0);
-        if (!dxbc_relative(operand, operand->index_count - 1))
+    unsigned last = operand->index_count - 1;
+    ir_ref index = dxbc_relative(operand, last) ? lift_index(l, operand, last) : IR_NONE;
+    if (!index || ir_is_constant(l->program, index)) {
+        uint32_t reg = index ? ir_constant_word(l->program, index, 0) : operand->index[last];
+        if (!index)
             check_source(l, operand, &source);
         return reg < LIFT_IO_REGISTERS ? read_register(l, &source, reg) : ir_constant(&l->b, 0, ir_width(picks));
     }

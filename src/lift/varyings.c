@@ -282,7 +282,7 @@ static void flatten_integers(struct lifter *l, uint32_t reg)
 }
 
 /* Vulkan has one space of locations, so the patch constants that are data follow the control points. */
-static uint8_t patch_location(const struct lifter *l, uint32_t reg)
+static void locate_patch_constants(struct lifter *l)
 {
     const struct lift_signature *points =
         &l->signatures[l->code.stage == DXL_STAGE_HULL ? LIFT_FILE_OUTPUT : LIFT_FILE_INPUT];
@@ -290,27 +290,29 @@ static uint8_t patch_location(const struct lifter *l, uint32_t reg)
     uint8_t location = LIFT_IO_REGISTERS;
     while (location && !points->masks[location - 1])
         location--;
-    while (reg--) {
+    for (uint32_t reg = 0; reg < LIFT_IO_REGISTERS; reg++) {
         bool has_data = false;
-        for (unsigned left = patch->masks[reg]; left; left &= left - 1)
-            has_data = has_data || !l->interface->varyings.items[patch->varyings[reg][lowest_bit(left)]].system;
+        for (unsigned left = patch->masks[reg]; left; left &= left - 1) {
+            struct ir_varying *varying = &l->interface->varyings.items[patch->varyings[reg][lowest_bit(left)]];
+            varying->location = location;
+            has_data = has_data || !varying->system;
+        }
         location += has_data;
     }
-    return location;
 }
 
 void lift_complete_varyings(struct lifter *l)
 {
     dxl_stage stage = l->code.stage;
+    if (PATCH_STAGES >> stage & 1)
+        locate_patch_constants(l);
     for (uint32_t i = 0, count = l->interface->varyings.count; i < count; i++) {
         struct ir_varying *varying = &l->interface->varyings.items[i];
         if (varying->reg == IR_NO_REGISTER)
             continue;
-        if (varying->patch)
-            varying->location = patch_location(l, varying->reg);
-        else if (!varying->output)
+        if (!varying->patch && !varying->output)
             varying->vertices = l->interface->input_vertices;
-        else if (stage == DXL_STAGE_HULL)
+        else if (!varying->patch && stage == DXL_STAGE_HULL)
             varying->vertices = l->interface->output_vertices;
 
         if (stage == DXL_STAGE_PIXEL && !varying->output && varying->kind != IR_F32) {

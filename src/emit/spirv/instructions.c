@@ -82,13 +82,18 @@ static void write_select(struct spirv *s, uint32_t value, const struct ir_insn *
 }
 
 /* A factor that is the same in all lanes need not be made a vector. */
+static inline bool has_scalar_factor(const struct ir_insn *product)
+{
+    return product->lanes > 1 && (ir_is_splat(product->arg[0]) || ir_is_splat(product->arg[1]));
+}
+
 static void write_multiply(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    unsigned factor = insn->arg[1] == ir_splat(insn->arg[1], insn->lanes);
-    if (insn->lanes == 1 || insn->arg[factor] != ir_splat(insn->arg[factor], insn->lanes)) {
+    if (!has_scalar_factor(insn)) {
         write_regular(s, value, insn);
         return;
     }
+    unsigned factor = ir_is_splat(insn->arg[1]);
     uint32_t vector = spirv_operand(s, insn->arg[1 - factor], IR_F32);
     uint32_t scalar = spirv_operand(s, ir_slice(insn->arg[factor], 0, 1), IR_F32);
     uint32_t type = spirv_type(s, IR_F32, insn->lanes);
@@ -293,7 +298,7 @@ static NOINLINE void write_instruction(struct spirv *s, uint32_t value, const st
 /* Whether the table says all there is to say. */
 static inline bool is_plain(const struct ir_insn *insn)
 {
-    return regular[insn->op].plain || (insn->op == IR_FMUL && insn->lanes == 1);
+    return regular[insn->op].plain || (insn->op == IR_FMUL && !has_scalar_factor(insn));
 }
 
 void spirv_write_block(struct spirv *s, const struct ir_block *block)
