@@ -5,8 +5,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { test } from 'node:test';
-import { deflateSync, gzipSync, inflateSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { dxbcLift, fixtures, sample, scratch, source } from '../support/judges.mjs';
+import { readPng } from '../support/png.mjs';
 
 const fixture = (name) => join(fixtures, `${name}.dxbc`);
 const attempt = (...args) => spawnSync(dxbcLift, ['run', ...args], { cwd: scratch, encoding: 'utf8', timeout: 120000 });
@@ -52,25 +53,9 @@ function writePng(name, width, rows, { depth = 8, colorType = 6, chunks = [] } =
   return name;
 }
 
-/** The rows of an RGBA file of 8 bits. */
-function readPng(name) {
-  const file = read(name);
-  const parts = [];
-  for (let at = 8; at < file.length; at += file.readUInt32BE(at) + 12) {
-    if (file.toString('latin1', at + 4, at + 8) === 'IDAT')
-      parts.push(file.subarray(at + 8, at + 8 + file.readUInt32BE(at)));
-  }
-  const [pitch, data, rows] = [4 * file.readUInt32BE(16) + 1, inflateSync(Buffer.concat(parts)), []];
-  for (let at = 0; at < data.length; at += pitch) {
-    const [row, above] = [[], rows.at(-1) ?? []];
-    for (let i = 0; i < pitch - 1; i++) {
-      const [a, b, c] = [row[i - 4] ?? 0, above[i] ?? 0, above[i - 4] ?? 0];
-      const [paeth] = [a, b, c].sort((p, q) => Math.abs(a + b - c - p) - Math.abs(a + b - c - q));
-      row.push((data[at + 1 + i] + [0, a, b, (a + b) >> 1, paeth][data[at]]) & 255);
-    }
-    rows.push(row);
-  }
-  return rows;
+function readRows(name) {
+  const { width, height, pixels } = readPng(join(scratch, name));
+  return Array.from({ length: height }, (_, y) => [...pixels.subarray(4 * width * y, 4 * width * (y + 1))]);
 }
 
 // ---- Shaders ----
@@ -203,9 +188,9 @@ test('a picture passes through a texture unchanged', () => {
   ];
   const args = [texture, '--texture', `t0=${writePng('in.png', 2, rows)}`, '--size', '2x2', '--png', 'out.png'];
   run(...args, '--alpha');
-  assert.deepEqual(readPng('out.png'), rows);
+  assert.deepEqual(readRows('out.png'), rows);
   run(...args);
-  assert.deepEqual(readPng('out.png')[1], [0, 0, 255, 255, 10, 20, 30, 255]);
+  assert.deepEqual(readRows('out.png')[1], [0, 0, 255, 255, 10, 20, 30, 255]);
 });
 
 test('PNG files of other kinds, and sampler settings', () => {
@@ -239,7 +224,7 @@ test('the picture is the same with any number of threads, and agrees with its pi
   assert.deepEqual(read('one.png'), read('five.png'));
   const { values } = JSON.parse(run(...args, '--pixel', '130,65', '--json')).outputs[0];
   assert.deepEqual(
-    readPng('one.png')[65].slice(-4),
+    readRows('one.png')[65].slice(-4),
     values.map((value) => Math.round(value * 255)),
   );
 });
@@ -247,7 +232,7 @@ test('the picture is the same with any number of threads, and agrees with its pi
 test('the picture in the documentation is what run draws', () => {
   run(fixture('sunset.ps_5_0'), '--size', '640x400', '--png', 'drawn.png');
   write('documented.png', readFileSync(join(source, 'docs', 'run.png')));
-  assert.ok(String(readPng('drawn.png')) === String(readPng('documented.png')));
+  assert.ok(String(readRows('drawn.png')) === String(readRows('documented.png')));
 });
 
 test('a dispatch, with buffers from and to files', () => {
@@ -271,7 +256,7 @@ test("a compute shader's picture", () => {
   );
   run(paint, '--size', '3x3', '--png', 'paint.png', '--save', 'u0=saved.png');
   assert.deepEqual(read('saved.png'), read('paint.png'));
-  assert.deepEqual(readPng('paint.png')[2], [0, 2, 0, 255, 1, 2, 1, 255, 2, 2, 2, 255]);
+  assert.deepEqual(readRows('paint.png')[2], [0, 2, 0, 255, 1, 2, 1, 255, 2, 2, 2, 255]);
 });
 
 test('geometry, hull and domain shaders', () => {

@@ -36,7 +36,7 @@ build_port windows tests/port/digest.exe dxbc-lift-static.exe
 cp "$ports"/windows/{.libs/libdxbclift-*.dll,tests/port/.libs/digest.exe} .
 compare windows-dll wine digest.exe
 
-# batch FOLDER COMMAND...: WGSL refuses some shaders, which makes the status 1.
+# batch FOLDER COMMAND...: the status is 1 if a shader is refused, which the manifests then have to agree on.
 batch() {
     "${@:2}" batch shaders --spirv --wgsl --reflect --quiet -o "$1" 2>"$1.log" || (($? == 1)) || fail "$(<"$1.log")"
     [[ -s $1/manifest.jsonl ]] || fail "$(<"$1.log")"

@@ -1,9 +1,6 @@
 /* Every fixture and corpus shader lifts to valid IR that survives its text form, and comes back with its own nesting.
  */
-#include <glob.h>
-#include <stdlib.h>
-
-#include "../support/support.h"
+#include "../support/shaders.h"
 #include "check.h"
 
 #include "api/api.h"
@@ -13,8 +10,7 @@
 #include "legalize/legalize.h"
 #include "lift/lift.h"
 
-struct visit {
-    const char *path;
+struct tally {
     uint32_t shaders, with_flow, with_calls, with_jump, with_broadcast, predicated;
 };
 
@@ -96,7 +92,7 @@ static bool is_subsequence(const char *part, const char *whole)
     return !*part;
 }
 
-static void check_nesting(struct work *work, struct visit *visit, const struct dxbc_container *container,
+static void check_nesting(struct work *work, struct tally *tally, const struct dxbc_container *container,
                           const struct tree *tree)
 {
     struct dxbc_program tokens;
@@ -104,8 +100,8 @@ static void check_nesting(struct work *work, struct visit *visit, const struct d
     work_leave_place(work);
     const char *expected = nesting_of_tokens(work, &tokens);
     if (!expected) {
-        visit->with_calls++;
-        visit->with_jump += tree->uses_jump;
+        tally->with_calls++;
+        tally->with_jump += tree->uses_jump;
         return;
     }
     if (falls_through(&tokens))
@@ -115,7 +111,7 @@ static void check_nesting(struct work *work, struct visit *visit, const struct d
 
     /* The lifter adds constructs of its own to these two stages, for phases and to count vertices. */
     bool may_grow = tokens.stage == DXL_STAGE_HULL || tokens.stage == DXL_STAGE_GEOMETRY;
-    visit->with_flow += *expected != 0;
+    tally->with_flow += *expected != 0;
     const char *got = nesting_of_tree(work, tree);
     if (may_grow ? !is_subsequence(expected, got) : strcmp(got, expected) != 0)
         work_fail(work, DXL_ERROR_INTERNAL, "the nesting %s became %s", expected, got);
@@ -135,10 +131,10 @@ static void check_text(struct work *work, const struct ir_program *program)
     }
 }
 
-static void check_shader(struct work *work, void *argument)
+static void check_shader(struct work *work, dxl_bytes bytes, void *argument)
 {
-    struct visit *visit = argument;
-    dxl_bytes bytes = read_file(work, visit->path);
+    struct tally *tally = argument;
+    tally->shaders++;
     struct dxbc_container container;
     dxbc_container_read(work, bytes.data, bytes.size, &container);
     struct ir_program *program = lift(work, &container, api_options(NULL), true);
@@ -147,53 +143,33 @@ static void check_shader(struct work *work, void *argument)
 
     struct tree *tree = structurize(work, program);
     check_tree(work, program, tree, false);
-    check_nesting(work, visit, &container, tree);
+    check_nesting(work, tally, &container, tree);
 
     const struct tree *legal = legalize_wgsl(work, program, tree);
     check_tree(work, program, legal, true);
-    visit->predicated += legal != tree;
-    visit->with_broadcast += strstr(outline_tree(work, legal, false), "broadcast") != NULL;
+    tally->predicated += legal != tree;
+    tally->with_broadcast += strstr(outline_tree(work, legal, false), "broadcast") != NULL;
 }
 
-/* Looks up to three folders deep. */
-static void check_folder(struct work *work, const char *variable, const char *folder, uint32_t least)
+static void check_set(struct work *work, enum shader_set set, uint32_t least)
 {
-    const char *root = getenv(variable);
-    glob_t found = {0};
-    for (int depth = 0; root && depth <= 3; depth++)
-        glob(work_format(work, "%s/%s/%.*s*.dxbc", root, folder, 2 * depth, "*/*/*/"), depth ? GLOB_APPEND : 0, NULL,
-             &found);
-    if (!found.gl_pathc)
-        skip();
-
-    struct visit visit = {0};
-    uint32_t failures = 0;
-    for (; visit.shaders < found.gl_pathc; visit.shaders++) {
-        visit.path = found.gl_pathv[visit.shaders];
-        work_reset(work);
-        if (work_try(work, check_shader, &visit) != DXL_OK) {
-            print_error("%s: %s\n", visit.path, work->error);
-            failures++;
-        }
-    }
-    globfree(&found);
-    print_message("%u shaders: %u with nesting to compare, %u with subroutines (%u need the jump variable); for WGSL "
-                  "%u rewritten, %u with a "
-                  "broadcast\n",
-                  visit.shaders, visit.with_flow, visit.with_calls, visit.with_jump, visit.predicated,
-                  visit.with_broadcast);
-    assert_int_equal(failures, 0);
-    assert_true(visit.with_flow >= least);
+    struct tally tally = {0};
+    check_shaders(work, set, 1, check_shader, &tally);
+    print_message("%u shaders: %u with nesting to compare, %u with subroutines (%u need the jump variable); "
+                  "for WGSL %u rewritten, %u with a broadcast\n",
+                  tally.shaders, tally.with_flow, tally.with_calls, tally.with_jump, tally.predicated,
+                  tally.with_broadcast);
+    assert_true(tally.with_flow >= least);
 }
 
 static void fixtures_keep_their_shape(void **state)
 {
-    check_folder(*state, "DXL_SOURCE", "data/dxbc", 10);
+    check_set(*state, SHADERS_FIXTURES, 10);
 }
 
 static void corpus_keeps_its_shape(void **state)
 {
-    check_folder(*state, "DXL_SHARED", "corpus", 100);
+    check_set(*state, SHADERS_CORPUS, 100);
 }
 
 int main(void)
