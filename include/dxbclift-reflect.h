@@ -1,4 +1,4 @@
-/* Reflection: what a host must know to build a pipeline around the code that dxbc-lift emits.
+/* Linking, and reflection: what a host must know to build a pipeline around the code that dxbc-lift emits.
  *
  * Only the library allocates these structs, and each may grow at its end, so reach them through the accessors and
  * never by pointer arithmetic. An accessor returns NULL past the end of its list. Names that come from the shader are

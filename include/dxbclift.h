@@ -153,7 +153,7 @@ DXL_API void dxl_options_free(dxl_options *options);
 /* Each is 0 or 1, and 0 at first, unless it says otherwise. */
 typedef enum dxl_option {
     DXL_OPTION_EXACT = 0,              /* add the float guards that cost GPU time */
-    DXL_OPTION_STRICT = 1,             /* refuse bytecode that needs a repair, or a feature that WGSL lacks */
+    DXL_OPTION_STRICT = 1,             /* refuse bytecode that needs a repair, and what WGSL has no stand-in for */
     DXL_OPTION_CHECK_CHECKSUM = 2,     /* refuse a container whose checksum is wrong */
     DXL_OPTION_DEBUG_NAMES = 3,        /* put the names of resources and varyings in SPIR-V */
     DXL_OPTION_SAMPLE_COUNT = 4,       /* 1 to 32, at first 1: the render target's samples, for shaders that ask */
@@ -204,7 +204,8 @@ DXL_API dxl_status dxl_options_set_feature(dxl_options *options, const char *nam
 typedef enum dxl_slot_option {
     /* What DXBC does not say. Where one of these is needed and not set, it is guessed, with a note. */
     DXL_SLOT_FORMAT = 0,       /* the DXGI_FORMAT of a typed UAV or typed buffer. For a UAV in SPIR-V 0 means any */
-    DXL_SLOT_DEPTH = 1,        /* 0 or 1: in WGSL, a depth texture */
+    DXL_SLOT_DEPTH = 1,        /* in WGSL. 1: a depth texture. 0: a colour texture; if the shader compares with it,
+                                  the sampler takes a description from the host: see dxl_binding */
     DXL_SLOT_UNFILTERABLE = 2, /* 0 or 1: in WGSL, a float texture that cannot be filtered */
     DXL_SLOT_READ_WRITE = 3,   /* 0 or 1: declare a UAV for both, whichever the shader does, to fit a shared layout */
     DXL_SLOT_SIZE = 4,         /* the bytes that are bound to a constant buffer; reads past them give 0 */
@@ -236,7 +237,8 @@ typedef enum dxl_slot_option {
 #define DXL_REGISTER_DRAW_BASES 1U
 #define DXL_REGISTER_DESCRIPTIONS 2U
 
-/* Sets an option for one register of the `stages`; a range goes by its first register. The last setting counts. */
+/* Sets an option for one register of the `stages`; a range goes by its first register. The last setting counts.
+ * An option that the class of register cannot have, such as a sampler's format, is DXL_ERROR_ARGUMENT. */
 DXL_API dxl_status dxl_options_set_slot(dxl_options *options, uint32_t stages, dxl_class reg_class, uint32_t space,
                                         uint32_t reg, dxl_slot_option option, uint32_t value);
 
@@ -270,14 +272,17 @@ DXL_API dxl_status dxl_options_set_stream_stride(dxl_options *options, uint32_t 
 DXL_API dxl_status dxl_options_set_attribute(dxl_options *options, const char *semantic, uint32_t semantic_index,
                                              uint32_t format, uint32_t buffer, uint32_t offset, uint32_t step);
 
-/* The next three name constants by register, as "cb0[3].x", "cb0[3]" or "cb2:space1[0].zw", or as RDEF does, as
+/* The next three calls name constants by register, as "cb0[3].x", "cb0[3]" or "cb2:space1[0].zw", or as RDEF does, as
  * "light_count" or "lights[2].color.x". A name that the shader lacks leaves a note. */
 
-/* States the value of a constant, whose code is then folded. `words` start at the first word that `name` names. */
+/* States the value of a constant, whose code is then folded. `words` are the buffer's own, from the first that `name`
+ * names: a matrix is in the order in which it is stored, and an array or a struct has its padding. If `name` picks
+ * lanes or a matrix's row, there is one word for each lane. Fewer words than it has leave the rest in the buffer. */
 DXL_API dxl_status dxl_options_specialize(dxl_options *options, const char *name, const uint32_t *words, size_t count);
 
-/* The same from text, such as "1", "0.5, 2, 0x10" or "true". For a name from RDEF, its type decides what a whole
- * number becomes. For a register, that is a float only if the code reads nothing else there. */
+/* The same from text, such as "1", "0.5, 2, 0x10" or "true". For a name from RDEF, the values come as in an HLSL
+ * initializer, so a matrix goes row by row and nothing is padded, and its type decides what a whole number becomes.
+ * For a register, that is a float only if the code reads nothing else there. */
 DXL_API dxl_status dxl_options_specialize_text(dxl_options *options, const char *name, const char *values);
 
 /* Turns each word of a constant into a WGSL override or SPIR-V specialization constant. Reflection has their IDs. */
@@ -292,7 +297,8 @@ DXL_API dxl_status dxl_options_bind_class(dxl_options *options, const char *slot
 
 /* Translates one container, which starts at `dxbc` and need not be aligned. Bytes after its end are ignored.
  * `out` belongs to the context and lasts until its next call. Text ends in a NUL that `size` leaves out.
- * On failure `out` is empty and dxl_context_error() says why. */
+ * On failure `out` is empty and dxl_context_error() says why.
+ * For debugging, this call and dxl_lift() also take the text that DXL_TARGET_IR gives in the same release. */
 DXL_API dxl_status dxl_translate(dxl_context *ctx, const void *dxbc, size_t size, dxl_target target,
                                  const dxl_options *options, dxl_bytes *out);
 

@@ -197,7 +197,8 @@ dxl_status dxl_options_specialize(dxl_options *options, const char *name, const 
         return DXL_ERROR_OUT_OF_MEMORY;
     for (size_t i = 0; i < count; i++)
         snprintf(text + i * WORD_SIZE, WORD_SIZE + 1, "0x%08x%s", words[i], i + 1 < count ? "," : "");
-    dxl_status status = dxl_options_specialize_text(options, name, text);
+    dxl_status status =
+        add(options, is_given(name), (struct setting){SETTING_SPECIALIZE, .value = true, .name = name, .text = text});
     release(options, text);
     return status;
 }

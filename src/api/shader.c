@@ -62,7 +62,7 @@ static dxl_bytes stated_by(struct work *work, const dxl_options *options)
     for (uint32_t i = 0; i < options->setting_count; i++) {
         const struct setting *setting = &options->settings[i];
         if (STATING_KINDS >> setting->kind & 1)
-            text_format(&text, "%u %s%c%s%c", setting->kind, setting->name, 0, setting->text, 0);
+            text_format(&text, "%u %u %s%c%s%c", setting->kind, setting->value, setting->name, 0, setting->text, 0);
     }
     return text_finish(&text);
 }

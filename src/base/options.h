@@ -45,7 +45,7 @@ enum setting_kind {
     SETTING_STREAM_OUTPUT, /* key: stream, semantic index, first lane, lanes, buffer; name, which is "" for a gap */
     SETTING_STREAM_STRIDE, /* key: buffer */
     SETTING_ATTRIBUTE,     /* key: semantic index, format, buffer, offset; name; the value is the step */
-    SETTING_SPECIALIZE,    /* name; text */
+    SETTING_SPECIALIZE,    /* name; text; the value is 1 if that lists words as the buffer stores them */
     SETTING_OVERRIDE,      /* name */
     SETTING_CLASS          /* name: the slot; text: the class */
 };

@@ -8,10 +8,10 @@
 
 static const char help[] =
     "Usage: dxbc-lift assemble FILE -o OUT\n"
-    "Assemble a listing, as `dxbc-lift --asm` or fxc prints it, into a DXBC container with a correct checksum.\n"
+    "Assembles a listing, as --asm or fxc prints it, into a DXBC container with a correct checksum.\n"
     "\n"
     "  -o, --output=OUT  where to write the container; - is standard output\n"
-    "  -h, --help        show this help\n"
+    "  -h, --help        print this help\n"
     "\n"
     "FILE may be - for standard input. Signatures come from the tables in the listing's comments, or else from its\n"
     "declarations. The container has no reflection data (RDEF).\n"

@@ -11,13 +11,13 @@
 
 static const char help[] =
     "Usage: dxbc-lift verify FILE... [options]\n"
-    "Run each shader's bytecode and its lifted program on the same inputs, and compare what Direct3D defines.\n"
+    "Runs each shader's bytecode and its lifted program on the same inputs, and compares what Direct3D defines.\n"
     "\n"
     "      --seed=N     start from another seed (0)\n"
     "      --trials=N   how many seeds to try (36); the search for branches grows with it\n"
     "      --steps=N    the most instructions that one trial may run (4000000)\n"
     "      --unreached  list the instructions that no trial reached\n"
-    "  -h, --help       show this help\n"
+    "  -h, --help       print this help\n"
     "\n"
     "Each file gets a line that says: same, DIFFERENT, UNFINISHED (on the step budget), or nothing to compare.\n"
     "The exit status is 1 if a file is different, unfinished or refused.\n"

@@ -115,10 +115,15 @@ static bool is_by_column(const struct dxbc_type *type)
     return type->type_class == D3D_SVC_MATRIX_COLUMNS;
 }
 
-/* From one row to the next in words, or from one column to the next where those are what is stored. */
+/* Of a row, or of a column where those are what is stored. */
+static uint64_t vector_words(const struct dxbc_type *type)
+{
+    return (uint64_t)(is_by_column(type) ? type->rows : type->columns) * scalar_of(type).words;
+}
+
 static uint64_t vector_stride(const struct dxbc_type *type)
 {
-    return whole_registers((uint64_t)(is_by_column(type) ? type->rows : type->columns) * scalar_of(type).words);
+    return whole_registers(vector_words(type));
 }
 
 static bool add_row(struct lookup *lookup, const char *rest, const struct dxbc_type *type, uint64_t first, uint32_t row)
@@ -129,15 +134,34 @@ static bool add_row(struct lookup *lookup, const char *rest, const struct dxbc_t
     return add_vector(lookup, rest, first + row * down, across, type->columns, scalar);
 }
 
-/* From one element of the type to the next, in words. Types nest at most DXBC_DEEPEST_TYPE deep. */
-static uint64_t stride_of(const struct dxbc_type *type)
+/* The words from the first of so many elements to the last. Types nest at most DXBC_DEEPEST_TYPE deep. */
+static uint64_t extent_of(const struct dxbc_type *type, uint32_t elements)
 {
-    if (!type->member_count)
-        return vector_stride(type) * (is_by_column(type) ? type->columns : type->rows);
-    const struct dxbc_member *last = &type->members[type->member_count - 1];
-    return whole_registers((last->offset / 16 * 4) + stride_of(&last->type) * max_u32(last->type.elements, 1));
+    uint64_t one;
+    if (type->member_count) {
+        const struct dxbc_member *last = &type->members[type->member_count - 1];
+        one = last->offset / 4 + extent_of(&last->type, last->type.elements);
+    } else {
+        uint32_t vectors = is_by_column(type) ? type->columns : type->rows;
+        one = vector_stride(type) * (max_u32(vectors, 1) - 1) + vector_words(type);
+    }
+    return whole_registers(one) * (max_u32(elements, 1) - 1) + one;
 }
 
+/* From one element of the type to the next, in words. */
+static uint64_t stride_of(const struct dxbc_type *type)
+{
+    return whole_registers(extent_of(type, 1));
+}
+
+/* Word by word as the buffer holds them, with the padding between. */
+static void add_stored(struct lookup *lookup, const struct dxbc_type *type, uint32_t elements, uint64_t first)
+{
+    for (uint64_t word = first, end = first + extent_of(type, elements); word < end && wants_more(lookup); word++)
+        add_scalar(lookup, word, (struct scalar){IR_BITS, 1});
+}
+
+/* In the order of an initializer. */
 static void add_value(struct lookup *lookup, const struct dxbc_type *type, uint32_t elements, uint64_t first)
 {
     for (uint32_t element = 0; element < elements && wants_more(lookup); element++, first += stride_of(type)) {
@@ -183,7 +207,8 @@ static void add_variable(struct lookup *lookup, const struct dxbc_variable *vari
             refuse(lookup, "the index lies outside the array");
         first += index * stride_of(type);
         if (!*rest) {
-            add_value(lookup, type, indexed ? 1 : max_u32(type->elements, 1), first);
+            uint32_t elements = indexed ? 1 : max_u32(type->elements, 1);
+            (lookup->setting->value ? add_stored : add_value)(lookup, type, elements, first);
             return;
         }
         if (type->elements && !indexed)

@@ -289,6 +289,39 @@ static void a_callback_binds_what_the_table_does_not(void **state)
     dxl_context_free(ctx);
 }
 
+/* The layouts are those of packing.hlsl, by HLSL's rules. A word of 0 is padding. */
+static void words_are_the_buffers_own_and_text_is_an_initializer(void **state)
+{
+    static const struct {
+        const char *name, *text;
+        size_t count;
+        uint32_t words[13];
+    } cases[] = {
+        {"by_columns", "1u 4u 7u 2u 5u 8u 3u 6u 9u", 11, {1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9}},
+        {"by_rows", "1u 2u 3u 4u 5u 6u 7u 8u 9u 1u 2u 3u", 12, {1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3}},
+        {"sun", "1u 2u 3u 4u 5u 6u 7u 8u 9u", 11, {1, 2, 3, 4, 5, 6, 0, 0, 7, 8, 9}},
+        {"by_columns[1]", "1u 2u 3u", 3, {1, 2, 3}},
+    };
+    dxl_bytes shader = read_fixture(*state, "packing.cs_5_0.dxbc"), out;
+    dxl_context *ctx = dxl_context_new(NULL);
+    dxl_bytes general = translated(*state, ctx, shader, DXL_TARGET_IR, NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        dxl_options *options = dxl_options_new(NULL);
+        assert_int_equal(dxl_options_specialize_text(options, cases[i].name, cases[i].text), DXL_OK);
+        dxl_bytes from_text = translated(*state, ctx, shader, DXL_TARGET_IR, options);
+        assert_string_not_equal(from_text.data, general.data);
+        assert_int_equal(dxl_options_specialize(options, cases[i].name, cases[i].words, cases[i].count), DXL_OK);
+        assert_same(translated(*state, ctx, shader, DXL_TARGET_IR, options), from_text);
+
+        /* The next word belongs to another variable. */
+        assert_int_equal(dxl_options_specialize(options, cases[i].name, cases[i].words, cases[i].count + 1), DXL_OK);
+        assert_int_equal(dxl_translate(ctx, shader.data, shader.size, DXL_TARGET_IR, options, &out),
+                         DXL_ERROR_ARGUMENT);
+        dxl_options_free(options);
+    }
+    dxl_context_free(ctx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +336,7 @@ int main(void)
         WORK_TEST(the_cache_key_sees_source_target_and_options),
         cmocka_unit_test(setters_refuse_what_they_do_not_take),
         WORK_TEST(a_callback_binds_what_the_table_does_not),
+        WORK_TEST(words_are_the_buffers_own_and_text_is_an_initializer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

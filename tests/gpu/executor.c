@@ -138,7 +138,7 @@ static void bind_all(struct job *job, const json_t *pipeline, const json_t *stag
                 bind_element(job, binding, element, key);
         }
     }
-    struct job_contents records = bound_buffer(job, "classInstances", 0);
+    struct job_contents records = bound_buffer(job, "class-instances", 0);
     for (uint32_t slot = 0; slot < records.size / sizeof(dxl_class_record); slot++) {
         const dxl_class_record *record = (const dxl_class_record *)(const void *)records.bytes + slot;
         check(job, dxl_executor_bind_class(runner->ctx, runner->executor, slot, record));

@@ -83,7 +83,7 @@ async function classLinkage(driver, lights, paint, stated) {
       t2: texture([1, 2, 3, 0], [4, 5, 6, 0]),
       s0: { address: 'CLAMP' },
       s1: { address: 'WRAP' },
-      classInstances: stated ? undefined : classRecords(linkage, slots),
+      'class-instances': stated ? undefined : classRecords(linkage, slots),
     },
   });
   const color = instances[paint][1];

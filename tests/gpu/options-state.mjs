@@ -18,7 +18,7 @@ async function drawBases(driver, how, seen) {
     flags: ['--draw-bases', how],
     vertices: { AT0: [[0, 0], [0, 0], ...triangle] },
     draw: { firstVertex: 2, firstInstance: 3 },
-    bind: { drawBases: { data: [Uint32Array.of(2, 3)] } },
+    bind: { 'draw-bases': { data: [Uint32Array.of(2, 3)] } },
   });
   assertPicture(result, (x, y) => inTriangle(triangle, x, y, (at) => [x, y, mix(at, [0, 1, 2]) + seen[0], seen[1]]));
   assert(!translate(plain[0], driver.target, ['--draw-bases', how]).features.includes('shaderDrawParameters'));

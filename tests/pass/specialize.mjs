@@ -122,7 +122,7 @@ function records() {
 
 async function runGraph(driver, stated) {
   const bind = { b0: { data: [constants] }, u0: { stride: 4, data: [floatBits(xs)] } };
-  if (stated.length < classes.length) bind.classInstances = records();
+  if (stated.length < classes.length) bind['class-instances'] = records();
   assertGraph(asFloats((await driver.run({ shader: nodes, flags: each('--class', stated), bind })).after.u0.words));
 }
 

@@ -114,7 +114,7 @@ export type By<Key extends string | number, Value> = { readonly [key in Key]?: V
 export interface Options {
   /** Add the float guards that cost GPU time. */
   exact?: boolean;
-  /** Refuse bytecode that needs a repair, or a feature that WGSL lacks. */
+  /** Refuse bytecode that needs a repair, and what WGSL has no stand-in for. */
   strict?: boolean;
   /** Refuse a container whose checksum is wrong. */
   checkChecksum?: boolean;
@@ -122,7 +122,11 @@ export interface Options {
   debugNames?: boolean;
   /** Declare buffers with the members that RDEF names. */
   typedBuffers?: boolean;
-  /** State constants, as in `{ 'cb0[3].x': 1, tint: [1, 0.5, 0] }`. A typed array gives its exact bits. */
+  /**
+   * State constants, as in `{ 'cb0[3].x': 1, tint: [1, 0.5, 0] }`. A typed array gives its exact bits. Either way a
+   * variable's values come as in an HLSL initializer, with a matrix row by row. To pass a buffer's own words, name the
+   * register at which they start.
+   */
   specialize?: By<
     string,
     OneOrMore<number | boolean | string> | Float32Array | Float64Array | Int32Array | Uint32Array
@@ -137,9 +141,9 @@ export interface Options {
   spirvVersion?: '1.3' | '1.4' | '1.5' | '1.6';
   /** Guard resource access in SPIR-V, in place of robustness2. */
   boundsChecks?: boolean;
-  /** Optional features of the device, by the names that reflection lists. */
+  /** Optional features that the device has, such as Vulkan's float controls. */
   has?: OneOrMore<string>;
-  /** Fall back or refuse where reflection would list these. */
+  /** Features that the device lacks: the translation falls back, or is refused. */
   lacks?: OneOrMore<string>;
 
   /** The DXGI format of typed UAVs and buffers, as in `{ u0: 'R8G8B8A8_UNORM' }`. */
@@ -366,7 +370,6 @@ export interface Section {
   rasterizedStream?: number;
   captureStrides?: number[];
   sharedBytes?: number;
-  groupSize?: number;
   features: string[];
   limits: { name: string; needed: number; guaranteed: number }[];
   notes: Note[];
@@ -378,6 +381,8 @@ export interface SpirvSection extends Section {
 
 export interface WgslSection extends Section {
   languageFeatures: string[];
+  /** Only if the module is a compute shader that stands in for its stage: the threads of a group, all along x. */
+  groupSize?: number;
   /** Each is what createBindGroupLayout() takes. */
   bindGroupLayouts: { group: number; entries: LayoutEntry[] }[];
   vertexAttributes?: { semantic: string; semanticIndex: number; shaderLocation: number; format: VertexFormat }[];
@@ -408,6 +413,7 @@ export interface Varying extends Placement {
 }
 
 export interface BindingSource {
+  /** Such as `t3` or `draw-bases`, or the name of a plan's buffer. */
   slot: string;
   name: string | null;
   role: string;

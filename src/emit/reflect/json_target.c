@@ -76,14 +76,15 @@ static void write_varyings(struct writer *writer, const struct reflection *refle
     writer_close(writer, ']');
 }
 
+static const char *const roles[] = {"declared",   "counter", "class-instances", "comparison", "draw-bases",
+                                    "unfiltered", "plan",    "descriptions"};
+
+/* As the flags name it. */
 static const char *slot_name(struct work *work, const dxl_binding *binding)
 {
-    if (binding->role == DXL_ROLE_CLASS_INSTANCES)
-        return "classInstances";
-    if (binding->role == DXL_ROLE_DRAW_BASES)
-        return "drawBases";
-    if (binding->role == DXL_ROLE_DESCRIPTIONS)
-        return "descriptions";
+    if (binding->role == DXL_ROLE_CLASS_INSTANCES || binding->role == DXL_ROLE_DRAW_BASES ||
+        binding->role == DXL_ROLE_DESCRIPTIONS)
+        return roles[binding->role];
     if (binding->role == DXL_ROLE_PLAN)
         return binding->name;
     const char *slot = work_format(work, "%c%u", ir_class_letter(binding->register_class), binding->register_index);
@@ -126,8 +127,6 @@ static void write_contents(struct writer *writer, const dxl_binding *binding)
 
 static void write_register(struct writer *writer, const dxl_binding *binding)
 {
-    static const char *const roles[] = {"declared",   "counter", "class-instances", "comparison", "draw-bases",
-                                        "unfiltered", "plan",    "descriptions"};
     static const char *const classes[] = {"cbv", "sampler", "srv", "uav"};
     writer_string(writer, "slot", slot_name(writer->text.work, binding));
     writer_string(writer, "name", binding->name);
