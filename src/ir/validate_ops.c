@@ -175,7 +175,8 @@ static void check_atomic(const struct ir_validator *v, const struct ir_insn *ins
     demand_lanes(v, insn, 1);
     demand_presence(v, insn->arg[4], insn->imm == IR_ATOMIC_COMPARE_EXCHANGE);
     if (holds_texels(ir_resource_of(v->program, insn->arg[0]))) {
-        ir_demand(v, check_texel(v, insn, widths)->kind != IR_F32, "the texels are not integers");
+        ir_demand(v, check_texel(v, insn, widths)->kind != IR_F32 || insn->imm == IR_ATOMIC_EXCHANGE,
+                  "the texels are not integers");
         demand_presence(v, insn->arg[2], false);
     } else {
         check_words(v, insn, 1);

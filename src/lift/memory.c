@@ -139,8 +139,8 @@ void lift_atomic(struct lifter *l, const struct dxbc_instruction *insn, unsigned
     struct lift_address address = {.handle = memory.handle};
     ir_ref when = IR_NONE;
     if (memory.resource.shape < DXL_SHAPE_RAW_BUFFER) {
-        if (memory.resource.kind == IR_F32)
-            LIFT_MALFORMED(l, "an atomic needs a UAV of integers");
+        if (memory.resource.kind == IR_F32 && (op != IR_ATOMIC_EXCHANGE || memory.resource.normalized))
+            LIFT_MALFORMED(l, "an atomic needs a UAV of integers, or of floats to exchange");
         address.element = texel_address(l, insn, &memory.resource);
     } else {
         bool structured = memory.resource.shape == DXL_SHAPE_STRUCTURED_BUFFER;

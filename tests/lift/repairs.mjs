@@ -9,7 +9,7 @@ import { reflect } from '../gpu/driver.mjs';
 import { asFloats, floatBits, range } from '../gpu/words.mjs';
 import { assemble } from '../structure/listing.mjs';
 import { dxbcLift, fixtureFiles, scratch } from '../support/judges.mjs';
-import { counting, draw, patchOf, runEverywhere, texture } from './cases.mjs';
+import { buffer, counting, draw, patchOf, runEverywhere, texture } from './cases.mjs';
 
 const inputs = { v0: floatBits([1, 2, 3, 4]), v1: floatBits([5, 6, 7, 8]), v2: floatBits([9, 10, 11, 12]) };
 const square = texture({ width: 2, height: 2 }, [21, 22, 23, 24]);
@@ -157,6 +157,21 @@ for (const flags of [[], ['--bounds-checks']]) {
   };
   const run = (driver) => draw(driver, { shader: instanced, flags, ...request });
   cases[`the sixth of two instances ${flags}`] = { run, expected: [65, 66, 67, 68] };
+}
+
+// The instruction's page asks for integers, but fxc writes this for InterlockedExchange on a float.
+for (const [shape, u1] of [
+  ['texture2d', texture({ width: 2, height: 1 }, [1.5, 2.5])],
+  ['buffer', { format: 'R32_FLOAT', ...buffer([1.5, 2.5]) }],
+]) {
+  const shader = assemble(
+    `exchange ${shape}`,
+    `cs_5_0; dcl_uav_typed_${shape} (float,float,float,float) u1; dcl_temps 1; dcl_thread_group 1, 1, 1
+     imm_atomic_exch r0.x, u1, l(1, 0, 0, 0), l(7.0); add r0.x, r0.x, r0.x
+     store_uav_typed u1.xyzw, l(0, 0, 0, 0), r0.xxxx; ret`,
+  );
+  const run = async (driver) => [...asFloats((await driver.run({ shader, bind: { u1 } })).after.u1.words)];
+  cases[`a float of a ${shape} is exchanged`] = { run, expected: [5, 7] };
 }
 
 await runEverywhere(cases);

@@ -35,6 +35,7 @@
     X(CLOCK,                CAPABILITY(ShaderClockKHR),                  CLOCK,               "shaderSubgroupClock") \
     X(VERTEX_STORES,        NO_CAPABILITY,                               NONE,                "vertexPipelineStoresAndAtomics") \
     X(PIXEL_STORES,         NO_CAPABILITY,                               NONE,                "fragmentStoresAndAtomics") \
+    X(FLOAT_EXCHANGE,       NO_CAPABILITY,                               ATOMIC_FLOAT,        "shaderImageFloat32Atomics") \
     X(SAMPLED_1D,           CAPABILITY(Sampled1D),                       NONE,                NULL) \
     X(STORAGE_1D,           CAPABILITY(Image1D),                         NONE,                NULL) \
     X(SAMPLED_TEXEL_BUFFER, CAPABILITY(SampledBuffer),                   NONE,                NULL) \
@@ -76,6 +77,7 @@
     X(FULLY_COVERED,       "SPV_EXT_fragment_fully_covered",      "VK_EXT_conservative_rasterization",         SPIRV_NEVER_CORE) \
     X(INTERLOCK,           "SPV_EXT_fragment_shader_interlock",   "VK_EXT_fragment_shader_interlock",          SPIRV_NEVER_CORE) \
     X(CLOCK,               "SPV_KHR_shader_clock",                "VK_KHR_shader_clock",                       SPIRV_NEVER_CORE) \
+    X(ATOMIC_FLOAT,        NULL,                                  "VK_EXT_shader_atomic_float",                SPIRV_NEVER_CORE) \
     X(FLOAT_CONTROLS,      "SPV_KHR_float_controls",              "VK_KHR_shader_float_controls",              14) \
     X(DESCRIPTOR_INDEXING, "SPV_EXT_descriptor_indexing",         "VK_EXT_descriptor_indexing",                15)
 /* clang-format on */

@@ -131,6 +131,8 @@ static void declare_resource(struct spirv *s, struct ir_resource *resource, stru
     }
     if (resource->access & (WRITES | IR_ACCESS_COUNTER) && !spirv_stage_is(s, DXL_STAGE_COMPUTE))
         spirv_need(s, spirv_stage_is(s, DXL_STAGE_PIXEL) ? SPIRV_PIXEL_STORES : SPIRV_VERTEX_STORES);
+    if (resource->access & IR_ACCESS_ATOMIC && resource->kind == IR_F32 && !spirv_is_word_buffer(resource))
+        spirv_need(s, SPIRV_FLOAT_EXCHANGE);
     if (resource->ordered && spirv_stage_is(s, DXL_STAGE_PIXEL))
         s->ordered = true;
 }
