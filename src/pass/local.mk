@@ -21,8 +21,8 @@ libcore_la_SOURCES += \
 if ENABLE_EXEC
 unit_tests += tests/pass/code.test
 tests_pass_code_test_SOURCES = tests/pass/code.c
-unit_tests += tests/pass/patches.test
-tests_pass_patches_test_SOURCES = tests/pass/patches.c
+unit_tests += tests/pass/as_compute.test
+tests_pass_as_compute_test_SOURCES = tests/pass/as_compute.c
 unit_tests += tests/pass/rewrite.test
 tests_pass_rewrite_test_SOURCES = tests/pass/rewrite.c tests/structure/graph.c tests/structure/graph.h
 script_tests += tests/pass/specialize.mjs

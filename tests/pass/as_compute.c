@@ -1,5 +1,5 @@
-/* Hull and domain shaders give as compute what the reference interpreter gives for their bytecode. The buffers are
- * filled and read here by the words of docs/stages.md and docs/tessellation.md, as a host would. */
+/* Geometry, hull and domain shaders give as compute what the reference interpreter gives for their bytecode. The
+ * buffers are filled and read here by the words of docs/stages.md and docs/tessellation.md, as a host would. */
 #include "../support/shaders.h"
 
 #include "exec/machine/machine.h"
@@ -7,11 +7,13 @@
 #include "exec/reference/verify.h"
 #include "ir/validate.h"
 #include "lift/lift.h"
+#include "pass/stage/lower.h"
 #include "pass/stage/tessellation.h"
 
 #define TRIALS 10
 #define HEADER 16U
 #define REGISTER_WORDS (4U * JOB_REGISTERS)
+#define HOLE UINT32_MAX
 #define STALE 0x55 /* no buffer needs clearing */
 
 struct lowered {
@@ -24,6 +26,7 @@ struct host {
     struct work *work;
     const struct job *job;
     const struct ir_interface *native;
+    uint32_t stream; /* whose outputs are being read */
     ARRAY_OF(struct job_binding) bindings;
 };
 
@@ -73,7 +76,8 @@ static void move(const struct host *host, uint8_t *record, bool output, bool pat
 {
     for (uint32_t i = 0; i < host->native->varyings.count; i++) {
         const struct ir_varying *varying = &host->native->varyings.items[i];
-        bool moves = varying->output == output && varying->patch == patch && varying->reg != IR_NO_REGISTER;
+        bool moves = varying->output == output && varying->patch == patch && varying->stream == host->stream &&
+                     varying->reg != IR_NO_REGISTER;
         for (unsigned lane = 0; moves && lane < varying->lanes; lane++) {
             uint32_t *row =
                 job_row(machine_table(host->job, varying), vertex, varying->reg, varying->first_lane + lane);
@@ -97,7 +101,8 @@ static void dispatch(const struct host *host, const struct lowered *lowered, uin
     machine_run(host->work, lowered->code, &job);
 }
 
-static void run_hull(struct host *host, const struct lowered *lowered)
+/* The vertices lie in reverse, so that only their numbers lead to them. */
+static void add_assembled(struct host *host)
 {
     uint32_t count = host->job->count, corners = host->native->input_vertices;
     uint8_t *assembled = add_list(host, STAGE_ASSEMBLED, corners, count * corners, REGISTER_WORDS);
@@ -106,6 +111,78 @@ static void run_hull(struct host *host, const struct lowered *lowered)
         store_u32(word_at(assembled, HEADER + i + i / corners), vertex);
         move(host, vertex_of(assembled, vertex), false, false, i / corners, i % corners);
     }
+}
+
+/* A list, with the primitives that have been read, and the last vertices of the reference's strip. */
+struct stream {
+    uint8_t *list;
+    uint32_t read;
+    uint32_t strip[3], strip_length;
+};
+
+/* Gives NULL at the end. */
+static uint8_t *next_primitive(struct stream *stream, uint32_t corners)
+{
+    while (stream->read < load_u32(word_at(stream->list, 4))) {
+        uint8_t *primitive = word_at(stream->list, HEADER + stream->read++ * (corners + 1));
+        if (load_u32(primitive) != HOLE)
+            return primitive;
+    }
+    return NULL;
+}
+
+/* If the reference's vertex ends a primitive, takes the list's next one in its place. Every second triangle of a strip
+ * has its last two vertices swapped. */
+static void follow_emit(struct host *host, struct stream *streams, uint32_t item, uint32_t vertex)
+{
+    const struct job_table *outputs = &host->job->outputs;
+    uint32_t corners = host->native->primitive_vertices;
+    host->stream = job_row(outputs, vertex, JOB_EMIT, JOB_EMIT_STREAM)[item];
+    struct stream *stream = &streams[host->stream];
+    if (job_row(outputs, vertex, JOB_EMIT, JOB_EMIT_RESTART)[item])
+        stream->strip_length = 0;
+    stream->strip[stream->strip_length++ % corners] = vertex;
+    if (stream->strip_length < corners)
+        return;
+
+    uint8_t *primitive = next_primitive(stream, corners);
+    assert_non_null(primitive);
+    assert_int_equal(load_u32(word_at(primitive, corners)),
+                     job_row(&host->job->inputs, 0, JOB_PRIMITIVE_ID, 0)[item / host->native->instances]);
+    for (uint32_t i = 0; i < corners; i++) {
+        uint32_t place = corners == 3 && i && stream->strip_length % 2 == 0 ? 3 - i : i;
+        move(host, vertex_of(stream->list, load_u32(word_at(primitive, i))), true, false, item,
+             stream->strip[(stream->strip_length + place) % corners]);
+    }
+}
+
+/* The job's outputs start as the reference's: its emits say where each primitive belongs, and a vertex that is in none
+ * is in no list either. */
+static void run_geometry(struct host *host, const struct lowered *lowered, const struct job_table *expected)
+{
+    const struct ir_interface *native = host->native;
+    uint32_t threads = host->job->count * native->instances;
+    struct stream streams[STAGE_STREAMS] = {0};
+    add_assembled(host);
+    for (unsigned left = native->streams; left; left &= left - 1)
+        streams[lowest_bit(left)].list = add_buffer(host, STAGE_EMITTED + lowest_bit(left),
+                                                    HEADER + threads * native->output_vertices * (4 + REGISTER_WORDS));
+    dispatch(host, lowered, threads);
+
+    memcpy(host->job->outputs.words, expected->words,
+           sizeof(uint32_t[JOB_SLOTS][4]) * expected->items * expected->vertices);
+    for (uint32_t item = 0; item < threads; item++) {
+        for (uint32_t vertex = 0; vertex < job_row(expected, 0, JOB_EMIT, JOB_EMIT_COUNT)[item]; vertex++)
+            follow_emit(host, streams, item, vertex);
+    }
+    for (unsigned left = native->streams; left; left &= left - 1)
+        assert_null(next_primitive(&streams[lowest_bit(left)], native->primitive_vertices));
+}
+
+static void run_hull(struct host *host, const struct lowered *lowered)
+{
+    uint32_t count = host->job->count;
+    add_assembled(host);
     uint8_t *patches = add_buffer(host, STAGE_PATCHES, HEADER + count * (1 + stage_patch_words(host->native)));
     dispatch(host, lowered, count * host->native->output_vertices);
 
@@ -174,7 +251,10 @@ static uint64_t compare(struct work *work, const struct reference_shader *shader
     struct host host = {.work = work, .job = &actual, .native = lowered->native};
     for (uint32_t i = 0; i < actual.binding_count; i++)
         *ARRAY_PUSH(work, host.bindings) = actual.bindings[i];
-    (lowered->native->stage == DXL_STAGE_HULL ? run_hull : run_domain)(&host, lowered);
+    if (lowered->native->stage == DXL_STAGE_GEOMETRY)
+        run_geometry(&host, lowered, &expected.outputs);
+    else
+        (lowered->native->stage == DXL_STAGE_HULL ? run_hull : run_domain)(&host, lowered);
     struct comparison comparison = report_compare(work, shader, &result, &expected, &actual);
     if (comparison.difference)
         work_fail(work, DXL_ERROR_INTERNAL, "seed %u: %s", seed, comparison.difference);
@@ -185,11 +265,10 @@ static void check_lowered(struct work *work, dxl_bytes shader, void *compared)
 {
     struct dxbc_container container;
     dxbc_container_read(work, shader.data, shader.size, &container);
-    const struct ir_program *native = lift(work, &container, &(dxl_options){0}, false);
-    dxl_stage stage = native->interface.stage;
-    if (stage != DXL_STAGE_HULL && stage != DXL_STAGE_DOMAIN)
+    struct ir_program *native = lift(work, &container, &(dxl_options){0}, false);
+    if (!stage_is_missing(native->interface.stage))
         return;
-    struct ir_program *program = (stage == DXL_STAGE_HULL ? stage_hull : stage_domain)(work, native);
+    struct ir_program *program = stage_lower(work, native, &(dxl_options){0});
     ir_validate(work, program);
     struct lowered lowered = {&native->interface, program,
                               machine_compile(work, program, structurize(work, program), NULL)};
@@ -206,7 +285,7 @@ static void lower_all(struct work *work, enum shader_set set)
 {
     unsigned compared = 0;
     check_shaders(work, set, 1, check_lowered, &compared);
-    print_message("%u hull and domain shaders gave the reference's results\n", compared);
+    print_message("%u geometry, hull and domain shaders gave the reference's results\n", compared);
     assert_true(compared > 20);
 }
 
