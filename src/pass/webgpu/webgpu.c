@@ -92,6 +92,20 @@ static void bind_push_constants(struct work *work, struct ir_interface *interfac
     }
 }
 
+/* The emitter leaves these out, with a note. */
+static void refuse_omissions(struct work *work, const struct ir_interface *interface, const dxl_options *options)
+{
+    for (uint32_t i = 0; i < interface->varyings.count; i++) {
+        const struct ir_varying *index = &interface->varyings.items[i];
+        if (index->used && (index->system == IR_SYSTEM_LAYER || index->system == IR_SYSTEM_VIEWPORT))
+            webgpu_approximate(work, options, index->semantic, index->output ? "it is left out" : "it reads 0");
+    }
+    for (uint32_t i = 0; interface->stage == DXL_STAGE_VERTEX && i < interface->resources.count; i++) {
+        if (interface->resources.items[i].access & (IR_ACCESS_WRITE | IR_ACCESS_ATOMIC | IR_ACCESS_COUNTER))
+            webgpu_approximate(work, options, "UAV writes in a vertex shader", "they are left out");
+    }
+}
+
 struct needs {
     bool order, uniforms, ranges, layers, texels;
 };
@@ -115,6 +129,8 @@ static struct needs find_needs(const struct ir_interface *interface)
 struct ir_program *pass_webgpu(struct work *work, struct ir_program *program, const dxl_options *options)
 {
     struct needs needs = find_needs(&program->interface);
+    if (options->strict)
+        refuse_omissions(work, &program->interface, options);
     if (needs.order)
         webgpu_approximate(work, options, "rasterizer-ordered views",
                            "they are plain ones, so primitives of one draw that overlap access them in any order");

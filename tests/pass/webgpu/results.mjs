@@ -370,6 +370,21 @@ async function approximations(driver) {
   }
 }
 
+async function omissions() {
+  const vertex = (source, instruction) =>
+    assemble(`vs_5_0\n${source}\ndcl_output_siv o0.xyzw, position\nmov o0.xyzw, l(0, 0, 0, 1.0)\n${instruction}\nret`);
+  const viewport = 'dcl_input_ps_siv constant v0.x, viewport_array_index';
+  for (const [shader, feature] of [
+    [vertex('dcl_uav_raw u1', 'store_raw u1.x, l(0), l(1)'), /UAV/],
+    [vertex('dcl_output_siv o1.x, rendertarget_array_index', 'mov o1.x, l(1)'), /SV_RenderTargetArrayIndex/],
+    [assemble(`ps_5_0\n${viewport}\ndcl_output o0.x\nutof o0.x, v0.x\nret`), /SV_ViewportArrayIndex/],
+  ]) {
+    const run = (...flags) => spawnSync(dxbcLift, [shader, '--wgsl', ...flags], { encoding: 'utf8' });
+    assert.deepEqual([run().status, run('--strict').status], [0, 1]);
+    for (const { stderr } of [run(), run('--strict')]) assert.match(stderr, feature);
+  }
+}
+
 async function pushConstantsStayUniform(driver) {
   const shader = assemble('ps_5_0\ndcl_constantbuffer cb0[1], immediateIndexed\ndcl_output o0.xyzw\nmov o0, cb0[0]\nret');
   await agree(driver, { shader, bind: { b0: { data: [floatBits([1, 2, 3, 4])] } } }, '--push b0');
@@ -409,6 +424,7 @@ await runOnDrivers({
     comparisons,
     bias,
     approximations,
+    omissions,
     pushConstantsStayUniform,
     voteCountsAsSharedMemory,
   },
