@@ -151,7 +151,7 @@ static void add_planned_modules(struct work *work, const struct linking *linking
     add_module(work, linking->pipeline, &part);
 }
 
-/* The context gets the notes of every module, each after that module's name. */
+/* The context and the document get the notes of every module, each after that module's name. */
 static void gather_notes(struct work *work, const struct pipeline *pipeline)
 {
     for (uint32_t i = 0; i < pipeline->modules.count; i++) {
@@ -189,8 +189,8 @@ static void link_stages(struct work *work, void *argument)
             add_module(work, pipeline, &parts[order[i]]);
     }
     pipeline->pipeline = (dxl_pipeline){linking->target, .planned = pipeline->plan};
-    pipeline->pipeline.json = api_pipeline_json(work, pipeline);
     gather_notes(work, pipeline);
+    pipeline->pipeline.json = api_pipeline_json(work, pipeline);
 }
 
 dxl_status dxl_link(dxl_context *ctx, dxl_shader *const *shaders, size_t count, dxl_target target,

@@ -102,6 +102,16 @@ static void a_failure_names_its_module_and_leaves_no_pipeline(void **state)
     close_host(&host);
 }
 
+static void the_document_has_the_notes_of_every_module(void **state)
+{
+    struct host host = open_host(*state);
+    const dxl_pipeline *pipeline;
+    dxl_options_set_slot(host.options, 1U << DXL_STAGE_GEOMETRY, DXL_CLASS_CBV, 0, 0, DXL_SLOT_PUSH_OFFSET, 0);
+    assert_int_equal(dxl_link(host.ctx, host.shaders, 3, DXL_TARGET_WGSL, host.options, &pipeline), DXL_OK);
+    assert_contains((const char *)pipeline->json.data, "\"geometry: WGSL has no push constants");
+    close_host(&host);
+}
+
 static void the_key_sees_every_stage_and_the_input_layout(void **state)
 {
     struct host host = open_host(*state);
@@ -127,6 +137,7 @@ int main(void)
         WORK_TEST(modules_come_in_the_order_in_which_they_run),
         WORK_TEST(a_stage_keeps_its_options_and_names_its_limits),
         WORK_TEST(a_failure_names_its_module_and_leaves_no_pipeline),
+        WORK_TEST(the_document_has_the_notes_of_every_module),
         WORK_TEST(the_key_sees_every_stage_and_the_input_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
