@@ -106,12 +106,24 @@ static bool is_supplied(const struct linker *k, const struct ir_varying *input)
     return !needs_writer;
 }
 
+/* A geometry shader may say which face it is, in place of the rasterizer. */
+static bool is_written_face(const struct linker *k, const struct ir_varying *input)
+{
+    for (uint32_t i = 0; input->system == IR_SYSTEM_FRONT_FACE && i < k->old_outputs; i++) {
+        const struct ir_varying *output = &k->producer->varyings.items[i];
+        unsigned lane;
+        if (feeds(k, output, input, 0, &lane) && scan_equal_ignoring_case(output->semantic, input->semantic))
+            return true;
+    }
+    return false;
+}
+
 static void match_inputs(struct linker *k)
 {
     for (uint32_t i = 0; i < k->old_inputs; i++) {
         const struct ir_varying *input = &k->consumer->varyings.items[i];
         bool distance = input->system == IR_SYSTEM_CLIP_DISTANCE || input->system == IR_SYSTEM_CULL_DISTANCE;
-        bool data = !input->system || distance || (!k->rasterizes && !is_factor(input));
+        bool data = !input->system || distance || (!k->rasterizes && !is_factor(input)) || is_written_face(k, input);
         k->replaced[i] = !input->output && input->reg != IR_NO_REGISTER && (data || !is_supplied(k, input));
         unsigned read = input->used ? input->used : input->forced;
         for (unsigned lane = 0; lane < 4; lane++)
@@ -301,7 +313,8 @@ static ir_ref replace_input(struct rewriter *r, const struct ir_insn *insn)
                                .arg = {insn->arg[0]}};
         lanes[lane] = ir_slice(ir_reuse(&r->b, &read), feed.lane - lowest_bit(channel->lanes), 1);
     }
-    return ir_join(&r->b, lanes, insn->lanes);
+    ir_ref value = ir_join(&r->b, lanes, insn->lanes);
+    return insn->kind == IR_BOOL ? ir_test(&r->b, value) : value;
 }
 
 static struct ir_program *rewrite_stage(struct linker *k, struct ir_program *program,
@@ -315,15 +328,17 @@ static struct ir_program *rewrite_stage(struct linker *k, struct ir_program *pro
 }
 
 /* A device that cannot clip leaves that to the pixel shader, which then takes the distances at their registers. */
-static void forward_distances(struct work *work, const struct ir_interface *producer, struct ir_interface *consumer)
+static void forward_distances(const struct linker *k, const struct ir_interface *producer,
+                              struct ir_interface *consumer)
 {
     for (uint32_t i = 0; i < producer->varyings.count; i++) {
         struct ir_varying distance = producer->varyings.items[i];
-        if (!distance.output || !distance.used || distance.stream || distance.system != IR_SYSTEM_CLIP_DISTANCE)
+        if (!distance.output || !distance.used || distance.stream != k->stream ||
+            distance.system != IR_SYSTEM_CLIP_DISTANCE)
             continue;
         distance.output = distance.captured = false;
-        distance.used = 0;
-        *ARRAY_PUSH(work, consumer->varyings) = distance;
+        distance.used = distance.stream = 0;
+        *ARRAY_PUSH(k->work, consumer->varyings) = distance;
     }
 }
 
@@ -355,5 +370,5 @@ void pass_link(struct work *work, struct ir_program **producer, struct ir_progra
     if (*consumer)
         *consumer = rewrite_stage(&k, *consumer, replace_input);
     if (*consumer && k.rasterizes && options_device_lacks(options, "clip-distances"))
-        forward_distances(work, &(*producer)->interface, &(*consumer)->interface);
+        forward_distances(&k, &(*producer)->interface, &(*consumer)->interface);
 }

@@ -308,6 +308,42 @@ async function distances(driver) {
     assertPicture(await drawPoints(driver, shader, { flags }), valueAt);
 }
 
+/** Points face the front, unless the geometry shader says otherwise. */
+async function writtenFace(driver) {
+  const steps = [0, -1, 0].map((face, i) => `${at([2.5 + 2 * i, 3.5])}\n mov o1.x, l(${face})`);
+  const pixel = assemble(`ps_5_0
+    dcl_input_ps_sgv constant v1.x, is_front_face
+    dcl_output o0.xyzw
+    movc o0.xyzw, v1.xxxx, l(1.0, 1.0, 1.0, 1.0), l(2.0, 2.0, 2.0, 2.0)
+    ret`);
+  for (const [declaration, shown] of [
+    ['dcl_output_sgv o1.x, is_front_face', [2, 1, 2]],
+    ['dcl_output o1.x', [1, 1, 1]],
+  ]) {
+    const shader = [emitter('pointlist', declaration, steps), pixel];
+    const expected = dots(shown.map((value, i) => [2.5 + 2 * i, 3.5, [value, value, value, value]]));
+    for (const judge of [driver, native]) assertPicture(await drawPoints(judge, shader, { link: true }), expected);
+  }
+}
+
+/** The distances of the stream that is drawn clip, also where the pixel shader has to see to that. */
+async function clippedStream(driver) {
+  const steps = [1, -1, 1].map((side, i) => `${at([2.5 + 2 * i, 3.5])}\n mov o1.x, l(5)\n mov o2.x, l(${real(side)})`);
+  const geometry = assemble(`gs_5_0
+    dcl_inputprimitive point
+    dcl_stream m1
+    dcl_outputtopology pointlist
+    dcl_output_siv o0.xyzw, position
+    dcl_output o1.x
+    dcl_output_siv o2.x, clip_distance
+    dcl_maxout 3
+    ${steps.map((step) => `${step}\n emit_stream m1`).join('\n')}
+    ret`);
+  const flags = ['--rasterized-stream', '1', '--lacks', 'clip-distances'];
+  const result = await drawPoints(driver, [geometry, showing('dcl_input_ps constant v1.x')], { flags });
+  assertPicture(result, dots([2.5, 6.5].map((x) => [x, 3.5, [5, 5, 5, 5]])));
+}
+
 /** An index past the last viewport counts as 0, and the pixel shader reads it as it was written. */
 async function viewports(driver) {
   const steps = [0, 1, 2, 7].map((index, i) => `${at([2.5 + 2 * i, 3.5])}\n mov o1.x, l(${index})`);
@@ -459,6 +495,8 @@ async function refusals() {
   refuses([forward, triangles, paint], ['--attribute', 'AT=R32G32_FLOAT,0,0'], /TAG0, which no --attribute states/);
   refuses([forward], ['--topology', 'line-list-adjacency', ...capturing('AT')], /need a stage that takes them/);
   refuses([forward, triangles], ['--attribute', 'AT=R32G32_FLOAT,32,0'], /--attribute/);
+  const misplaced = ['--attribute', 'AT=R32G32_FLOAT,0,0', '--attribute', 'TAG=R16G16_FLOAT,0,10'];
+  refuses([forward, triangles, paint], misplaced, /R16G16_FLOAT lies at a multiple of 4 bytes, and not at 10/);
   refuses([...shaders('-forward.vs_5_0', '-quad-cw.hs_5_0', '-quad.ds_5_0'), triangles], [], /tessellator gives 3/);
 }
 
@@ -468,6 +506,8 @@ const tests = {
   elements,
   lineStrips,
   distances,
+  writtenFace,
+  clippedStream,
   viewports,
   order,
   afterTessellation,
@@ -494,7 +534,7 @@ for (const [topology, ...input] of [
   if (topology.includes('strip')) tests[`${topology} with cuts`] = (driver) => strips(driver, topology, ...input);
 }
 
-const quick = /elements|distances|smallBuffers|fullCapture|refusals|primitiveId|triangle-strip-adjacency with cuts/;
+const quick = /elements|distances|written|clipped|smallBuffers|fullCapture|refusals|primitiveId|triangle-strip-adjacency with cuts/;
 const chosen = Object.entries(tests).filter(([name]) => full || argument('--only') || quick.test(name));
 await runOnDrivers({ wgsl: Object.fromEntries(chosen) }, full ? ['dawn', 'naga'] : ['dawn']);
 await native.close();

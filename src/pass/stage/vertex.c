@@ -118,6 +118,10 @@ static ir_ref address_of(struct code *c, const struct puller *p, const struct at
 static ir_ref pull(struct code *c, const struct puller *p, const struct attribute *attribute, unsigned lanes)
 {
     struct format format = read_format(attribute->format);
+    uint32_t alignment = min_u32(format.bits / 8, 4);
+    if (attribute->offset & (alignment - 1))
+        work_fail(c->b->work, DXL_ERROR_ARGUMENT, "an attribute of %s lies at a multiple of %u bytes, and not at %u",
+                  attribute->format, alignment, attribute->offset);
     ir_ref address = address_of(c, p, attribute), values[4];
     ir_ref words = stage_load(c->b, STAGE_VERTICES + attribute->buffer, CODE_U(c, "address >> 2", address),
                               (format.bits + 31) / 32);
