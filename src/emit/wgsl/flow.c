@@ -11,7 +11,7 @@ static uint32_t visible_after(const struct wgsl_writer *w, uint32_t index)
     return w->steps[index + 1].visible;
 }
 
-static void write_line(struct wgsl_writer *w, const char *line)
+static ALWAYS_INLINE void write_line(struct wgsl_writer *w, const char *line)
 {
     wgsl_indent(w);
     wgsl_put(w, line);
@@ -65,7 +65,10 @@ static void start_construct(struct wgsl_writer *w, const struct tree_node *node,
         wgsl_put(w, is_if ? "); }\n" : "; }\n");
         write_line(w, is_if ? "if workgroupUniformLoad(&vote) != 0u" : "switch workgroupUniformLoad(&vote)");
     } else {
-        write_line(w, is_if ? "if " : "switch ");
+        if (is_if)
+            write_line(w, "if ");
+        else
+            write_line(w, "switch ");
         put_own_test(w, node, negate);
     }
 }
@@ -185,7 +188,7 @@ static uint32_t write_node(struct wgsl_writer *w, uint32_t index)
     const struct tree_node *node = node_at(w, index);
     switch (node->kind) {
     case TREE_CODE:
-        wgsl_write_block(w, &w->program->blocks.items[node->block]);
+        wgsl_write_block(w, w->steps[index].statements);
         break;
     case TREE_EDGE:
         wgsl_write_edge(w, node);

@@ -126,7 +126,9 @@ static const struct helper helpers[WGSL_HELPER_COUNT] = {
 void wgsl_call_helper(struct wgsl_writer *w, enum wgsl_helper helper, unsigned lanes)
 {
     w->helpers[helper] |= 1U << lanes;
-    wgsl_print(w, "%s%s(", helpers[helper].name, wgsl_width_suffix(lanes));
+    wgsl_put(w, helpers[helper].name);
+    wgsl_put_field(w, wgsl_width_suffix(lanes), 1, lanes > 1);
+    wgsl_put(w, "(");
 }
 
 static void expand(struct wgsl_writer *w, const char *text, unsigned lanes)

@@ -277,8 +277,12 @@ static void put_guard(struct wgsl_writer *w, const struct wgsl_memory *memory, u
     static const uint32_t zeros[4];
     if (!memory->resource)
         return;
-    wgsl_print(w, "    if %s >= arrayLength(&%s) { return", memory->indexing == WGSL_BY_WORD ? "word" : "element",
-               memory->name.chars);
+    if (memory->indexing == WGSL_BY_WORD)
+        wgsl_put(w, "    if word >= arrayLength(&");
+    else
+        wgsl_put(w, "    if element >= arrayLength(&");
+    wgsl_put_name(w, memory->name);
+    wgsl_put(w, ") { return");
     if (lanes) {
         wgsl_put(w, " ");
         wgsl_literal(w, zeros, lanes, memory->kind);
@@ -289,8 +293,11 @@ static void put_guard(struct wgsl_writer *w, const struct wgsl_memory *memory, u
 static void put_word_index(struct wgsl_writer *w, unsigned offset)
 {
     wgsl_put(w, "word");
-    if (offset)
-        wgsl_print(w, " + %uu", offset);
+    if (offset) {
+        wgsl_put(w, " + ");
+        wgsl_put_number(w, offset);
+        wgsl_put(w, "u");
+    }
 }
 
 /* Prints `before`, the word at `offset` from the accessor's address, and `after`. */
@@ -318,14 +325,16 @@ static bool goes_word_by_word(const struct wgsl_memory *memory, unsigned width)
 static void call_for_word(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned accessor, unsigned offset)
 {
     wgsl_call_accessor(w, memory, accessor);
-    wgsl_put(w, memory->member_names ? "element, " : "");
+    if (memory->member_names)
+        wgsl_put(w, "element, ");
     put_word_index(w, offset);
 }
 
 static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned width)
 {
-    const char *type = wgsl_type(memory->kind, width);
-    wgsl_print(w, ") -> %s {\n", type);
+    wgsl_put(w, ") -> ");
+    wgsl_put_type(w, memory->kind, width);
+    wgsl_put(w, " {\n");
     if (!goes_word_by_word(memory, width))
         put_guard(w, memory, width);
     if (memory->member_names && width == 1) {
@@ -334,7 +343,7 @@ static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, uns
     }
     wgsl_put(w, "    return ");
     if (width > 1)
-        wgsl_print(w, "%s(", type);
+        wgsl_open_constructor(w, memory->kind, width);
     for (unsigned i = 0; i < width; i++) {
         if (i)
             wgsl_put(w, width == 4 || memory->atomic ? ",\n        " : ", ");
@@ -351,7 +360,9 @@ static void define_loader(struct wgsl_writer *w, struct wgsl_memory *memory, uns
 static void define_storer(struct wgsl_writer *w, struct wgsl_memory *memory, unsigned width)
 {
     bool by_word = goes_word_by_word(memory, width);
-    wgsl_print(w, ", value: %s) {\n", wgsl_type(memory->kind, width));
+    wgsl_put(w, ", value: ");
+    wgsl_put_type(w, memory->kind, width);
+    wgsl_put(w, ") {\n");
     if (!by_word)
         put_guard(w, memory, 0);
     if (memory->member_names && width == 1) {

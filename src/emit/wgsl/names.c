@@ -7,8 +7,9 @@
 
 #define LONGEST_PATH 4 /* "out." */
 #define LONGEST_NAME 48
-#define LONGEST_SUFFIXES 48 /* a register, an element and an index of ten digits, a layer, their letters and the NUL \
-                             */
+#define LONGEST_SUFFIXES                                                                        \
+    48 /* a register, an element and an index of ten digits, a layer, their letters and the NUL \
+        */
 
 /* Each list is in the order of strcmp. */
 typedef char word[28];
@@ -80,12 +81,13 @@ static uint32_t prefix_of(const char *chars)
     return __builtin_bswap32(load_u32(chars));
 }
 
-static bool find_word(const word *list, size_t count, const char *name, size_t size)
+static ALWAYS_INLINE bool find_word(const word *list, size_t count, const char *name, size_t size)
 {
     if (size >= sizeof(word))
         return false;
     uint32_t prefix = prefix_of(name) & ~(size < 4 ? UINT32_MAX >> 8 * size : 0);
     size_t at = 0;
+#pragma GCC unroll 8
     for (size_t left = count; left > 1; left -= left / 2)
         at += prefix_of(list[at + left / 2]) < prefix ? left / 2 : 0;
     for (at += prefix_of(list[at]) < prefix; at < count && prefix_of(list[at]) == prefix; at++) {
@@ -97,9 +99,16 @@ static bool find_word(const word *list, size_t count, const char *name, size_t s
 
 #define IS_LISTED(list, name, size) find_word(list, COUNT_OF(list), name, size)
 
+static NOINLINE bool is_keyword(const char *name, uint32_t size)
+{
+    return !is_digit(name[size - 1]) && IS_LISTED(keywords, name, size);
+}
+
+/* It has zeros as far as a name goes while it is being compared. */
 static char *new_name(struct work *work)
 {
-    return WORK_ZEROED(work, char, LONGEST_PATH + LONGEST_NAME + LONGEST_SUFFIXES);
+    char *name = WORK_NEW(work, char, LONGEST_PATH + LONGEST_NAME + LONGEST_SUFFIXES);
+    return memset(name, 0, LONGEST_PATH + LONGEST_NAME + sizeof "_4294967295");
 }
 
 /* Appends what is safe of `name` to the `size` characters in `out`, and returns the new size. The whole starts with a
@@ -131,7 +140,7 @@ static uint32_t append_number(char *out, uint32_t size, uint32_t number)
 struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars)
 {
     size_t size = strlen(chars);
-    return (struct wgsl_name){memcpy(new_name(w->work), chars, size), (uint32_t)size};
+    return (struct wgsl_name){memcpy(new_name(w->work), chars, size + 1), (uint32_t)size};
 }
 
 /* ---- Resources and arrays ---- */
@@ -155,17 +164,19 @@ static bool could_clash(const char *name, uint32_t size)
         return true;
 
     uint32_t stem = stem_size(name, size);
-    return stem <= 2 || IS_LISTED(keywords, name, size) || IS_LISTED(taken, name, stem) ||
-           !memcmp(name, "texture_", 8) || !memcmp(name, "exact_", 6);
+    return stem <= 2 || is_keyword(name, size) || IS_LISTED(taken, name, stem) || !memcmp(name, "texture_", 8) ||
+           !memcmp(name, "exact_", 6);
 }
 
 /* Ends the name, and takes it unless it is taken in that scope. Two names with one hash only cost a suffix. */
 static bool claim(struct wgsl_writer *w, uint32_t scope, char *name, uint32_t size)
 {
     name[size] = '\0';
-    uint64_t hash = scope;
-    for (uint32_t i = 0; i < size; i++)
-        hash = (hash * UINT64_C(0x9e3779b97f4a7c15) ^ (uint8_t)name[i]) + (hash >> 32);
+    uint64_t hash = scope + UINT64_C(1);
+    for (uint32_t i = 0; i < size; i += 4) {
+        uint32_t four = load_u32(name + i) & UINT32_MAX >> 8 * (4 - min_u32(size - i, 4));
+        hash = (hash * UINT64_C(0x9e3779b97f4a7c15) ^ four) + (hash >> 32);
+    }
     return map_add(w->work, &w->names, hash, 0);
 }
 
@@ -197,7 +208,7 @@ struct wgsl_name wgsl_name_field(struct wgsl_writer *w, const char *wanted, uint
     char *name = new_name(w->work);
     uint32_t size = append_safely(name, 0, wanted);
     size = size ? size : append_safely(name, 0, "unnamed");
-    if (!IS_LISTED(keywords, name, size) && claim(w, scope, name, size))
+    if (!is_keyword(name, size) && claim(w, scope, name, size))
         return (struct wgsl_name){name, size};
     return claim_numbered(w, scope, name, size, index);
 }
@@ -293,8 +304,7 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
 
     /* A vertex attribute is the only member that may be called `position`. */
     bool is_attribute = interface->stage == DXL_STAGE_VERTEX && !varying->output;
-    if (IS_LISTED(keywords, name, size) || IS_LISTED(system_members, name, size) ||
-        (!is_attribute && !strcmp(name, "position")))
+    if (is_keyword(name, size) || IS_LISTED(system_members, name, size) || (!is_attribute && !strcmp(name, "position")))
         name[size++] = '0';
     uint32_t plain_size = size;
     for (uint32_t number = 2; is_among((struct wgsl_name){chars, start + size}, others, count); number++) {

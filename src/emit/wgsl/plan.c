@@ -10,6 +10,35 @@
 #define NAME_LENGTH 3
 #define OPERAND_LENGTH 3 /* for a separator, and half a swizzle */
 
+/* What the plan needs to know of each operation. */
+struct habit {
+    uint8_t length; /* a guess at the characters that it takes besides its operands */
+    bool ends_run;
+    bool keeps_its_line;
+};
+
+#define OWN 7
+#define CONVERT 4
+#define PREFIX(text) 0
+#define INFIX(text) 0
+#define CALL(text) (sizeof(text) - 2)
+#define LENGTH(op, own) ((own) + ((op) >= IR_SAMPLE ? sizeof "texture" : 0))
+
+/* Nothing reads an output back. */
+#define ENDS_RUN(op, traits) (((traits)&IR_EFFECT) && (op) != IR_OUTPUT)
+
+/* Derivatives must not move under a `&&` or a guard. Other samples have a line of their own to be found by. */
+#define KEEPS_ITS_LINE(op, traits)                                      \
+    (((traits) & (IR_EFFECT | IR_CONVERGENT)) || (op) == IR_OVERRIDE || \
+     ((op) >= IR_AT_CENTROID && (op) <= IR_AT_OFFSET) || ((op) >= IR_SAMPLE && (op) <= IR_GATHER))
+
+static const struct habit habits[IR_OP_COUNT] = {
+#define X(name, text, kind, operands, traits, spirv, wgsl) \
+    {LENGTH(IR_##name, wgsl), ENDS_RUN(IR_##name, traits), KEEPS_ITS_LINE(IR_##name, traits)},
+    IR_OPS(X)
+#undef X
+};
+
 struct position {
     uint32_t node, run;
 };
@@ -24,14 +53,34 @@ struct uses {
 struct plan {
     const struct wgsl_writer *w;
     struct uses *uses;
-    uint16_t *lengths; /* a guess at the characters that each value takes as an operand */
-    uint32_t *order;   /* the instructions of the tree, but for nops and constants */
-    uint32_t count;
+    uint16_t *lengths;  /* a guess at the characters that each value takes as an operand */
+    uint32_t *unlisted; /* room for the lists that are still to be made, which share no value */
 };
 
 static bool has_more_operands(const struct ir_insn *insn)
 {
     return insn->arg[3] | insn->arg[4] | insn->arg[5];
+}
+
+static void list_phis(struct plan *plan)
+{
+    const struct ir_program *program = plan->w->program;
+    const struct ir_insn *insns = program->insns.items;
+    for (uint32_t number = 0; number < program->blocks.count; number++) {
+        const struct ir_block *block = &program->blocks.items[number];
+        uint32_t *items = plan->unlisted, count = 0;
+        for (uint32_t i = block->first; i < block->end && insns[i].op <= IR_PHI; i++) {
+            items[count] = i;
+            count += insns[i].op == IR_PHI;
+        }
+        plan->w->phis[number] = (struct wgsl_list){items, count};
+        plan->unlisted += count;
+    }
+}
+
+static inline ir_ref phi_source(const struct ir_program *program, uint32_t phi, uint32_t slot)
+{
+    return ir_phi_sources(program, &program->insns.items[phi])[slot];
 }
 
 /* ---- Uses ---- */
@@ -49,44 +98,96 @@ static inline void use(struct uses *all, struct position at, ir_ref ref)
     uses->ref = ref;
 }
 
-/* Operands that are printed more than once need a name. */
-static void count_repeated_operands(const struct plan *plan, const struct ir_insn *insn)
+static void use_again(const struct plan *plan, ir_ref ref)
 {
-    const struct ir_program *program = plan->w->program;
-    if (insn->op == IR_STORE) {
-        const struct ir_array *array = ir_array_of(program, insn->arg[0]);
-        unsigned width = ir_width(insn->arg[3]);
-        if (array && array->storage == IR_STORAGE_LOCAL && width > 1 && width < array->stride) {
-            plan->uses[ir_value(insn->arg[1])].count++;
-            plan->uses[ir_value(insn->arg[3])].count++;
-        }
-    } else if (insn->op == IR_OUTPUT) {
-        if (program->interface.varyings.items[insn->imm].system == IR_SYSTEM_CLIP_DISTANCE)
-            plan->uses[ir_value(insn->arg[0])].count++;
-    } else if (insn->op >= IR_WRITE && insn->op <= IR_GATHER && wgsl_repeats_coordinates(plan->w, insn)) {
-        plan->uses[ir_value(insn->arg[insn->op == IR_WRITE ? 1 : 2])].count++;
+    plan->uses[ir_value(ref)].count++;
+}
+
+static void settle_store(const struct plan *plan, const struct ir_insn *store)
+{
+    const struct ir_array *array = ir_array_of(plan->w->program, store->arg[0]);
+    unsigned width = ir_width(store->arg[3]);
+    if (array && array->storage == IR_STORAGE_LOCAL && width > 1 && width < array->stride) {
+        use_again(plan, store->arg[1]);
+        use_again(plan, store->arg[3]);
     }
 }
 
-/* Leaves in each `mark` the run in which the value is computed. Returns the run in which the block ends. */
+static unsigned settle_register(const struct wgsl_writer *w, const struct ir_insn *load, struct wgsl_value *value)
+{
+    if (!ir_is_constant(w->program, load->arg[1]))
+        return 0;
+    const struct wgsl_memory *memory = wgsl_memory_of(w, load->arg[0]);
+    if (memory->resource->type) {
+        value->kind = IR_VOID;
+        return memory->name.size + 12;
+    }
+    value->kind = memory->members ? memory->members[ir_constant_word(w->program, load->arg[1], 0)] : memory->kind;
+    return memory->name.size + 3;
+}
+
+/* For an operation from IR_INPUT on: settles its kind, and counts the operands that are printed more than once.
+ * Returns its length if it is as good as a name wherever it is used, and else 0. */
+static NOINLINE unsigned settle_access(const struct plan *plan, uint32_t index)
+{
+    const struct wgsl_writer *w = plan->w;
+    const struct ir_insn *insn = &w->program->insns.items[index];
+    struct wgsl_value *value = &w->values[index];
+    switch (insn->op) {
+    case IR_INPUT:
+        value->kind = w->ports[insn->imm].kind;
+        return w->ports[insn->imm].name.size;
+    case IR_RESOURCE:
+    case IR_ARRAY:
+        return wgsl_memory_of(w, ir_ref_of(index, 0, 1))->name.size;
+    case IR_LOAD_CONSTANT:
+        return settle_register(w, insn, value);
+    case IR_OVERRIDE:
+        value->kind = w->program->interface.overrides.items[insn->imm].kind;
+        break;
+    case IR_ATOMIC:
+        value->kind = IR_U32;
+        break;
+    case IR_FETCH:
+        value->kind = (uint8_t)wgsl_texel_kind(wgsl_memory_of(w, insn->arg[0]));
+        break;
+    case IR_STORE:
+        settle_store(plan, insn);
+        break;
+    case IR_OUTPUT:
+        if (w->program->interface.varyings.items[insn->imm].system == IR_SYSTEM_CLIP_DISTANCE)
+            use_again(plan, insn->arg[0]);
+        break;
+    default:
+        if (insn->op >= IR_WRITE && insn->op <= IR_GATHER && wgsl_repeats_coordinates(w, insn))
+            use_again(plan, insn->arg[insn->op == IR_WRITE ? 1 : 2]);
+    }
+    return 0;
+}
+
+/* Lists as the node's statements all that might become one, and leaves in each `mark` the run in which it is computed.
+ * Returns the run in which the block ends. */
 static NOINLINE uint32_t count_block(struct plan *plan, struct position at, const struct ir_block *block)
 {
     static const uint8_t constant_lengths[] = {0, 8, 20, 25, 30};
     static const uint16_t wholes[] = {0, 0x4, 0x14, 0x64, 0x1e4};
     struct uses *uses = plan->uses;
-    uint32_t *order = plan->order + plan->count;
+    uint32_t *listed = plan->unlisted;
     const struct ir_insn *insn = &plan->w->program->insns.items[block->first];
     struct wgsl_value *value = &plan->w->values[block->first];
     for (uint32_t i = block->first, end = block->end; i < end; i++, insn++, value++) {
         unsigned op = insn->op;
         value->whole = wholes[insn->lanes];
-        if (op <= IR_CONST) {
-            plan->lengths[i] = constant_lengths[insn->lanes];
+        value->kind = insn->kind;
+        if (op <= IR_PHI) {
+            plan->lengths[i] = op == IR_PHI ? NAME_LENGTH + OPERAND_LENGTH : constant_lengths[insn->lanes];
             continue;
         }
-        *order++ = i;
-        if (op == IR_PHI)
+        unsigned length = op >= IR_INPUT ? settle_access(plan, i) : 0;
+        if (length) {
+            plan->lengths[i] = (uint16_t)(length + OPERAND_LENGTH);
             continue;
+        }
         use(uses, at, insn->arg[0]);
         use(uses, at, insn->arg[1]);
         use(uses, at, insn->arg[2]);
@@ -95,28 +196,25 @@ static NOINLINE uint32_t count_block(struct plan *plan, struct position at, cons
             use(uses, at, insn->arg[4]);
             use(uses, at, insn->arg[5]);
         }
-        if (op >= IR_OUTPUT && op != IR_LOAD_CONSTANT) {
-            count_repeated_operands(plan, insn);
-            /* Nothing reads an output back. */
-            at.run += (ir_ops[op].traits & IR_EFFECT) && op != IR_OUTPUT;
-        }
         /* Unless the tree is direct, a use may stand before the value, which then outlives any scope. */
         if (UNLIKELY(uses[i].count))
             value->form = WGSL_VARIABLE;
-        value->first = at.node;
+        at.run += habits[op].ends_run;
         value->mark = at.run;
+        *listed++ = i;
     }
-    plan->count = (uint32_t)(order - plan->order);
+    plan->w->steps[at.node].statements = (struct wgsl_list){plan->unlisted, (uint32_t)(listed - plan->unlisted)};
+    plan->unlisted = listed;
     return at.run;
 }
 
 static void count_edge(const struct plan *plan, struct position at, const struct tree_node *edge)
 {
-    const struct ir_program *program = plan->w->program;
-    WGSL_FOR_PHIS(phi, program, &program->blocks.items[edge->block])
-    {
+    struct wgsl_list phis = plan->w->phis[edge->block];
+    for (uint32_t i = 0; i < phis.count; i++) {
+        uint32_t phi = phis.items[i];
         struct wgsl_value *value = &plan->w->values[phi];
-        use(plan->uses, at, ir_phi_sources(program, &program->insns.items[phi])[edge->value]);
+        use(plan->uses, at, phi_source(plan->w->program, phi, edge->value));
         plan->uses[phi].last = at;
         value->first = value->variable ? value->first : at.node;
         value->variable = phi;
@@ -207,14 +305,14 @@ static void share_across(const struct plan *plan, uint32_t node, const struct ir
     const struct wgsl_writer *w = plan->w;
     const struct ir_program *program = w->program;
     const struct tree_node *edge = &w->tree->nodes.items[node];
-    const struct ir_block *target = &program->blocks.items[edge->block];
+    struct wgsl_list phis = w->phis[edge->block];
     uint32_t still_read = node;
     mark_operands(w, merge, still_read);
-    WGSL_FOR_PHIS(phi, program, target)
-    mark_if_phi(w, ir_phi_sources(program, &program->insns.items[phi])[edge->value], still_read);
+    for (uint32_t i = 0; i < phis.count; i++)
+        mark_if_phi(w, phi_source(program, phis.items[i], edge->value), still_read);
 
-    WGSL_FOR_PHIS(phi, program, target)
-    {
+    for (uint32_t i = 0; i < phis.count; i++) {
+        uint32_t phi = phis.items[i];
         const struct ir_insn *insn = &program->insns.items[phi];
         uint32_t from = whole_phi(w, merge, ir_phi_sources(program, insn)[edge->value], insn->kind);
         struct wgsl_value *source = &w->values[from];
@@ -236,8 +334,9 @@ static void share_with_head(const struct plan *plan, uint32_t end)
     if (first->kind != TREE_CODE || after->kind != TREE_CODE)
         return;
     const struct ir_block *head = &program->blocks.items[first->block];
-    WGSL_FOR_PHIS(phi, program, &program->blocks.items[after->block])
-    {
+    struct wgsl_list phis = w->phis[after->block];
+    for (uint32_t i = 0; i < phis.count; i++) {
+        uint32_t phi = phis.items[i];
         const struct ir_insn *insn = &program->insns.items[phi];
         struct wgsl_value *value = &w->values[phi];
         for (uint32_t slot = 0; slot < insn->arg[1] && value->variable == phi; slot++) {
@@ -259,15 +358,15 @@ static void share_variables(const struct plan *plan)
             share_with_head(plan, node - 1);
         if (nodes[node].kind != TREE_EDGE || nodes[node - 1].kind != TREE_CODE || nodes[node - 2].kind == TREE_LOOP)
             continue;
-        const struct ir_block *merge = &w->program->blocks.items[nodes[node - 1].block];
-        if (wgsl_next_phi(w->program, merge, merge->first))
-            share_across(plan, node, merge);
+        uint32_t merge = nodes[node - 1].block;
+        if (w->phis[merge].count && w->phis[nodes[node].block].count)
+            share_across(plan, node, &w->program->blocks.items[merge]);
     }
 }
 
 ir_ref wgsl_copy_source(const struct wgsl_writer *w, uint32_t phi, uint32_t slot)
 {
-    ir_ref source = ir_phi_sources(w->program, &w->program->insns.items[phi])[slot];
+    ir_ref source = phi_source(w->program, phi, slot);
     bool in_place = w->values[ir_value(source)].variable == w->values[phi].variable && wgsl_is_whole(w, source);
     return in_place ? IR_NONE : source;
 }
@@ -287,23 +386,11 @@ static void place_variable(const struct plan *plan, uint32_t index)
     w->steps[node].variables = index;
 }
 
-/* A guess at the characters that each operation takes besides its operands. */
-#define OWN 7
-#define CONVERT 4
-#define PREFIX(text) 0
-#define INFIX(text) 0
-#define CALL(text) (sizeof(text) - 2)
-static const uint8_t own_lengths[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, spirv, wgsl) (wgsl) + (IR_##name >= IR_SAMPLE ? sizeof "texture" : 0),
-    IR_OPS(X)
-#undef X
-};
-
 static inline unsigned length_of(const uint16_t *lengths, const struct ir_insn *insn)
 {
     const ir_ref *arg = insn->arg;
     unsigned length =
-        own_lengths[insn->op] + lengths[ir_value(arg[0])] + lengths[ir_value(arg[1])] + lengths[ir_value(arg[2])];
+        habits[insn->op].length + lengths[ir_value(arg[0])] + lengths[ir_value(arg[1])] + lengths[ir_value(arg[2])];
     if (has_more_operands(insn))
         length += lengths[ir_value(arg[3])] + lengths[ir_value(arg[4])] + lengths[ir_value(arg[5])];
     return length;
@@ -338,131 +425,75 @@ static NOINLINE unsigned fit_operands(const struct plan *plan, const struct ir_i
     return length;
 }
 
-static enum ir_kind printed_kind(const struct wgsl_writer *w, const struct ir_insn *insn)
+static NOINLINE void make_variable(const struct plan *plan, uint32_t index, uint32_t node)
 {
-    const struct wgsl_memory *memory = NULL;
-    switch (insn->op) {
-    case IR_INPUT:
-        return w->ports[insn->imm].kind;
-    case IR_OVERRIDE:
-        return w->program->interface.overrides.items[insn->imm].kind;
-    case IR_ATOMIC:
-        return IR_U32;
-    case IR_LOAD_CONSTANT:
-        if (!ir_is_constant(w->program, insn->arg[1]))
-            return insn->kind;
-        memory = wgsl_memory_of(w, insn->arg[0]);
-        if (memory->resource->type)
-            return IR_VOID;
-        return memory->members ? memory->members[ir_constant_word(w->program, insn->arg[1], 0)] : memory->kind;
-    case IR_FETCH:
-        return wgsl_texel_kind(wgsl_memory_of(w, insn->arg[0]));
-    default:
-        return insn->kind;
-    }
-}
-
-/* The length of a value that is as good as a name wherever it is used, or 0 if it is not one. */
-static unsigned leaf_length(const struct wgsl_writer *w, const struct ir_insn *insn, uint32_t index)
-{
-    if (insn->op == IR_INPUT)
-        return w->ports[insn->imm].name.size;
-    if (insn->op == IR_RESOURCE || insn->op == IR_ARRAY)
-        return wgsl_memory_of(w, ir_ref_of(index, 0, 1))->name.size;
-    if (insn->op == IR_LOAD_CONSTANT && ir_is_constant(w->program, insn->arg[1]))
-        return wgsl_memory_of(w, insn->arg[0])->name.size + (ir_resource_of(w->program, insn->arg[0])->type ? 12 : 3);
-    return 0;
-}
-
-/* Derivatives must not move under a `&&` or a guard. Other samples have a line of their own to be found by. */
-#define KEEPS_ITS_LINE(op, traits)                                      \
-    (((traits) & (IR_EFFECT | IR_CONVERGENT)) || (op) == IR_OVERRIDE || \
-     ((op) >= IR_AT_CENTROID && (op) <= IR_AT_OFFSET) || ((op) >= IR_SAMPLE && (op) <= IR_GATHER))
-static const bool keeps_its_line[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, spirv, wgsl) KEEPS_ITS_LINE(IR_##name, traits),
-    IR_OPS(X)
-#undef X
-};
-
-static NOINLINE void make_variable(const struct plan *plan, uint32_t index)
-{
-    const struct wgsl_value *value = &plan->w->values[index];
     give_name(plan, index, WGSL_VARIABLE);
-    if (plan->w->program->insns.items[index].op != IR_PHI)
-        plan->uses[index].last.node = max_u32(plan->uses[index].last.node, value->first);
-    else if (value->variable != index)
-        return;
+    plan->w->values[index].first = node;
+    plan->uses[index].last.node = max_u32(plan->uses[index].last.node, node);
     place_variable(plan, index);
 }
 
-/* Settles the kind of what comes from outside. Returns true if it is as good as a name. */
-static NOINLINE bool settle_leaf(const struct plan *plan, const struct ir_insn *insn, uint32_t index)
+static void place_phis(const struct plan *plan, struct wgsl_list phis)
 {
-    struct wgsl_value *value = &plan->w->values[index];
-    unsigned length = leaf_length(plan->w, insn, index);
-    value->kind = (uint8_t)printed_kind(plan->w, insn);
-    if (length) {
-        plan->lengths[index] = (uint16_t)(length + OPERAND_LENGTH);
-        value->form = WGSL_IN_PLACE;
+    for (uint32_t i = 0; i < phis.count; i++) {
+        struct wgsl_value *value = &plan->w->values[phis.items[i]];
+        value->form = WGSL_VARIABLE;
+        if (value->variable == phis.items[i])
+            place_variable(plan, phis.items[i]);
     }
-    return length;
 }
 
-static void choose_forms(const struct plan *plan)
+static NOINLINE void choose_forms(const struct plan *plan, uint32_t node)
 {
     const struct ir_insn *insns = plan->w->program->insns.items;
-    const struct wgsl_step *steps = plan->w->steps;
+    const struct wgsl_step step = plan->w->steps[node];
     struct wgsl_value *values = plan->w->values;
     const struct uses *all_uses = plan->uses;
     uint16_t *lengths = plan->lengths;
-    for (const uint32_t *at = plan->order, *end = at + plan->count; at < end; at++) {
-        uint32_t index = *at;
+    for (const uint32_t *at = step.statements.items, *end = at + step.statements.count; at < end; at++) {
+        size_t index = *at;
         const struct ir_insn *insn = &insns[index];
         const struct uses *uses = &all_uses[index];
         struct wgsl_value *value = &values[index];
-        unsigned op = insn->op;
-        value->kind = insn->kind;
-        if (op == IR_PHI) {
-            make_variable(plan, index);
-            continue;
-        }
-        if (op >= IR_INPUT && settle_leaf(plan, insn, index))
-            continue;
-
         unsigned length = length_of(lengths, insn);
         if (length > LINE_LENGTH)
             length = fit_operands(plan, insn, length);
-        if (!uses->count) {
-            value->form = ir_ops[op].traits & IR_EFFECT ? WGSL_STATEMENT : WGSL_IN_PLACE;
-        } else if (value->form == WGSL_VARIABLE || uses->last.node >= steps[value->first].end) {
-            make_variable(plan, index);
-        } else {
-            /* Which it will be is hard to predict, so there is no branch. */
-            bool whole = ((uses->ref & WGSL_SWIZZLE) == value->whole) | (insn->lanes == 1);
-            bool inlined = whole & (uses->count == 1) & (uses->last.run == value->mark) & !keeps_its_line[op];
-            value->is_inlined = inlined;
-            value->form = inlined ? WGSL_IN_PLACE : WGSL_LET;
-            lengths[index] = (uint16_t)(inlined * (length - NAME_LENGTH) + NAME_LENGTH + OPERAND_LENGTH);
+        if (UNLIKELY(value->form == WGSL_VARIABLE || uses->last.node >= step.end)) {
+            make_variable(plan, *at, node);
+            continue;
         }
+        if (!uses->count) {
+            value->form = ir_ops[insn->op].traits & IR_EFFECT ? WGSL_STATEMENT : WGSL_IN_PLACE;
+            continue;
+        }
+        /* Which it will be is hard to predict, so there is no branch. */
+        bool whole = ((uses->ref & WGSL_SWIZZLE) == value->whole) | (insn->lanes == 1);
+        bool inlined = whole & (uses->count == 1) & (uses->last.run == value->mark) & !habits[insn->op].keeps_its_line;
+        value->is_inlined = inlined;
+        value->form = inlined ? WGSL_IN_PLACE : WGSL_LET;
+        lengths[index] = (uint16_t)(inlined * (length - NAME_LENGTH) + NAME_LENGTH + OPERAND_LENGTH);
     }
 }
 
 /* ---- Nodes that print nothing ---- */
 
-static bool is_silent_block(const struct wgsl_writer *w, const struct ir_block *block)
+/* Drops from the list what is printed in place. */
+static void settle_statements(const struct wgsl_writer *w, struct wgsl_list *statements)
 {
-    for (uint32_t i = block->first; i < block->end; i++) {
-        if (w->values[i].form != WGSL_IN_PLACE && w->program->insns.items[i].op != IR_PHI)
-            return false;
+    const struct wgsl_value *values = w->values;
+    uint32_t *items = statements->items, kept = 0;
+    for (uint32_t i = 0, count = statements->count; i < count; i++) {
+        items[kept] = items[i];
+        kept += values[items[i]].form != WGSL_IN_PLACE;
     }
-    return true;
+    statements->count = kept;
 }
 
 static bool is_silent_edge(const struct wgsl_writer *w, const struct tree_node *edge)
 {
-    WGSL_FOR_PHIS(phi, w->program, &w->program->blocks.items[edge->block])
-    {
-        if (wgsl_copy_source(w, phi, edge->value))
+    struct wgsl_list phis = w->phis[edge->block];
+    for (uint32_t i = 0; i < phis.count; i++) {
+        if (wgsl_copy_source(w, phis.items[i], edge->value))
             return false;
     }
     return true;
@@ -476,7 +507,7 @@ static bool is_silent(const struct wgsl_writer *w, uint32_t index)
     unsigned next = reached < w->tree->nodes.count ? w->tree->nodes.items[reached].kind : TREE_RETURN;
     switch (node->kind) {
     case TREE_CODE:
-        return is_silent_block(w, &w->program->blocks.items[node->block]);
+        return !w->steps[index].statements.count;
     case TREE_EDGE:
         return is_silent_edge(w, node);
     case TREE_CONTINUE:
@@ -497,6 +528,7 @@ static void find_silent_nodes(const struct wgsl_writer *w)
     for (uint32_t i = count; i--;) {
         const struct tree_node *node = &w->tree->nodes.items[i];
         struct wgsl_step *step = &w->steps[i];
+        settle_statements(w, &step->statements);
         bool silent = !step->variables && is_silent(w, i);
         step->visible = silent ? step[1].visible : i;
         step->reached = silent || node->kind == TREE_END_IF ? step[1].reached : i;
@@ -510,13 +542,20 @@ void wgsl_plan(struct wgsl_writer *w)
     uint32_t count = w->program->insns.count;
     w->values = WORK_ZEROED(w->work, struct wgsl_value, count);
     w->steps = WORK_NEW(w->work, struct wgsl_step, w->tree->nodes.count + 1);
+    w->phis = WORK_NEW(w->work, struct wgsl_list, w->program->blocks.count);
     struct plan plan = {.w = w};
     plan.uses = WORK_ZEROED(w->work, struct uses, count);
     plan.lengths = WORK_ZEROED(w->work, uint16_t, count);
-    plan.order = WORK_NEW(w->work, uint32_t, count);
+    plan.unlisted = WORK_NEW(w->work, uint32_t, count);
+    list_phis(&plan);
     count_uses(&plan);
     if (w->tree->direct && w->tree->depth)
         share_variables(&plan);
-    choose_forms(&plan);
+    for (uint32_t node = 0; node < w->tree->nodes.count; node++) {
+        if (w->tree->nodes.items[node].kind == TREE_CODE) {
+            place_phis(&plan, w->phis[w->tree->nodes.items[node].block]);
+            choose_forms(&plan, node);
+        }
+    }
     find_silent_nodes(w);
 }

@@ -159,6 +159,15 @@ static void declare_constant_struct(struct wgsl_writer *w, const struct wgsl_mem
     wgsl_put(w, "}\n\n");
 }
 
+static void put_array_type(struct wgsl_writer *w, enum ir_kind kind, unsigned lanes, uint32_t count)
+{
+    wgsl_put(w, "array<");
+    wgsl_put_type(w, kind, lanes);
+    wgsl_put(w, ", ");
+    wgsl_put_number(w, count);
+    wgsl_put(w, ">");
+}
+
 static void put_word_type(struct wgsl_writer *w, const struct wgsl_memory *memory, uint32_t stride)
 {
     const char *word = memory->atomic ? "atomic<u32>" : wgsl_type(memory->kind, 1);
@@ -192,7 +201,9 @@ static void put_texture_type(struct wgsl_writer *w, const struct wgsl_memory *te
                    wgsl_is_writable(&w->program->interface, resource) ? access : "read");
         require_storage_texture(w, texture);
     } else if (!resource->depth) {
-        wgsl_print(w, "<%s>", wgsl_type(texture->kind, 1));
+        wgsl_put(w, "<");
+        wgsl_put_type(w, texture->kind, 1);
+        wgsl_put(w, ">");
     }
 }
 
@@ -247,10 +258,12 @@ static void declare_resource(struct wgsl_writer *w, const struct wgsl_memory *me
     const struct ir_resource *resource = memory->resource;
     if (resource->reg_class == DXL_CLASS_CBV) {
         start_binding(w, resource->set, resource->binding, "<uniform> ", memory->name);
-        if (memory->members || memory->member_names)
+        if (memory->members || memory->member_names) {
             wgsl_print(w, ": %s_type", memory->name.chars);
-        else
-            wgsl_print(w, ": array<%s, %u>", wgsl_type(memory->kind, 4), resource->size);
+        } else {
+            wgsl_put(w, ": ");
+            put_array_type(w, memory->kind, 4, resource->size);
+        }
     } else if (resource->reg_class == DXL_CLASS_SAMPLER) {
         declare_sampler(w, memory);
     } else if (ir_shapes[resource->shape].buffer) {
@@ -268,7 +281,9 @@ static void declare_resource(struct wgsl_writer *w, const struct wgsl_memory *me
 static void put_table_part(struct wgsl_writer *w, const struct ir_array *table, uint32_t first, uint32_t count)
 {
     uint32_t on_a_line = table->stride == 1 ? 8 : 4 / table->stride;
-    wgsl_print(w, " = array<%s, %u>(", wgsl_type(table->kind, table->stride), count);
+    wgsl_put(w, " = ");
+    put_array_type(w, table->kind, table->stride, count);
+    wgsl_put(w, "(");
     for (uint32_t i = 0; i < count; i++) {
         wgsl_put(w, i % on_a_line ? " " : "\n    ");
         wgsl_literal(w, &table->data[(first + i) * table->stride], table->stride, table->kind);

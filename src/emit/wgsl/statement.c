@@ -132,15 +132,11 @@ static void write_discard(struct wgsl_writer *w, ir_ref when)
     wgsl_put(w, when ? " { discard; }\n" : "discard;\n");
 }
 
-void wgsl_write_block(struct wgsl_writer *w, const struct ir_block *block)
+void wgsl_write_block(struct wgsl_writer *w, struct wgsl_list statements)
 {
-    const struct wgsl_value *values = w->values;
-    for (uint32_t i = block->first, end = block->end; i < end; i++) {
-        if (values[i].form == WGSL_IN_PLACE)
-            continue;
+    for (uint32_t k = 0; k < statements.count; k++) {
+        uint32_t i = statements.items[k];
         const struct ir_insn *insn = &w->program->insns.items[i];
-        if (insn->op == IR_PHI)
-            continue;
         if (!(ir_ops[insn->op].traits & IR_EFFECT))
             write_computation(w, i, w->values[i].form == WGSL_LET);
         else if (insn->op == IR_OUTPUT)
@@ -199,7 +195,7 @@ static void count_reads(struct wgsl_writer *w, struct copies *copies, ir_ref ref
 {
     const struct wgsl_value *value = &w->values[ir_value(ref)];
     const struct ir_insn *insn = ir_insn_of(w->program, ref);
-    if (value->form == WGSL_IN_PLACE) {
+    if (value->is_inlined) {
         for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++)
             count_reads(w, copies, insn->arg[k], own, change);
     } else if (value->form == WGSL_VARIABLE && value->variable != own) {
@@ -243,13 +239,10 @@ static void write_cycles(struct wgsl_writer *w, const struct copies *copies)
 
 static struct copies gather_copies(struct wgsl_writer *w, const struct tree_node *edge)
 {
-    const struct ir_block *block = &w->program->blocks.items[edge->block];
-    uint32_t most = 0;
-    WGSL_FOR_PHIS(phi, w->program, block)
-    most++;
-    struct copies copies = {WORK_NEW(w->work, struct copy, most), WORK_NEW(w->work, uint32_t, most), 0, 0};
-    WGSL_FOR_PHIS(phi, w->program, block)
-    {
+    struct wgsl_list phis = w->phis[edge->block];
+    struct copies copies = {WORK_NEW(w->work, struct copy, phis.count), WORK_NEW(w->work, uint32_t, phis.count), 0, 0};
+    for (uint32_t i = 0; i < phis.count; i++) {
+        uint32_t phi = phis.items[i];
         struct copy copy = {w->values[phi].variable, wgsl_copy_source(w, phi, edge->value)};
         if (!copy.source)
             continue;
@@ -263,7 +256,7 @@ static struct copies gather_copies(struct wgsl_writer *w, const struct tree_node
 void wgsl_write_edge(struct wgsl_writer *w, const struct tree_node *edge)
 {
     struct copies copies = gather_copies(w, edge);
-    for (uint32_t i = 0; i < copies.count; i++)
+    for (uint32_t i = 0; i < copies.count && copies.count > 1; i++)
         count_reads(w, &copies, copies.items[i].source, copies.items[i].variable, 1);
     for (uint32_t i = 0; i < copies.count; i++) {
         if (!w->values[copies.items[i].variable].mark)
@@ -274,7 +267,8 @@ void wgsl_write_edge(struct wgsl_writer *w, const struct tree_node *edge)
         start_assignment(w, copy->variable);
         wgsl_update(w, copy->variable, copy->source);
         wgsl_put(w, ";\n");
-        count_reads(w, &copies, copy->source, copy->variable, -1);
+        if (copies.ready_count < copies.count)
+            count_reads(w, &copies, copy->source, copy->variable, -1);
         copy->source = IR_NONE;
     }
     if (copies.ready_count < copies.count)

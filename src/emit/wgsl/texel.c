@@ -44,7 +44,10 @@ void wgsl_texel_count(struct wgsl_writer *w, const struct wgsl_memory *buffer, b
 void wgsl_missing_texel(struct wgsl_writer *w, const struct wgsl_memory *memory)
 {
     bool lacks_alpha = memory->resource->depth || (memory->format && !memory->format->bits[3]);
-    wgsl_print(w, "%s(%s)", wgsl_type(wgsl_texel_kind(memory), 4), lacks_alpha ? "0, 0, 0, 1" : "");
+    wgsl_open_constructor(w, wgsl_texel_kind(memory), 4);
+    if (lacks_alpha)
+        wgsl_put(w, "0, 0, 0, 1");
+    wgsl_put(w, ")");
 }
 
 /* Prints the place of one of the element's words. */

@@ -50,7 +50,7 @@ struct wgsl_spelling {
 struct wgsl_value {
     struct wgsl_spelling spelling;
     uint32_t variable; /* the value whose variable it lives in (itself, unless phis share one), or 0 */
-    uint32_t first;    /* the node that computes it, or that first gives it a value if it is a phi */
+    uint32_t first;    /* the node that first assigns its variable */
     uint32_t mark;     /* scratch for one pass at a time */
     uint32_t next;     /* among the variables that are declared at one node */
     uint16_t whole;    /* the swizzle of all its lanes */
@@ -61,14 +61,21 @@ struct wgsl_value {
     bool is_tall;       /* too long for a line: a constructor then has one for each operand */
 };
 
+/* Some values, in the order of their instructions. */
+struct wgsl_list {
+    uint32_t *items;
+    uint32_t count;
+};
+
 /* What the plan knows of a node of the tree. */
 struct wgsl_step {
-    uint32_t owner;     /* the IF, LOOP or SWITCH around it */
-    uint32_t end;       /* the node that ends its scope */
-    uint32_t variables; /* the first of those that are declared before it, or 0 */
-    uint32_t visible;   /* the first node from it on that prints anything */
-    uint32_t reached;   /* the same, but as control runs: out of the arms of ifs */
-    bool exits;         /* a loop that a break leaves, or a return with no value */
+    struct wgsl_list statements; /* of a CODE: the values that have a line */
+    uint32_t owner;              /* the IF, LOOP or SWITCH around it */
+    uint32_t end;                /* the node that ends its scope */
+    uint32_t variables;          /* the first of those that are declared before it, or 0 */
+    uint32_t visible;            /* the first node from it on that prints anything */
+    uint32_t reached;            /* the same, but as control runs: out of the arms of ifs */
+    bool exits;                  /* a loop that a break leaves, or a return with no value */
 };
 
 /* Where a varying lives: lanes from `first` on of a member, parameter or stand-in. */
@@ -153,6 +160,7 @@ struct wgsl_writer {
     const dxl_options *options;
 
     struct wgsl_value *values;
+    struct wgsl_list *phis;       /* of each block */
     struct wgsl_step *steps;      /* one more than the tree has nodes */
     struct wgsl_port *ports;      /* for each varying */
     struct wgsl_memory *memories; /* the resources, then the arrays */
@@ -294,23 +302,8 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
 
 /* ---- plan.c ---- */
 
-/* Fills in `values` and `steps`. Ports and memories must be settled. */
+/* Fills in `values`, `phis` and `steps`. Ports and memories must be settled. */
 void wgsl_plan(struct wgsl_writer *w);
-
-/* The phis of a block follow each other: start with `value` at its first instruction, and go on until this is 0. */
-static inline uint32_t wgsl_next_phi(const struct ir_program *program, const struct ir_block *block, uint32_t value)
-{
-    for (; value < block->end; value++) {
-        unsigned op = program->insns.items[value].op;
-        if (op != IR_NOP && op != IR_CONST)
-            return op == IR_PHI ? value : 0;
-    }
-    return 0;
-}
-
-#define WGSL_FOR_PHIS(phi, program, block)                                  \
-    for (uint32_t phi = wgsl_next_phi(program, block, (block)->first); phi; \
-         phi = wgsl_next_phi(program, block, phi + 1))
 
 static inline bool wgsl_is_whole(const struct wgsl_writer *w, ir_ref ref)
 {
@@ -359,7 +352,7 @@ void wgsl_literal(struct wgsl_writer *w, const uint32_t *words, unsigned width, 
 /* ---- flow.c and statement.c ---- */
 
 void wgsl_write_body(struct wgsl_writer *w);
-void wgsl_write_block(struct wgsl_writer *w, const struct ir_block *block);
+void wgsl_write_block(struct wgsl_writer *w, struct wgsl_list statements);
 void wgsl_write_edge(struct wgsl_writer *w, const struct tree_node *edge);
 
 /* Declares the variables that the plan put before a node, but for those that the node's copies will declare. */

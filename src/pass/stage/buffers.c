@@ -81,6 +81,13 @@ ir_ref stage_load(struct ir_builder *b, enum stage_buffer buffer, ir_ref address
     return ir_reads_written_memory(b->program, &load) ? ir_append(b, &load) : ir_reuse(b, &load);
 }
 
+ir_ref stage_load_fixed(struct ir_builder *b, enum stage_buffer buffer, ir_ref address)
+{
+    return ir_reuse(
+        b,
+        &(struct ir_insn){.op = IR_LOAD, .kind = IR_BITS, .lanes = 1, .arg = {handle_of(b, buffer), IR_NONE, address}});
+}
+
 void stage_store(struct ir_builder *b, enum stage_buffer buffer, ir_ref address, ir_ref value, ir_ref when)
 {
     ir_effect(b, &(struct ir_insn){.op = IR_STORE, .arg = {handle_of(b, buffer), IR_NONE, address, value}}, when);

@@ -68,7 +68,7 @@ ir_ref stage_vertex(struct ir_builder *b, const struct stage_list *list, ir_ref 
 
 ir_ref stage_corner(struct ir_builder *b, const struct stage_list *list, ir_ref primitive, ir_ref corner)
 {
-    return stage_vertex(b, list, stage_load(b, list->buffer, ir_binary(b, IR_IADD, primitive, corner), 1));
+    return stage_vertex(b, list, stage_load_fixed(b, list->buffer, ir_binary(b, IR_IADD, primitive, corner)));
 }
 
 ir_ref stage_primitive_id(struct ir_builder *b, const struct stage_list *list, ir_ref primitive)

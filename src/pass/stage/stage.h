@@ -58,6 +58,9 @@ ir_ref stage_size(struct ir_builder *b, enum stage_buffer buffer);
 ir_ref stage_load(struct ir_builder *b, enum stage_buffer buffer, ir_ref address, unsigned lanes);
 void stage_store(struct ir_builder *b, enum stage_buffer buffer, ir_ref address, ir_ref value, ir_ref when);
 
+/* Loads a word that this step never writes, so that equal loads are merged. */
+ir_ref stage_load_fixed(struct ir_builder *b, enum stage_buffer buffer, ir_ref address);
+
 /* A record holds the varyings of one direction, stream and `patch`, with four words for each register. */
 uint32_t stage_record_words(const struct ir_interface *interface, bool output, unsigned stream, bool patch);
 
