@@ -170,15 +170,14 @@ static void add_statement(struct analysis *a, const struct tree_node *node, uint
     }
 }
 
-/* Adds all but what the flow inside a construct owes to its test. */
-static void build_graph(struct analysis *a)
+/* Adds the flow, but for what it owes to the tests. */
+static void add_flow(struct analysis *a)
 {
     const struct tree *tree = a->tree;
     a->first_value = FIRST_ARRAY + a->program->arrays.count;
     a->first_flow = lane_vertex(a, a->program->insns.count, 0);
     a->vertex_count = a->first_flow + tree->nodes.count;
     a->vertices = WORK_ZEROED(a->work, struct vertex, a->vertex_count);
-    ARRAY_RESERVE(a->work, a->arcs, 2 * (size_t)a->vertex_count);
     a->flow_at = WORK_NEW(a->work, uint32_t, tree->nodes.count);
 
     struct construct *open = WORK_ZEROED(a->work, struct construct, (size_t)tree->depth + 1);
@@ -201,10 +200,30 @@ static void build_graph(struct analysis *a)
                 flow = statement->traits & SURVEY_LEAVES ? after : open->before;
                 open--;
             }
-        } else {
-            add_statement(a, node, flow);
         }
     }
+}
+
+static void add_values(struct analysis *a)
+{
+    ARRAY_RESERVE(a->work, a->arcs, 3 * (size_t)a->vertex_count);
+    for (uint32_t i = 0; i < a->tree->nodes.count; i++)
+        add_statement(a, &a->tree->nodes.items[i], a->flow_at[i]);
+}
+
+/* Whether the flow at any barrier or fence depends on anything. If not, no value matters. */
+static bool has_dependent_barrier(const struct analysis *a)
+{
+    for (uint32_t i = 0; i < a->tree->nodes.count; i++) {
+        if (a->tree->nodes.items[i].kind != TREE_CODE || a->flow_at[i] == a->first_value)
+            continue;
+        const struct ir_block *block = &a->program->blocks.items[a->tree->nodes.items[i].block];
+        for (uint32_t value = block->first; value < block->end; value++) {
+            if (a->program->insns.items[value].op == IR_BARRIER)
+                return true;
+        }
+    }
+    return false;
 }
 
 /* ---- Reachability ---- */
@@ -257,7 +276,8 @@ const bool *uniformity_find_divergence(struct work *work, const struct ir_progra
                                        const struct statement *statements)
 {
     struct analysis a = {work, program, tree, statements, .as_wgsl = false};
-    build_graph(&a);
+    add_flow(&a);
+    add_values(&a);
     const bool *varying = find_varying(&a, NULL);
     bool *divergent = WORK_NEW(work, bool, tree->nodes.count);
     for (uint32_t i = 0; i < tree->nodes.count; i++)
@@ -286,7 +306,9 @@ bool uniformity_prove(struct work *work, struct ir_program *program, struct tree
                       const struct statement *statements, bool may_broadcast)
 {
     struct analysis a = {work, program, tree, statements, .as_wgsl = true};
-    build_graph(&a);
+    add_flow(&a);
+    if (has_dependent_barrier(&a))
+        add_values(&a);
     struct flood flood = flood_new(&a);
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
         if (tree->nodes.items[i].kind == TREE_CODE && statements[i].traits & SURVEY_WAITS)

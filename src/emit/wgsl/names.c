@@ -11,57 +11,77 @@
     48 /* a register, an element and an index of ten digits, a layer, their letters and the NUL \
         */
 
-/* Each list is in the order of strcmp. */
-typedef char word[28];
+/* For each length the words that have it, each followed by a blank. */
+#define LONGEST_WORD 25
+typedef const char *word_list[LONGEST_WORD + 1];
 
 /* clang-format off */
 /* WGSL's keywords and reserved words. */
-static const word keywords[] = {
-    "NULL", "Self", "abstract", "active", "alias", "alignas", "alignof", "as", "asm", "asm_fragment", "async",
-    "attribute", "auto", "await", "become", "binding_array", "break", "case", "cast", "catch", "class", "co_await",
-    "co_return", "co_yield", "coherent", "column_major", "common", "compile", "compile_fragment", "concept", "const",
-    "const_assert", "const_cast", "consteval", "constexpr", "constinit", "continue", "continuing", "crate", "debugger",
-    "decltype", "default", "delete", "demote", "demote_to_helper", "diagnostic", "discard", "do", "dynamic_cast",
-    "else", "enable", "enum", "explicit", "export", "extends", "extern", "external", "fallthrough", "false", "filter",
-    "final", "finally", "fn", "for", "friend", "from", "fxgroup", "get", "goto", "groupshared", "highp", "if", "impl",
-    "implements", "import", "inline", "instanceof", "interface", "layout", "let", "loop", "lowp", "macro",
-    "macro_rules", "match", "mediump", "meta", "mod", "module", "move", "mut", "mutable", "namespace", "new", "nil",
-    "noexcept", "noinline", "nointerpolation", "non_coherent", "noncoherent", "noperspective", "null", "nullptr", "of",
-    "operator", "override", "package", "packoffset", "partition", "pass", "patch", "pixelfragment", "precise",
-    "precision", "premerge", "priv", "protected", "pub", "public", "readonly", "ref", "regardless", "register",
-    "reinterpret_cast", "require", "requires", "resource", "restrict", "return", "self", "set", "shared", "sizeof",
-    "smooth", "snorm", "static", "static_assert", "static_cast", "std", "struct", "subroutine", "super", "switch",
-    "target", "template", "this", "thread_local", "throw", "trait", "true", "try", "type", "typedef", "typeid",
-    "typename", "typeof", "union", "unless", "unorm", "unsafe", "unsized", "use", "using", "var", "varying", "virtual",
-    "volatile", "wgsl", "where", "while", "with", "writeonly", "yield"
+static const word_list keywords = {
+    [2] = "as do fn if of ",
+    [3] = "asm for get let mod mut new nil pub ref set std try use var ",
+    [4] = "NULL Self auto case cast else enum from goto impl loop lowp meta move null pass priv self this true type "
+          "wgsl with ",
+    [5] = "alias async await break catch class const crate false final highp macro match patch snorm super throw "
+          "trait union unorm using where while yield ",
+    [6] = "active become common delete demote enable export extern filter friend import inline layout module public "
+          "return shared sizeof smooth static struct switch target typeid typeof unless unsafe ",
+    [7] = "alignas alignof compile concept default discard extends finally fxgroup mediump mutable nullptr package "
+          "precise require typedef unsized varying virtual ",
+    [8] = "abstract co_await co_yield coherent continue debugger decltype explicit external noexcept noinline "
+          "operator override premerge readonly register requires resource restrict template typename volatile ",
+    [9] = "attribute co_return consteval constexpr constinit interface namespace partition precision protected "
+          "writeonly ",
+    [10] = "const_cast continuing diagnostic implements instanceof packoffset regardless subroutine ",
+    [11] = "fallthrough groupshared macro_rules noncoherent static_cast ",
+    [12] = "asm_fragment column_major const_assert dynamic_cast non_coherent thread_local ",
+    [13] = "binding_array noperspective pixelfragment static_assert ",
+    [15] = "nointerpolation ",
+    [16] = "compile_fragment demote_to_helper reinterpret_cast ",
 };
 
 /* The other names that a module may use, WGSL's and ours, each up to its first digit. */
-static const word taken[] = {
-    "Input", "Output", "abs", "all", "any", "array", "arrayLength", "at_offset", "at_sample", "atomic", "atomicAdd",
-    "atomicAnd", "atomicCompareExchangeWeak", "atomicExchange", "atomicLoad", "atomicMax", "atomicMin", "atomicOr",
-    "atomicStore", "atomicSub", "atomicXor", "bgra", "bitcast", "bool", "ceil", "clamp", "comparand", "cos",
-    "countOneBits", "dot", "dpdxCoarse", "dpdxFine", "dpdyCoarse", "dpdyFine", "element", "exp", "extractBits",
-    "firstLeadingBit", "firstTrailingBit", "floor", "fma", "fract", "from_bits", "ftoi", "ftou", "function", "group_id",
-    "icb", "imul_hi", "insertBits", "inverseSqrt", "is_nan", "jump", "log", "main", "mat", "max", "min", "mip", "old",
-    "opaque", "out", "position", "private", "read", "read_write", "result", "reverseBits", "rgb", "rgba", "round",
-    "sample_count", "sample_offset", "sampler", "sampler_comparison", "saturate", "select", "shift", "sin", "size",
-    "sqrt", "storage", "storageBarrier", "textureBarrier", "textureDimensions", "textureGather", "textureGatherCompare",
-    "textureLoad", "textureNumLayers", "textureNumLevels", "textureNumSamples", "textureSample", "textureSampleBias",
-    "textureSampleCompare", "textureSampleCompareLevel", "textureSampleGrad", "textureSampleLevel", "textureStore",
-    "thread_id", "thread_in_group", "thread_index", "tries", "trunc", "umul_hi", "uniform", "value", "vec", "vote",
-    "word", "workgroup", "workgroupBarrier", "workgroupUniformLoad", "write"
+static const word_list taken = {
+    [3] = "abs all any cos dot exp fma icb log mat max min mip old out rgb sin vec ",
+    [4] = "bgra bool ceil ftoi ftou jump main read rgba size sqrt vote word ",
+    [5] = "Input array clamp floor fract round shift tries trunc value write ",
+    [6] = "Output atomic is_nan opaque result select ",
+    [7] = "bitcast element imul_hi private sampler storage umul_hi uniform ",
+    [8] = "atomicOr dpdxFine dpdyFine function group_id position saturate ",
+    [9] = "at_offset at_sample atomicAdd atomicAnd atomicMax atomicMin atomicSub atomicXor comparand from_bits "
+          "thread_id workgroup ",
+    [10] = "atomicLoad dpdxCoarse dpdyCoarse insertBits read_write ",
+    [11] = "arrayLength atomicStore extractBits inverseSqrt reverseBits textureLoad ",
+    [12] = "countOneBits sample_count textureStore thread_index ",
+    [13] = "sample_offset textureGather textureSample ",
+    [14] = "atomicExchange storageBarrier textureBarrier ",
+    [15] = "firstLeadingBit thread_in_group ",
+    [16] = "firstTrailingBit textureNumLayers textureNumLevels workgroupBarrier ",
+    [17] = "textureDimensions textureNumSamples textureSampleBias textureSampleGrad ",
+    [18] = "sampler_comparison textureSampleLevel ",
+    [20] = "textureGatherCompare textureSampleCompare workgroupUniformLoad ",
+    [25] = "atomicCompareExchangeWeak textureSampleCompareLevel ",
 };
 
 /* What we append to a resource's name. */
-static const word endings[] = {
-    "add", "and", "compare", "counter", "exchange", "imax", "imin", "level", "load", "lod", "or", "store", "type",
-    "umax", "umin", "unfiltered", "xor"
+static const word_list endings = {
+    [2] = "or ",
+    [3] = "add and lod xor ",
+    [4] = "imax imin load type umax umin ",
+    [5] = "level store ",
+    [7] = "compare counter ",
+    [8] = "exchange ",
+    [10] = "unfiltered ",
 };
 
 /* The members that stand for system values, but for the position. */
-static const word system_members[] = {
-    "clip_distances", "coverage", "depth", "front_facing", "instance_id", "primitive_id", "sample_index", "vertex_id"
+static const word_list system_members = {
+    [5] = "depth ",
+    [8] = "coverage ",
+    [9] = "vertex_id ",
+    [11] = "instance_id ",
+    [12] = "front_facing primitive_id sample_index ",
+    [14] = "clip_distances ",
 };
 /* clang-format on */
 
@@ -75,33 +95,16 @@ static bool is_letter(char c)
     return (c | 32) >= 'a' && (c | 32) <= 'z';
 }
 
-/* The first four characters, as a number that sorts as they do. */
-static uint32_t prefix_of(const char *chars)
+static bool is_listed(const word_list list, const char *name, size_t size)
 {
-    return __builtin_bswap32(load_u32(chars));
-}
-
-static ALWAYS_INLINE bool find_word(const word *list, size_t count, const char *name, size_t size)
-{
-    if (size >= sizeof(word))
+    const char *word = size <= LONGEST_WORD ? list[size] : NULL;
+    if (!word)
         return false;
-    uint32_t prefix = prefix_of(name) & ~(size < 4 ? UINT32_MAX >> 8 * size : 0);
-    size_t at = 0;
-#pragma GCC unroll 8
-    for (size_t left = count; left > 1; left -= left / 2)
-        at += prefix_of(list[at + left / 2]) < prefix ? left / 2 : 0;
-    for (at += prefix_of(list[at]) < prefix; at < count && prefix_of(list[at]) == prefix; at++) {
-        if (!list[at][size] && !memcmp(list[at], name, size))
+    for (uint16_t start = load_u16(name); *word; word += size + 1) {
+        if (load_u16(word) == start && !memcmp(word, name, size))
             return true;
     }
     return false;
-}
-
-#define IS_LISTED(list, name, size) find_word(list, COUNT_OF(list), name, size)
-
-static NOINLINE bool is_keyword(const char *name, uint32_t size)
-{
-    return !is_digit(name[size - 1]) && IS_LISTED(keywords, name, size);
 }
 
 /* It has zeros as far as a name goes while it is being compared. */
@@ -160,12 +163,12 @@ static bool could_clash(const char *name, uint32_t size)
         last--;
     uint32_t ending = stem_size(name + last, size - last);
     bool like_register = ending && ending <= 2 && last + ending < size;
-    if (like_register || (last && IS_LISTED(endings, name + last, ending)))
+    if (like_register || (last && is_listed(endings, name + last, ending)))
         return true;
 
     uint32_t stem = stem_size(name, size);
-    return stem <= 2 || is_keyword(name, size) || IS_LISTED(taken, name, stem) || !memcmp(name, "texture_", 8) ||
-           !memcmp(name, "exact_", 6);
+    return stem <= 2 || is_listed(keywords, name, size) || is_listed(taken, name, stem) ||
+           !memcmp(name, "texture_", 8) || !memcmp(name, "exact_", 6);
 }
 
 /* Ends the name, and takes it unless it is taken in that scope. Two names with one hash only cost a suffix. */
@@ -208,7 +211,7 @@ struct wgsl_name wgsl_name_field(struct wgsl_writer *w, const char *wanted, uint
     char *name = new_name(w->work);
     uint32_t size = append_safely(name, 0, wanted);
     size = size ? size : append_safely(name, 0, "unnamed");
-    if (!is_keyword(name, size) && claim(w, scope, name, size))
+    if (!is_listed(keywords, name, size) && claim(w, scope, name, size))
         return (struct wgsl_name){name, size};
     return claim_numbered(w, scope, name, size, index);
 }
@@ -304,7 +307,8 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
 
     /* A vertex attribute is the only member that may be called `position`. */
     bool is_attribute = interface->stage == DXL_STAGE_VERTEX && !varying->output;
-    if (is_keyword(name, size) || IS_LISTED(system_members, name, size) || (!is_attribute && !strcmp(name, "position")))
+    if (is_listed(keywords, name, size) || is_listed(system_members, name, size) ||
+        (!is_attribute && !strcmp(name, "position")))
         name[size++] = '0';
     uint32_t plain_size = size;
     for (uint32_t number = 2; is_among((struct wgsl_name){chars, start + size}, others, count); number++) {
