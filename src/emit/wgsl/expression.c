@@ -94,7 +94,7 @@ static inline char *write_swizzle(char *out, unsigned swizzle, unsigned whole)
 {
     out[0] = '.';
     memcpy(out + 1, lane_letters[swizzle & 0xff], 4);
-    return out + ((1 + highest_bit(swizzle) / 2) & (0U - (swizzle != whole)));
+    return out + ((1 + ir_width(swizzle)) & (0U - (swizzle != whole)));
 }
 
 void wgsl_swizzle(struct wgsl_writer *w, ir_ref ref, unsigned lanes)

@@ -170,7 +170,7 @@ static NOINLINE unsigned settle_access(const struct plan *plan, uint32_t index)
 static NOINLINE uint32_t count_block(struct plan *plan, struct position at, const struct ir_block *block)
 {
     static const uint8_t constant_lengths[] = {0, 8, 20, 25, 30};
-    static const uint16_t wholes[] = {0, 0x4, 0x14, 0x64, 0x1e4};
+    static const uint16_t wholes[] = {0, 0x4, 0x14, 0x64, 0x1e4}; /* x, xy, xyz and xyzw */
     struct uses *uses = plan->uses;
     uint32_t *listed = plan->unlisted;
     const struct ir_insn *insn = &plan->w->program->insns.items[block->first];
@@ -528,7 +528,8 @@ static void find_silent_nodes(const struct wgsl_writer *w)
     for (uint32_t i = count; i--;) {
         const struct tree_node *node = &w->tree->nodes.items[i];
         struct wgsl_step *step = &w->steps[i];
-        settle_statements(w, &step->statements);
+        if (node->kind == TREE_CODE)
+            settle_statements(w, &step->statements);
         bool silent = !step->variables && is_silent(w, i);
         step->visible = silent ? step[1].visible : i;
         step->reached = silent || node->kind == TREE_END_IF ? step[1].reached : i;

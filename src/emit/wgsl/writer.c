@@ -5,7 +5,7 @@
 
 #define INDENT 4
 #define DEEPEST_INDENT 16U /* in levels: beyond it, blanks would be most of the text */
-_Static_assert(INDENT *DEEPEST_INDENT <= WGSL_ROOM && TEXT_NUMBER_ROOM <= WGSL_ROOM, "each is written in one go");
+_Static_assert(WGSL_ROOM >= INDENT * DEEPEST_INDENT && WGSL_ROOM >= TEXT_NUMBER_ROOM, "each is written in one go");
 
 const struct wgsl_word wgsl_types[IR_F32 + 1][4] = {
     [IR_BOOL] = {WGSL_WORD("bool"), WGSL_WORD("vec2<bool>"), WGSL_WORD("vec3<bool>"), WGSL_WORD("vec4<bool>")},
