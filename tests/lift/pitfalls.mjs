@@ -88,6 +88,13 @@ const cases = {
     { t0: { ...counting(2), stride: 16 } },
     [8, 7, 6, 5],
   ),
+  'a structured index whose offset passes 32 bits is out of range': overwriting(
+    'dcl_resource_structured t0, 16',
+    2 ** 28,
+    'ld_structured r0, r0.x, l(0), t0.xyzw',
+    { t0: { ...counting(2), stride: 16 } },
+    [0, 0, 0, 0],
+  ),
   'a constant overwrites its index': overwriting('nop', 2, 'mov r0, cb0[r0.x + 1].xyzw', {}, [13, 14, 15, 16]),
   'an indexable temp overwrites its index': overwriting(
     'dcl_indexableTemp x0[2], 4; mov x0[0], cb0[0]; mov x0[1], cb0[2]',

@@ -439,6 +439,7 @@ bool spirv_store_members(struct spirv *s, const struct ir_insn *insn);
 
 /* memory.c */
 void spirv_declare_arrays(struct spirv *s);
+uint32_t spirv_element(struct spirv *s, ir_ref handle, ir_ref element); /* the index into a structured buffer */
 void spirv_load_constant(struct spirv *s, uint32_t value);
 void spirv_load(struct spirv *s, uint32_t value);
 void spirv_store(struct spirv *s, const struct ir_insn *insn);

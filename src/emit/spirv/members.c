@@ -67,7 +67,7 @@ static bool begin_access(struct spirv *s, const struct ir_insn *insn, struct acc
     if (!constants || resource->pushed)
         access->chain[access->length++] = spirv_number(s, declared->member);
     if (!constants)
-        access->chain[access->length++] = spirv_operand(s, insn->arg[1], IR_U32);
+        access->chain[access->length++] = spirv_element(s, handle, insn->arg[1]);
     return true;
 }
 

@@ -4,6 +4,7 @@
  * dimension of size 1. Buffers are accessed word by word, since robustness may drop the whole of a vector that is
  * partly out of range. */
 #include "emit/spirv/emitter.h"
+#include "ir/builder.h"
 
 /* ---- Arrays ---- */
 
@@ -118,6 +119,18 @@ static inline void enter_raw_buffer(struct spirv *s, struct place *place, ir_ref
     enter_buffer(s, place, handle, declared->variable, declared->kind);
 }
 
+/* Drivers multiply by the stride in 32 bits before they check the range, so a huge index would wrap back into it. */
+uint32_t spirv_element(struct spirv *s, ir_ref handle, ir_ref element)
+{
+    uint32_t last = UINT32_MAX / 4 / ir_resource_of(s->program, handle)->size - 1;
+    uint32_t index = spirv_operand(s, element, IR_U32);
+    if (ir_upper_bound(s->program, element) <= last)
+        return index;
+    uint32_t limit = spirv_number(s, last);
+    uint32_t type = spirv_type(s, IR_U32, 1);
+    return SPIRV_GLSL(s, GLSLstd450UMin, type, index, limit);
+}
+
 /* Of a load, store or atomic. */
 static void find_place(struct spirv *s, struct place *place, const struct ir_insn *insn)
 {
@@ -138,7 +151,7 @@ static void find_place(struct spirv *s, struct place *place, const struct ir_ins
     } else {
         enter_raw_buffer(s, place, handle);
         if (element)
-            push(place, spirv_operand(s, element, IR_U32));
+            push(place, spirv_element(s, handle, element));
         has_words = !element || ir_resource_of(s->program, handle)->size > 1;
     }
     place->word = has_words ? insn->arg[2] : IR_NONE;
