@@ -5,21 +5,15 @@
  * constant buffer. An array that really has two elements, one for each eye, say, is not indexed that way. */
 #include "lift/lifter.h"
 
+#include "ir/construct.h"
+
 #define DEPTH 4
 
 /* One lane of an operand of the lanewise instruction that made `result`. fxc packs unrelated indices into one vector,
  * so this looks through a construct. */
 static ir_ref operand_of(const struct ir_program *program, ir_ref result, unsigned number)
 {
-    ir_ref operand = ir_slice(ir_insn_of(program, result)->arg[number], ir_lane(result, 0), 1);
-    const struct ir_insn *insn = ir_insn_of(program, operand);
-    if (insn->op != IR_CONSTRUCT)
-        return operand;
-    const ir_ref *part = insn->arg;
-    unsigned lane = ir_lane(operand, 0);
-    for (; lane >= ir_width(*part); part++)
-        lane -= ir_width(*part);
-    return ir_slice(*part, lane, 1);
+    return ir_lane_source(program, ir_insn_of(program, result)->arg[number], ir_lane(result, 0));
 }
 
 static bool is_instance(const struct ir_program *program, ir_ref ref)

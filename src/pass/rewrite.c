@@ -5,6 +5,8 @@
  * starts again, knowing more. After MOST_ROUNDS it assumes nothing. */
 #include "pass/rewrite.h"
 
+#include "ir/construct.h"
+
 #define MOST_ROUNDS 8
 #define ADDED_INSNS 128 /* a guess, to save growing */
 
@@ -91,18 +93,6 @@ static inline ir_ref mapped(struct walk *w, ir_ref old)
     return value->in_order ? ir_value(value->whole) << 9 | (old & 0x1ff) : ir_swizzle(value->whole, old);
 }
 
-/* One lane of a new value, seen through a construct. */
-static ir_ref lane_of(const struct ir_program *program, ir_ref ref, unsigned position)
-{
-    const struct ir_insn *insn = ir_insn_of(program, ref);
-    if (insn->op != IR_CONSTRUCT)
-        return ir_slice(ref, position, 1);
-    const ir_ref *part = insn->arg;
-    for (position = ir_lane(ref, position); position >= ir_width(*part); part++)
-        position -= ir_width(*part);
-    return ir_slice(*part, position, 1);
-}
-
 /* Where only some lanes of an operand have become constant, those lanes of the result may fold by themselves. */
 static void fold_lanes(struct walk *w, const struct ir_insn *insn, struct lanes *result)
 {
@@ -112,7 +102,7 @@ static void fold_lanes(struct walk *w, const struct ir_insn *insn, struct lanes 
         bool promising = false;
         scalar.lanes = 1;
         for (unsigned i = 0; i < 3 && insn->arg[i]; i++) {
-            scalar.arg[i] = lane_of(to, insn->arg[i], lane);
+            scalar.arg[i] = ir_lane_source(to, insn->arg[i], lane);
             promising =
                 promising || (ir_is_constant(to, scalar.arg[i]) && !ir_is_constant(w->r.from, w->r.source->arg[i]));
         }
@@ -168,7 +158,7 @@ static void rewrite_insn(struct walk *w, uint32_t value)
     }
     result->whole = IR_NONE;
     for (unsigned lane = 0; lane < old->lanes; lane++)
-        result->lanes.at[lane] = lane_of(w->r.to, replacement, lane);
+        result->lanes.at[lane] = ir_lane_source(w->r.to, replacement, lane);
     if (folds)
         fold_lanes(w, &insn, &result->lanes);
 }
