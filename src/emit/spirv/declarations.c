@@ -160,14 +160,12 @@ uint32_t spirv_struct_type(struct spirv *s, const struct spirv_member *members, 
     return id;
 }
 
+/* No two buffers share a block. NVIDIA's driver would take one's NonWritable for both, and load from the other what
+ * it held before a store. */
 uint32_t spirv_block_type(struct spirv *s, uint32_t member, uint32_t offset)
 {
-    uint32_t fresh = s->bound;
-    uint32_t id = declare_variant(s, SpvOpTypeStruct, offset + 1, SPIRV_LIST(member));
-    if (id >= fresh) {
-        SPIRV_DECORATE(s, id, SpvDecorationBlock);
-        SPIRV_PUT(&s->annotations, SpvOpMemberDecorate, id, 0, SpvDecorationOffset, offset);
-    }
+    uint32_t id = spirv_struct_type(s, &(struct spirv_member){.type = member, .offset = offset}, 1);
+    SPIRV_DECORATE(s, id, SpvDecorationBlock);
     return id;
 }
 

@@ -202,6 +202,14 @@ static void buffers_declare_their_access(void **state)
     assert_ops(module, ControlBarrier, 1);
 }
 
+static void buffers_share_no_block(void **state)
+{
+    struct module module = translate(state, COMPUTE "dcl_resource_raw t1\nld_raw r0.x, l(0), t1.xxxx\n"
+                                                    "store_raw u0.x, l(0), r0.x\nret");
+    assert_ops(module, TypeRuntimeArray, 1);
+    assert_decorations(module, Block, 2);
+}
+
 static void vertex_builtins_follow_direct3d(void **state)
 {
     struct module module = translate(state, "vs_5_0\ndcl_input_sgv v0.x, vertex_id\ndcl_output_siv o0.xyzw, position\n"
@@ -263,6 +271,7 @@ int main(void)
         WORK_TEST(a_repeated_recipe_is_a_function),
         WORK_TEST(the_cycle_counter_is_the_subgroup_clock),
         WORK_TEST(buffers_declare_their_access),
+        WORK_TEST(buffers_share_no_block),
         WORK_TEST(vertex_builtins_follow_direct3d),
         WORK_TEST(the_sample_count_is_a_specialization_constant),
         WORK_TEST(a_patch_cannot_feed_a_geometry_shader),
