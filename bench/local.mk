@@ -1,5 +1,5 @@
 # To add a benchmark, add a phony target to `benchmarks`. They run one after another, so none disturbs another.
-.PHONY: bench bench-translate
+.PHONY: bench bench-translate check-instructions refresh-instructions
 bench:
 	@for benchmark in $(benchmarks); do $(MAKE) $(AM_MAKEFLAGS) --no-print-directory $$benchmark || exit; done
 
@@ -25,7 +25,6 @@ bench-translate: bench/translate$(EXEEXT)
 
 # Not in `make check`, since the counts hold for one compiler with one set of flags.
 slow_tests += bench/instructions.sh
-.PHONY: check-instructions refresh-instructions
 check-instructions: bench/translate$(EXEEXT)
 	@$(AM_TESTS_ENVIRONMENT) bash $(top_srcdir)/bench/instructions.sh
 refresh-instructions: bench/translate$(EXEEXT)
