@@ -1,3 +1,4 @@
+/* Contexts, with their errors and notes. */
 #include "config.h"
 
 #include "api/api.h"

@@ -1,3 +1,4 @@
+/* What system.h asks for beyond POSIX itself. */
 #define _GNU_SOURCE /* sched_getaffinity */
 #include <sched.h>
 #include <signal.h>
