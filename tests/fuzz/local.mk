@@ -10,6 +10,7 @@ tests_fuzz_libtargets_la_SOURCES = $(archive_sources) \
 	tests/fuzz/fuzz.c tests/fuzz/fuzz.h \
 	tests/fuzz/mutate.c tests/fuzz/mutate.h \
 	tests/fuzz/mutate_program.c \
+	tests/fuzz/mutate_text.c \
 	tests/fuzz/options.c \
 	tests/fuzz/parse.c \
 	tests/fuzz/translate.c \

@@ -134,17 +134,17 @@ static uint8_t *copy_with_room(struct mutation *m, dxl_bytes *bytes)
     return copy;
 }
 
-static void change_bytes(struct mutation *m, dxl_bytes *bytes)
+void mutate_bytes(struct mutation *m, dxl_bytes *bytes)
 {
     uint8_t *copy = copy_with_room(m, bytes);
-    bytes->size = m->mutate_bytes(copy, bytes->size, bytes->size + GROWTH);
+    bytes->size = m->fuzzers_own(copy, bytes->size, bytes->size + GROWTH);
 }
 
 /* The tables are words, halves of words, and offsets of each other, so their size stays. */
 static void change_table(struct mutation *m, dxl_bytes *bytes)
 {
     if (bytes->size < 8 || !mutate_roll(m, 16)) {
-        change_bytes(m, bytes);
+        mutate_bytes(m, bytes);
         return;
     }
     uint8_t *table = copy_with_room(m, bytes);
@@ -158,7 +158,7 @@ static void change_table(struct mutation *m, dxl_bytes *bytes)
         *word = (uint8_t)mutate_roll(m, mutate_roll(m, 2) ? 16 : 256);
         break;
     case 2:
-        m->mutate_bytes(word, 8, 8);
+        m->fuzzers_own(word, 8, 8);
         break;
     default:
         store_u32(word, mutate_number(m, load_u32(word)));
@@ -238,7 +238,7 @@ void mutate_container(struct mutation *m)
     struct parts *parts = split(m->work, m->input);
     uint32_t how = parts->count ? mutate_roll(m, 10) : 0;
     if (how < 2) {
-        change_bytes(m, &m->input);
+        mutate_bytes(m, &m->input);
         return;
     }
     if (how < 6)
