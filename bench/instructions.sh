@@ -2,8 +2,8 @@
 # instructions.sh [--refresh]: the machine instructions that dxl_translate executes, as callgrind counts them, are within
 # a tolerance of instructions.tsv. A fall fails too, since a stale baseline would hide the next rise.
 #
-# Small shaders are counted apart, because the fixed cost of a call would vanish beside the large ones. The tolerance
-# covers what differs between machines: libc's copying routines, and hash tables that are salted by their address.
+# Small shaders are counted apart, because the fixed cost of a call would vanish beside the large ones. libc is left
+# out, since its copying routines differ between processors. The tolerance covers the hash tables' salt.
 # shellcheck source=tests/support/judges.sh
 . "$(dirname "$0")/../tests/support/judges.sh"
 
@@ -26,9 +26,14 @@ toolchain() {
 
 # count MODE SIZE: over two passes, so that both a cold and a warm context count.
 count() {
-    valgrind --quiet --tool=callgrind --toggle-collect=dxl_translate --callgrind-out-file="$scratch/profile" \
-        "$DXL_BUILD/bench/translate" --only "$1" --rounds 2 <"$scratch/$2" >/dev/null
-    printf '%s\t%s\t%s\n' "$1" "$2" "$(sed -n 's/^totals: //p' "$scratch/profile")"
+    valgrind --quiet --tool=callgrind --toggle-collect=dxl_translate --compress-strings=no --compress-pos=no \
+        --callgrind-out-file="$scratch/profile" "$DXL_BUILD/bench/translate" --only "$1" --rounds 2 <"$scratch/$2" >/dev/null
+    # The line after "calls=" has the cost of the callee.
+    awk -v mode="$1" -v size="$2" '
+        /^ob=/ { ours = /bench\/translate$/ }
+        /^[0-9]/ && ours && !after_call { total += $2 }
+        { after_call = /^calls=/ }
+        END { printf "%s\t%s\t%.0f\n", mode, size, total }' "$scratch/profile"
 }
 
 heading="# $(toolchain)"
