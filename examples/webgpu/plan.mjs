@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{constant: number, vertices: number, primitives: number, capacity: number}} Amount
- * @typedef {{stage: string, groupSize: number, threads: Amount}} Direct
+ * @typedef {{stage: string, groupThreads: number, threads: Amount}} Direct
  * @typedef {{stage: string, indirect: {buffer: string, offset: number}}} Indirect
  *
  * @typedef {object} Plan
@@ -152,7 +152,7 @@ export class PlannedDraw {
       if ('indirect' in dispatch) {
         pass.dispatchWorkgroupsIndirect(this.#buffer(dispatch.indirect.buffer), dispatch.indirect.offset);
       } else {
-        const groups = Math.max(1, Math.ceil(this.#evaluate(dispatch.threads) / dispatch.groupSize));
+        const groups = Math.max(1, Math.ceil(this.#evaluate(dispatch.threads) / dispatch.groupThreads));
         pass.dispatchWorkgroups(Math.min(groups, GROUPS_PER_ROW), Math.ceil(groups / GROUPS_PER_ROW));
       }
     }

@@ -24,7 +24,7 @@ static void write_dispatch(struct writer *writer, const struct stage_dispatch *d
 {
     writer_string(writer, "stage", dispatch->name);
     if (!dispatch->indirect) {
-        writer_number(writer, "groupSize", dispatch->program->interface.group_size[0]);
+        writer_number(writer, "groupThreads", dispatch->program->interface.group_size[0]);
         write_amount(writer, "threads", dispatch->threads);
         return;
     }

@@ -94,7 +94,7 @@ async function lowered(driver, request) {
   const record = 4 * Math.max(0, ...(wgsl.outputs ?? []).map(({ register }) => register + 1));
   for (const stream of range(4))
     bind[`emitted${stream}`] = { elements: HEADER + threads * properties.outputVertices * (record + 4) };
-  const dispatch = [Math.ceil(threads / wgsl.groupSize), 1, 1];
+  const dispatch = [Math.ceil(threads / wgsl.groupThreads), 1, 1];
   const { after } = await driver.run({ ...request, bind, dispatch, flags: ['--exact'] });
   const primitivesOf = (stream) => readList(after[`emitted${stream}`].words, cornersOf[properties.outputTopology]);
   return observe(wgsl.outputs, primitivesOf, lanesOf);

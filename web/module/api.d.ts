@@ -67,7 +67,7 @@ export interface Plan {
   overlap: number;
   buffers: { name: string; size: Amount }[];
   dispatches: (
-    | { stage: string; groupSize: number; threads: Amount }
+    | { stage: string; groupThreads: number; threads: Amount }
     | { stage: string; indirect: { buffer: string; offset: number } }
   )[];
   result: string;
@@ -382,7 +382,7 @@ export interface SpirvSection extends Section {
 export interface WgslSection extends Section {
   languageFeatures: string[];
   /** Only if the module is a compute shader that stands in for its stage: the threads of a group, all along x. */
-  groupSize?: number;
+  groupThreads?: number;
   /** Each is what createBindGroupLayout() takes. */
   bindGroupLayouts: { group: number; entries: LayoutEntry[] }[];
   vertexAttributes?: { semantic: string; semanticIndex: number; shaderLocation: number; format: VertexFormat }[];

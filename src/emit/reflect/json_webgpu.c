@@ -95,7 +95,7 @@ static void write_vertex_attributes(struct writer *writer, const struct reflecti
 void reflect_write_webgpu(struct writer *writer, const struct reflection *reflection)
 {
     if (reflection->shader.as_compute)
-        writer_number(writer, "groupSize", reflection->shader.group_size[0]);
+        writer_number(writer, "groupThreads", reflection->shader.group_size[0]);
     write_group_layouts(writer, reflection);
     if (visibility_of(&reflection->shader) == VISIBLE_VERTEX)
         write_vertex_attributes(writer, reflection);

@@ -58,7 +58,7 @@ export function constantsOf({ overrides = [] }) {
 
 function programmableStage(device, stage) {
   const module = device.createShaderModule({ code: stage.code });
-  return [stage.groupSize ? 'compute' : stage.stage, { module, entryPoint: 'main', constants: constantsOf(stage) }];
+  return [stage.groupThreads ? 'compute' : stage.stage, { module, entryPoint: 'main', constants: constantsOf(stage) }];
 }
 
 export function createPipeline(device, description) {
