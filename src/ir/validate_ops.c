@@ -96,7 +96,8 @@ static void check_transfer(const struct ir_validator *v, const struct ir_insn *i
         ir_demand(v, !insn->arg[0] || known(v, insn->arg[0]) < varying->vertices, "the vertex is out of range");
     } else {
         demand_stage(v, DXL_STAGE_PIXEL);
-        ir_demand(v, !(varying->interpolation & IR_FLAT) && varying->system == IR_SYSTEM_NONE,
+        bool distance = varying->system == IR_SYSTEM_CLIP_DISTANCE || varying->system == IR_SYSTEM_CULL_DISTANCE;
+        ir_demand(v, !(varying->interpolation & IR_FLAT) && (!varying->system || distance),
                   "the input is not interpolated");
         widths->of[0] = insn->op == IR_AT_OFFSET ? 2 : 1;
     }

@@ -88,20 +88,29 @@ void spirv_write_varying(struct spirv *s, const struct ir_insn *insn)
     }
 }
 
+static uint32_t interpolate(struct spirv *s, const struct ir_insn *insn, unsigned lane)
+{
+    uint32_t pointer = pointer_to(s, insn, 0, lane);
+    uint32_t type = spirv_type(s, IR_F32, lane == WHOLE_VARYING ? insn->lanes : 1);
+    if (insn->op == IR_AT_CENTROID)
+        return SPIRV_GLSL(s, GLSLstd450InterpolateAtCentroid, type, pointer);
+    bool at_sample = insn->op == IR_AT_SAMPLE;
+    uint32_t place = spirv_operand(s, insn->arg[0], at_sample ? IR_U32 : IR_F32);
+    return SPIRV_GLSL(s, at_sample ? GLSLstd450InterpolateAtSample : GLSLstd450InterpolateAtOffset, type, pointer,
+                      place);
+}
+
 void spirv_interpolate(struct spirv *s, uint32_t value)
 {
     const struct ir_insn *insn = &s->program->insns.items[value];
     spirv_need(s, SPIRV_INTERPOLATION);
-    uint32_t variable = s->varyings[insn->imm].variable;
-    uint32_t type = spirv_type(s, IR_F32, insn->lanes);
-    uint32_t id;
-    if (insn->op == IR_AT_CENTROID) {
-        id = SPIRV_GLSL(s, GLSLstd450InterpolateAtCentroid, type, variable);
-    } else {
-        bool at_sample = insn->op == IR_AT_SAMPLE;
-        uint32_t place = spirv_operand(s, insn->arg[0], at_sample ? IR_U32 : IR_F32);
-        id = SPIRV_GLSL(s, at_sample ? GLSLstd450InterpolateAtSample : GLSLstd450InterpolateAtOffset, type, variable,
-                        place);
-    }
+    bool by_lane = spirv_is_array_part(varying_of(s, insn));
+    unsigned count = by_lane ? insn->lanes : 1;
+    uint32_t parts[4] = {0};
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = interpolate(s, insn, by_lane ? i : WHOLE_VARYING);
+    uint32_t id = parts[0];
+    if (count > 1)
+        id = spirv_result(s, SpvOpCompositeConstruct, spirv_type(s, IR_F32, count), parts, count);
     spirv_define(s, value, id, IR_F32, insn->lanes);
 }
