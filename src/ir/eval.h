@@ -176,6 +176,7 @@ static inline uint32_t eval_from_half(uint32_t x)
     X(LXOR, a ^ b)                                                             \
     X(LNOT, ~a)                                                                \
     X(INEG, 0U - a)                                                            \
+    X(IABS, a >> 31 ? 0U - a : a)                                              \
     X(IADD, a + b)                                                             \
     X(ISUB, a - b)                                                             \
     X(IMUL, (a * b))                                                           \

@@ -84,6 +84,7 @@ enum ir_trait {
     X(LNOT,          "lnot",          BOOL,   "b",      IR_LANE,             CORE(LogicalNot),       PREFIX("!")) \
     \
     X(INEG,          "ineg",          I32,    "i",      IR_LANE,             CORE(SNegate),          PREFIX("-")) \
+    X(IABS,          "iabs",          I32,    "i",      IR_LANE,             GLSL(SAbs),             CALL("abs")) \
     X(IADD,          "iadd",          INT,    "nn",     IR_LANE,             CORE(IAdd),             INFIX("+")) \
     X(ISUB,          "isub",          INT,    "nn",     IR_LANE,             CORE(ISub),             INFIX("-")) \
     X(IMUL,          "imul",          INT,    "nn",     IR_LANE,             CORE(IMul),             INFIX("*")) \

@@ -29,6 +29,27 @@ void lift_lanewise(struct lifter *l, const struct dxbc_instruction *insn, unsign
     lift_result(l, insn, ir_ternary(&l->b, op, in[0], in[1], in[2]));
 }
 
+/* NVIDIA's compiler can drop a negation when it joins two signed minima or maxima, so we give it none to drop. */
+static ir_ref extreme(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
+{
+    ir_ref negation = ir_insn_of(b->program, x)->op == IR_INEG ? x : y;
+    ir_ref other = negation == x ? y : x;
+    const struct ir_insn *insn = ir_insn_of(b->program, negation);
+    if (insn->op != IR_INEG)
+        return ir_binary(b, op, x, y);
+    if (op == IR_IMAX && ir_swizzle(insn->arg[0], negation) == other)
+        return ir_unary(b, IR_IABS, other);
+    ir_ref less = ir_binary(b, IR_ILT, x, y);
+    return op == IR_IMIN ? ir_select(b, less, x, y) : ir_select(b, less, y, x);
+}
+
+void lift_extreme(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
+{
+    ir_ref in[4] = {0};
+    read_sources(l, insn, op, result_mask(insn), in);
+    lift_result(l, insn, extreme(&l->b, op, in[0], in[1]));
+}
+
 /* `op` is the number of lanes. */
 void lift_dot(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
 {

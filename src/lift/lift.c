@@ -40,7 +40,7 @@ static void dropped(struct lifter *l, const struct dxbc_instruction *insn, unsig
     X(IMUL,        two_results,  IR_IMUL_HI,    ANY)    X(UMUL,        two_results,  IR_UMUL_HI,    ANY) \
     X(UADDC,       two_results,  IR_IADD,       ANY)    X(USUBB,       two_results,  IR_ISUB,       ANY) \
     X(UDIV,        two_results,  IR_UDIV,       ANY)    X(MSAD,        msad,         IR_IADD,       ANY) \
-    X(IMIN,        lanewise,     IR_IMIN,       ANY)    X(IMAX,        lanewise,     IR_IMAX,       ANY) \
+    X(IMIN,        extreme,      IR_IMIN,       ANY)    X(IMAX,        extreme,      IR_IMAX,       ANY) \
     X(UMIN,        lanewise,     IR_UMIN,       ANY)    X(UMAX,        lanewise,     IR_UMAX,       ANY) \
     X(AND,         logic,        IR_AND,        ANY)    X(OR,          logic,        IR_OR,         ANY) \
     X(XOR,         logic,        IR_XOR,        ANY)    X(NOT,         logic,        IR_NOT,        ANY) \

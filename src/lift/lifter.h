@@ -462,7 +462,8 @@ ir_ref lift_kept_read(struct lifter *l, const struct dxbc_instruction *insn);
 
 /* ---- arithmetic.c, doubles.c ---- */
 
-lift_rule lift_lanewise, lift_dot, lift_reciprocal, lift_logic, lift_shift, lift_multiply_add, lift_two_results;
+lift_rule lift_lanewise, lift_extreme, lift_dot, lift_reciprocal, lift_logic, lift_shift, lift_multiply_add,
+    lift_two_results;
 lift_rule lift_select, lift_swap, lift_bit_field, lift_first_bit, lift_msad, lift_mapped, lift_double;
 
 /* ---- stages.c ---- */

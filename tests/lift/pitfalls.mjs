@@ -195,6 +195,14 @@ const cases = {
     [1, 0, 0, 0],
   ),
 
+  // r0 is -5, 2, 3 and the least integer, which is its own negation.
+  'minima and maxima keep a negation': pixels(
+    `ftoi r0, cb0[0]; imax r1.xy, r0.xwxx, -r0.xwxx; imax r1.xy, r1.xyxx, r0.yyyy
+     imin r1.z, r0.y, -r0.z; imin r1.z, r1.z, l(0); imax r1.w, -r0.z, r0.x; imax r1.w, r1.w, r0.w; itof o0, r1`,
+    { bind: { b0: buffer([-5, 2, 3, -(2 ** 31), ...Array(12).fill(0)]) } },
+    [5, 2, -3, -3],
+  ),
+
   // What is marked fits 16 bits. What is not does not, and the conversions keep values, not bits (7.20).
   'minimum precision mixes with full': pixels(
     `add r0.x {min16f}, cb0[0].x {def32 as min16f}, l(0.5) {def32 as min16f}
