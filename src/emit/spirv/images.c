@@ -59,7 +59,7 @@ static uint32_t sampled_image(struct spirv *s, const struct ir_insn *insn)
 static uint32_t residency_variable(struct spirv *s, uint32_t value)
 {
     if (!s->spills[value].second)
-        s->spills[value].second = spirv_plain_variable(s, SpvStorageClassFunction, IR_U32, 1, 0);
+        s->spills[value].second = spirv_plain_variable(s, SpvStorageClassFunction, IR_U32, 1, spirv_number(s, 0));
     return s->spills[value].second;
 }
 

@@ -11,9 +11,12 @@ struct plan {
     uint32_t node;
 };
 
+/* The zero is never read. Without it NVIDIA's compiler can lose a value that only some cases of a switch store. */
 static uint32_t variable_for(struct spirv *s, const struct ir_insn *insn)
 {
-    return spirv_plain_variable(s, SpvStorageClassFunction, spirv_kind(insn->kind), insn->lanes, 0);
+    enum ir_kind kind = spirv_kind(insn->kind);
+    uint32_t zero = spirv_splat(s, kind, 0, insn->lanes);
+    return spirv_plain_variable(s, SpvStorageClassFunction, kind, insn->lanes, zero);
 }
 
 /* The ID of a spilled value is good in one block only, so it has no key by which to skip that check. */

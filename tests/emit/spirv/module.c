@@ -39,16 +39,17 @@ static struct module translate(void **state, const char *listing)
     return module;
 }
 
-#define ANY_OPERAND 0, 0
+#define ANY_WORD UINT32_MAX
+#define ANY_OPERAND 0, ANY_WORD
 
-/* How many instructions are `op` and, unless `position` is 0, have `word` there. */
+/* How many instructions are `op` and have `word` at `position`. */
 static unsigned count(struct module module, SpvOp op, unsigned position, uint32_t word)
 {
     unsigned found = 0;
     for (size_t at = 5; at < module.size; at += module.words[at] >> SpvWordCountShift) {
         const uint32_t *insn = &module.words[at];
         if ((*insn & SpvOpCodeMask) == op && position < *insn >> SpvWordCountShift)
-            found += !position || insn[position] == word;
+            found += word == ANY_WORD || insn[position] == word;
     }
     return found;
 }
@@ -210,6 +211,17 @@ static void buffers_share_no_block(void **state)
     assert_decorations(module, Block, 2);
 }
 
+/* A case that falls through takes variables. Those of a function are the only ones here with an initial value. */
+static void spilled_values_start_at_zero(void **state)
+{
+    struct module module = translate(state, PIXEL "mov r0, v0\nswitch cb0[0].x\ncase l(4)\nbreak\n"
+                                                  "case l(0)\nmul r0, r0, v1\ncase l(2)\nadd r0, r0, v1\nbreak\n"
+                                                  "endswitch\nmov o0, r0\nret");
+    unsigned variables = count(module, SpvOpVariable, 3, SpvStorageClassFunction);
+    assert_in_range(variables, 2, 8);
+    assert_int_equal(count(module, SpvOpVariable, 4, ANY_WORD), variables);
+}
+
 static void vertex_builtins_follow_direct3d(void **state)
 {
     struct module module = translate(state, "vs_5_0\ndcl_input_sgv v0.x, vertex_id\ndcl_output_siv o0.xyzw, position\n"
@@ -272,6 +284,7 @@ int main(void)
         WORK_TEST(the_cycle_counter_is_the_subgroup_clock),
         WORK_TEST(buffers_declare_their_access),
         WORK_TEST(buffers_share_no_block),
+        WORK_TEST(spilled_values_start_at_zero),
         WORK_TEST(vertex_builtins_follow_direct3d),
         WORK_TEST(the_sample_count_is_a_specialization_constant),
         WORK_TEST(a_patch_cannot_feed_a_geometry_shader),
