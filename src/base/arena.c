@@ -45,9 +45,11 @@ static void enter(struct arena *arena, struct arena_chunk *chunk)
 
 void arena_reset(struct arena *arena)
 {
+#if ARENA_RED_ZONE
     struct arena_chunk *unused = arena->current ? arena->current->next : NULL;
-    for (struct arena_chunk *chunk = arena->first; ARENA_RED_ZONE > 0 && chunk != unused; chunk = chunk->next)
+    for (struct arena_chunk *chunk = arena->first; chunk != unused; chunk = chunk->next)
         ASAN_POISON_MEMORY_REGION(chunk->data, chunk->size);
+#endif
     if (arena->first)
         enter(arena, arena->first);
 }
