@@ -1,9 +1,10 @@
 #!/bin/bash
 # As a new user would: in a minimal Debian root, the README's two commands and then every command of the docs.
-# It needs root and the network, and takes this machine's release, mirror and npm registry.
+# It needs root and the network, and takes this machine's release, mirror, npm registry and certificates.
 # shellcheck source=tests/support/judges.sh
 . "$(dirname "$0")/../support/judges.sh"
 need debootstrap unshare chroot git npm apt-get
+need_shared vectors
 unshare --mount --pid --fork true || skip "only root can make the namespaces for a chroot"
 [[ -e $DXL_SOURCE/.git ]] || skip "the source is no git checkout"
 
@@ -12,6 +13,9 @@ bare=$scratch/root
 read -r mirror release < <(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' | grep -v -- '-[a-z]*$')
 unshare --mount debootstrap --variant=minbase "$release" "$bare" "$mirror" >"$scratch/log" || fail "$(tail "$scratch/log")"
 cp /etc/hosts /etc/resolv.conf "$bare/etc/"
+cat /etc/ssl/certs/ca-certificates.crt "${NODE_EXTRA_CA_CERTS:-/dev/null}" >"$bare/root/trusted.pem"
+mkdir -p "$bare/root/shared/corpus"
+cp -r "$DXL_SHARED/vectors" "$bare/root/shared/"
 git clone --quiet "$DXL_SOURCE" "$bare/root/dxbc-lift"
 
 # The mounts and the processes end with the namespace, before the root is removed.
@@ -21,7 +25,7 @@ inside() {
     unshare --mount --pid --fork --kill-child bash -c '
         mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"' "$bare" \
         env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin npm_config_registry="$(npm config get registry)" \
-        DXL_BLOCK_SECONDS="${DXL_BLOCK_SECONDS:-0}" bash -ec "cd /root/dxbc-lift; $1"
+        NODE_EXTRA_CA_CERTS=/root/trusted.pem DXL_BLOCK_SECONDS="${DXL_BLOCK_SECONDS:-0}" bash -ec "cd /root/dxbc-lift; $1"
 }
 
 mapfile -t typed < <(awk '/^```sh$/ { blocks++; next } /^```/ && blocks { exit } blocks' "$DXL_SOURCE/README.md")
@@ -33,7 +37,7 @@ inside "${typed[1]}" || status=1
 
 # The docs name other people's programs, and a corpus, for which some fixtures stand.
 inside 'apt-get -qq -y --no-install-recommends install parallel valgrind cmake >/dev/null
-    mkdir -p /root/shared/corpus && cp data/dxbc/sprite.* /root/shared/corpus/
+    cp data/dxbc/sprite.* /root/shared/corpus/
     cp data/dxbc/blur.ps_5_0.dxbc /root/shared/corpus/fxaa.dxbc
     DXL_SHARED=/root/shared bash tests/docs/commands.sh --everything' || status=1
 exit $status

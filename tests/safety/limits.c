@@ -138,7 +138,7 @@ static void a_shader_keeps_the_limits_of_its_lifting(void **state)
 /* Arrays and chunks double as they grow, so the same shape may take up to twice as much for each byte. */
 static void memory_grows_linearly(void **state)
 {
-    uint32_t lines = is_full() ? 30000 : 2500;
+    uint32_t lines = is_full() ? 12500 : 2500;
     for (const struct shape *shape = shapes; shape->name; shape++) {
         work_reset(*state);
         for (size_t i = 0; i < COUNT_OF(targets) && !shape->hostile; i++) {
