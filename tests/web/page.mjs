@@ -18,6 +18,7 @@ const executablePath = process.env.PATH.split(delimiter)
   .find(existsSync);
 if (!executablePath || !existsSync(playwright))
   skip('Chromium or Playwright is missing; scripts/install-judges installs them');
+if (Number.parseInt(process.versions.node) < 20) skip('Playwright needs Node 20 or later');
 const { chromium } = await import(pathToFileURL(playwright));
 
 const types = {
