@@ -5,6 +5,7 @@
 . "$(dirname "$0")/../support/judges.sh"
 need debootstrap unshare chroot git npm apt-get
 need_shared vectors
+[[ -d $cache/conda ]] || skip "the newer lavapipe is missing; scripts/install-judges installs it"
 unshare --mount --pid --fork true || skip "only root can make the namespaces for a chroot"
 [[ -e $DXL_SOURCE/.git ]] || skip "the source is no git checkout"
 
@@ -35,9 +36,14 @@ grep -q '^@fragment' "$scratch/demo" || fail "the demo printed no WGSL"
 status=0
 inside "${typed[1]}" || status=1
 
-# The docs name other people's programs, and a corpus, for which some fixtures stand.
+# The docs name other people's programs, a GPU, for which the newer lavapipe stands, and a corpus, for which some
+# fixtures do.
+mkdir -p "$bare/root/.cache/dxbc-lift"
+cp -a "$cache/conda" "$bare/root/.cache/dxbc-lift/"
+# shellcheck disable=SC2016
 inside 'apt-get -qq -y --no-install-recommends install parallel valgrind cmake >/dev/null
     cp data/dxbc/sprite.* /root/shared/corpus/
     cp data/dxbc/blur.ps_5_0.dxbc /root/shared/corpus/fxaa.dxbc
+    export VK_ICD_FILENAMES=$(echo ~/.cache/dxbc-lift/conda/share/vulkan/icd.d/lvp_icd*.json)
     DXL_SHARED=/root/shared bash tests/docs/commands.sh --everything' || status=1
 exit $status

@@ -4,7 +4,7 @@ SH_LOG_COMPILER = bash
 MJS_LOG_COMPILER = bash -c 'hash node || exit 77; exec node "$$0"'
 AM_TESTS_ENVIRONMENT = export DXL_SOURCE='$(abs_top_srcdir)' DXL_BUILD='$(abs_top_builddir)' \
 	DXL_CC='$(CC)' DXL_CFLAGS='$(CFLAGS) $(LDFLAGS)'; \
-	case " $$DXL_FULL_TESTS " in *" $$f "*) export DXL_FULL=1;; esac;
+	case " $$DXL_FULL_TESTS " in *" $${f:-no test} "*) export DXL_FULL=1;; esac;
 
 if HAVE_CMOCKA
 TESTS += $(unit_tests)
