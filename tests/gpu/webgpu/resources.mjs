@@ -253,7 +253,7 @@ export class Resources {
     const bytes = convertTexels(given, ...formats);
     const usage = layout.type === 'uniform' ? GPUBufferUsage.UNIFORM : GPUBufferUsage.STORAGE;
     const buffer = this.buffer(bytes, usage, layout.minBindingSize || 4);
-    const read = async () => [convertTexels(await this.#downloadBuffer(buffer), ...formats.toReversed())];
+    const read = async () => [convertTexels(await this.#downloadBuffer(buffer), formats[1], formats[0])];
     if (key) this.reads.set(`${key} ${isCounter ? 'counter' : 'data'}`, read);
     return { buffer };
   }
