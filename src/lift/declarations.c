@@ -198,9 +198,7 @@ static const struct lift_row declarations[DXBC_OP_COUNT] = {
 static COLD bool has_emit(const struct lifter *l)
 {
     for (uint32_t i = 0; i < l->code.count; i++) {
-        unsigned opcode = l->code.instructions[i].opcode;
-        if (opcode == DXBC_OP_EMIT || opcode == DXBC_OP_EMIT_STREAM || opcode == DXBC_OP_EMITTHENCUT ||
-            opcode == DXBC_OP_EMITTHENCUT_STREAM)
+        if (lift_emits_vertex(&l->code.instructions[i]))
             return true;
     }
     return false;
@@ -259,15 +257,13 @@ void lift_declarations(struct lifter *l)
         lift_apply(l, insn, &declarations[insn->opcode]);
     l->first_code = index_of(l, insn);
 
-    bool is_pixel = l->code.stage == DXL_STAGE_PIXEL;
-    for (; insn < end && !(is_pixel && may_diverge(insn)); insn++) {
-        if (UNLIKELY(declarations[insn->opcode].rule))
-            lift_apply(l, insn, &declarations[insn->opcode]);
-    }
+    bool is_pixel = l->code.stage == DXL_STAGE_PIXEL, diverged = false;
     for (; insn < end; insn++) {
+        diverged = diverged || (is_pixel && may_diverge(insn));
         if (UNLIKELY(declarations[insn->opcode].rule))
             lift_apply(l, insn, &declarations[insn->opcode]);
-        else if (insn->operand_count > insn->destination_count && dxbc_source(insn, 0)->type != DXBC_OPERAND_TEMP)
+        else if (diverged && insn->operand_count > insn->destination_count &&
+                 dxbc_source(insn, 0)->type != DXBC_OPERAND_TEMP)
             lift_note_gradient(l, insn);
     }
     check_stage(l);

@@ -474,4 +474,10 @@ void lift_stage(struct lifter *l);
 void lift_exit(struct lifter *l);
 lift_rule lift_discard, lift_emit;
 
+static inline bool lift_emits_vertex(const struct dxbc_instruction *insn)
+{
+    return insn->opcode == DXBC_OP_EMIT || insn->opcode == DXBC_OP_EMIT_STREAM || insn->opcode == DXBC_OP_EMITTHENCUT ||
+           insn->opcode == DXBC_OP_EMITTHENCUT_STREAM;
+}
+
 #endif

@@ -149,10 +149,8 @@ static NOINLINE ir_ref other_source(struct lifter *l, const struct dxbc_operand 
 {
     ir_ref picks = lift_picks(operand, mask);
     lift_expect_swizzle(l, operand);
-    if (operand->type == DXBC_OPERAND_CONSTANT_BUFFER) {
-        ir_ref whole = lift_constant_register(l, operand);
-        return whole == ir_first_lanes(ir_value(whole), 4) ? ir_value(whole) << 9 | picks : ir_swizzle(whole, picks);
-    }
+    if (operand->type == DXBC_OPERAND_CONSTANT_BUFFER)
+        return ir_swizzle(lift_constant_register(l, operand), picks);
     if (operand->type == DXBC_OPERAND_TEMP)
         return lift_gather(l, temp_source(l, operand), picks);
     return rare_source(l, operand, picks);

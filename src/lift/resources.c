@@ -143,18 +143,12 @@ static COLD uint32_t add_undeclared(struct lifter *l, const struct dxbc_instruct
     return add_named(l, &implied);
 }
 
-static inline uint32_t resource_index(struct lifter *l, const struct dxbc_instruction *insn,
-                                      const struct dxbc_operand *operand)
+uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *insn, const struct dxbc_operand *operand)
 {
     if (UNLIKELY(dxbc_relative(operand, 0)))
         LIFT_MALFORMED(l, "the register of this resource cannot be computed");
     uint32_t index = lift_find_resource(l, class_of(operand->type), operand->index[0]);
     return index != MAP_ABSENT ? index : add_undeclared(l, insn, operand);
-}
-
-uint32_t lift_resource_index(struct lifter *l, const struct dxbc_instruction *insn, const struct dxbc_operand *operand)
-{
-    return resource_index(l, insn, operand);
 }
 
 struct lift_binding lift_binding_of(struct lifter *l, uint32_t resource)
@@ -210,7 +204,7 @@ struct lift_binding lift_binding(struct lifter *l, const struct dxbc_instruction
         ir_ref handle = lift_shared_handle(l, operand, &raw);
         return (struct lift_binding){handle, {.shape = raw ? DXL_SHAPE_RAW_BUFFER : DXL_SHAPE_STRUCTURED_BUFFER}};
     }
-    uint32_t index = resource_index(l, insn, operand);
+    uint32_t index = lift_resource_index(l, insn, operand);
     ir_ref handle = handle_of(l, operand, index);
     const struct ir_resource *resource = &l->interface->resources.items[index];
     if (UNLIKELY(contradicts(insn, resource)))
@@ -260,7 +254,7 @@ static NOINLINE ir_ref any_constant_register(struct lifter *l, const struct dxbc
     ir_ref index = lift_index(l, operand, operand->index_count - 1);
     if (UNLIKELY(lift_is_chosen(l, operand)))
         return lift_chosen_constant(l, operand, index);
-    uint32_t resource = resource_index(l, NULL, operand);
+    uint32_t resource = lift_resource_index(l, NULL, operand);
     ir_ref handle = handle_of(l, operand, resource);
     check_size(l, operand, &l->interface->resources.items[resource], index);
     return lift_load_constant(l, resource, handle, index);

@@ -177,13 +177,9 @@ static NOINLINE void scan_instruction(struct lifter *l, struct lift_scan *scan, 
     case DXBC_OP_FCALL:
         add_methods(l, scan, index);
         break;
-    case DXBC_OP_EMIT:
-    case DXBC_OP_EMITTHENCUT:
-    case DXBC_OP_EMIT_STREAM:
-    case DXBC_OP_EMITTHENCUT_STREAM:
-        add_write(l, scan, LIFT_EXTRAS, 1U << LIFT_EMITTED);
-        break;
     default:
+        if (lift_emits_vertex(insn))
+            add_write(l, scan, LIFT_EXTRAS, 1U << LIFT_EMITTED);
         for (unsigned i = 0; i < insn->destination_count && !dxbc_has_trait(insn, DXBC_TRAIT_DECLARATION); i++)
             add_destination(l, scan, &insn->operands[i]);
     }

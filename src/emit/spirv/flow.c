@@ -226,11 +226,6 @@ static void end_loop(struct flow *f)
 
 /* ---- Switches ---- */
 
-static bool is_label(const struct flow *f, uint32_t index)
-{
-    return f->nodes[index].kind == TREE_CASE || f->nodes[index].kind == TREE_DEFAULT;
-}
-
 static void begin_switch(struct flow *f, const struct tree_node *node)
 {
     struct spirv *s = f->s;
@@ -241,7 +236,7 @@ static void begin_switch(struct flow *f, const struct tree_node *node)
 
     /* As with an if, one body that only breaks can do without a block. */
     uint32_t cases = 0;
-    for (uint32_t at = node->next; is_label(f, at); at = f->nodes[at].next) {
+    for (uint32_t at = node->next; tree_is_label(f->nodes[at].kind); at = f->nodes[at].next) {
         cases += f->nodes[at].kind == TREE_CASE;
         if (f->nodes[past_edge(f, at + 1)].kind == TREE_BREAK)
             construct->bare_body = at;
@@ -256,9 +251,9 @@ static void begin_switch(struct flow *f, const struct tree_node *node)
     uint32_t *next_case = words + 2;
     words[0] = selector;
     construct->label = s->bound;
-    for (uint32_t at = node->next; is_label(f, at);) {
+    for (uint32_t at = node->next; tree_is_label(f->nodes[at].kind);) {
         uint32_t last = at;
-        while (is_label(f, last + 1))
+        while (tree_is_label(f->nodes[last + 1].kind))
             last++;
         uint32_t label = last == construct->bare_body ? construct->merge.label : spirv_id(s);
         for (; at <= last; at = f->nodes[at].next) {
@@ -278,7 +273,7 @@ static void begin_body(struct flow *f, const struct tree_node *node)
     struct spirv *s = f->s;
     if (s->node == f->top->bare_body) {
         s->node = node->next - 1;
-    } else if (!is_label(f, s->node + 1)) {
+    } else if (!tree_is_label(f->nodes[s->node + 1].kind)) {
         spirv_label(s, f->top->label++);
         s->reach = node->next;
     }

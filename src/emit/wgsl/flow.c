@@ -161,23 +161,18 @@ static uint32_t write_loop(struct wgsl_writer *w, uint32_t index)
     return index + 1;
 }
 
-static bool is_label(const struct tree_node *node)
-{
-    return node->kind == TREE_CASE || node->kind == TREE_DEFAULT;
-}
-
 static uint32_t write_labels(struct wgsl_writer *w, uint32_t index)
 {
     if (node_at(w, index - 1)->kind != TREE_SWITCH)
         close_brace(w);
-    bool only_default = node_at(w, index)->kind == TREE_DEFAULT && !is_label(node_at(w, index + 1));
+    bool only_default = node_at(w, index)->kind == TREE_DEFAULT && !tree_is_label(node_at(w, index + 1)->kind);
     write_line(w, only_default ? "" : "case ");
-    for (; is_label(node_at(w, index)); index++) {
+    for (; tree_is_label(node_at(w, index)->kind); index++) {
         if (node_at(w, index)->kind == TREE_DEFAULT)
             wgsl_put(w, "default");
         else
             wgsl_literal(w, &node_at(w, index)->value, 1, IR_U32);
-        wgsl_put(w, is_label(node_at(w, index + 1)) ? ", " : ":");
+        wgsl_put(w, tree_is_label(node_at(w, index + 1)->kind) ? ", " : ":");
     }
     open_brace(w);
     return index;
