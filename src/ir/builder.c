@@ -226,7 +226,7 @@ static inline ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
     if (traits & IR_FOLDS && is_constant_or_absent(program, arg[0]) && is_constant_or_absent(program, arg[1]) &&
         is_constant_or_absent(program, arg[2]) && is_constant_or_absent(program, arg[3]))
         return fold(b, insn);
-    ir_ref simpler = ir_rules[insn->op] ? ir_rules[insn->op](b, insn) : IR_NONE;
+    ir_ref simpler = ir_rules[insn->op].apply ? ir_rules[insn->op].apply(b, insn) : IR_NONE;
     if (simpler)
         return simpler;
     return ir_reuse_packed(b, packed_word(insn, 0), packed_word(insn, 1), packed_word(insn, 2), packed_word(insn, 3));
@@ -258,8 +258,9 @@ ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_re
 
     /* Most instructions are of no interest to any rule, which a glance at their operands shows. */
     unsigned first = ir_insn_of(b->program, x)->op, second = ir_insn_of(b->program, y)->op;
-    bool plain = op == IR_FADD ? first != IR_FNEG && second != IR_FNEG : info->traits & IR_PURE && !ir_rules[op];
-    if (plain && (first | second) > IR_CONST && !repeats_one_lane(x, y, z, lanes))
+    const struct ir_rule *rule = &ir_rules[op];
+    bool may_apply = (rule->apply != NULL) & (!rule->needs | (first == rule->needs) | (second == rule->needs));
+    if (info->traits & IR_PURE && !may_apply && (first | second) > IR_CONST && !repeats_one_lane(x, y, z, lanes))
         return ir_reuse(b, &insn);
     return ir_build(b, &insn);
 }

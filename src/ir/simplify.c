@@ -170,14 +170,18 @@ static ir_ref undo(struct ir_builder *b, const struct ir_insn *insn)
 }
 
 /* clang-format off */
-ir_rule *const ir_rules[IR_OP_COUNT] = {
-    [IR_FADD] = simplify_float_sum, [IR_IADD] = simplify_integer_sum, [IR_SELECT] = simplify_select,
-    [IR_FNEG] = undo,               [IR_INEG] = undo,                 [IR_NOT] = undo,
-    [IR_IEQ] = simplify_equality,   [IR_INE] = simplify_equality,     [IR_LNOT] = simplify_not,
-    [IR_AND] = simplify_guard,      [IR_UMIN] = simplify_guard,       [IR_ULT] = simplify_guard,
-    [IR_USHR] = simplify_guard,     [IR_SHL] = apply_identity,        [IR_ISHR] = apply_identity,
-    [IR_LAND] = apply_identity,     [IR_LOR] = apply_identity,        [IR_LXOR] = apply_identity,
-    [IR_OR] = apply_identity,       [IR_XOR] = apply_identity,        [IR_UMAX] = apply_identity,
-    [IR_ISUB] = apply_identity,     [IR_IMUL] = apply_identity,       [IR_UDIV] = apply_identity,
+const struct ir_rule ir_rules[IR_OP_COUNT] = {
+    [IR_FADD] = {simplify_float_sum, IR_FNEG},  [IR_IADD]   = {simplify_integer_sum, IR_NOP},
+    [IR_FNEG] = {undo, IR_FNEG},                [IR_INEG]   = {undo, IR_INEG},
+    [IR_NOT]  = {undo, IR_NOT},                 [IR_LNOT]   = {simplify_not, IR_NOP},
+    [IR_IEQ]  = {simplify_equality, IR_SELECT}, [IR_INE]    = {simplify_equality, IR_SELECT},
+    [IR_AND]  = {simplify_guard, IR_CONST},     [IR_UMIN]   = {simplify_guard, IR_CONST},
+    [IR_ULT]  = {simplify_guard, IR_CONST},     [IR_USHR]   = {simplify_guard, IR_CONST},
+    [IR_SHL]  = {apply_identity, IR_CONST},     [IR_ISHR]   = {apply_identity, IR_CONST},
+    [IR_LAND] = {apply_identity, IR_CONST},     [IR_LOR]    = {apply_identity, IR_CONST},
+    [IR_LXOR] = {apply_identity, IR_CONST},     [IR_OR]     = {apply_identity, IR_CONST},
+    [IR_XOR]  = {apply_identity, IR_CONST},     [IR_UMAX]   = {apply_identity, IR_CONST},
+    [IR_ISUB] = {apply_identity, IR_CONST},     [IR_IMUL]   = {apply_identity, IR_CONST},
+    [IR_UDIV] = {apply_identity, IR_CONST},     [IR_SELECT] = {simplify_select, IR_NOP},
 };
 /* clang-format on */

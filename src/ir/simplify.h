@@ -4,10 +4,15 @@
 
 #include "ir/builder.h"
 
-/* Something simpler with the same bits as `insn`, which has an operand that is not constant; or IR_NONE. */
-typedef ir_ref ir_rule(struct ir_builder *b, const struct ir_insn *insn);
+struct ir_rule {
+    /* Something simpler with the same bits as `insn`, which has an operand that is not constant; or IR_NONE. NULL for
+     * an operation without a rule. */
+    ir_ref (*apply)(struct ir_builder *b, const struct ir_insn *insn);
 
-/* NULL for an operation without one. */
-extern ir_rule *const ir_rules[IR_OP_COUNT];
+    /* Unless this is IR_NOP, the rule needs a first or second operand that this operation made. */
+    uint8_t needs;
+};
+
+extern const struct ir_rule ir_rules[IR_OP_COUNT];
 
 #endif

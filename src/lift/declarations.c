@@ -100,6 +100,15 @@ static void declare_temps(struct lifter *l, const struct dxbc_instruction *insn,
     l->registers.count = max_u32(l->registers.count, slots);
 }
 
+void lift_add_temps(struct lifter *l, uint32_t last)
+{
+    if (last >= LIFT_MOST_TEMPS)
+        LIFT_MALFORMED(l, "r%u is past the last of Direct3D's %u temporary registers", last, LIFT_MOST_TEMPS);
+    LIFT_REPAIR(l, "temporary registers are used beyond dcl_temps");
+    while (l->registers.count <= LIFT_TEMPS + last)
+        *ARRAY_PUSH(l->work, l->registers) = (struct lift_lanes){0};
+}
+
 static void declare_range(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
 {
     (void)op;

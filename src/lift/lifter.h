@@ -179,6 +179,23 @@ void lift_check_call_depth(struct lifter *l, uint32_t depth);
 /* Reads every declaration, label and phase. */
 void lift_declarations(struct lifter *l);
 
+/* Grows the register file if the temp lies beyond it. */
+COLD void lift_add_temps(struct lifter *l, uint32_t last);
+
+static inline uint32_t lift_temp_slot(struct lifter *l, uint32_t number)
+{
+    if (UNLIKELY(number >= l->registers.count - LIFT_TEMPS))
+        lift_add_temps(l, number);
+    return LIFT_TEMPS + number;
+}
+
+/* Whether the operand is a temp that needs neither a repair nor an error. */
+static inline bool lift_is_plain_temp(const struct lifter *l, const struct dxbc_operand *operand)
+{
+    return operand->type == DXBC_OPERAND_TEMP && operand->index[0] < l->registers.count - LIFT_TEMPS &&
+           !operand->relative;
+}
+
 /* ---- varyings.c ---- */
 
 void lift_signatures(struct lifter *l);
@@ -242,24 +259,7 @@ void lift_store_outputs(struct lifter *l, enum lift_file file);
 void lift_pass_control_point_through(struct lifter *l);
 lift_rule lift_evaluate;
 
-/* ---- operands.c: a source gives the lanes of `mask`, moved together ---- */
-
-/* Grows the register file if the temp lies beyond it. */
-COLD void lift_add_temps(struct lifter *l, uint32_t last);
-
-static inline uint32_t lift_temp_slot(struct lifter *l, uint32_t number)
-{
-    if (UNLIKELY(number >= l->registers.count - LIFT_TEMPS))
-        lift_add_temps(l, number);
-    return LIFT_TEMPS + number;
-}
-
-/* Whether the operand is a temp that needs neither a repair nor an error. */
-static inline bool lift_is_plain_temp(const struct lifter *l, const struct dxbc_operand *operand)
-{
-    return operand->type == DXBC_OPERAND_TEMP && operand->index[0] < l->registers.count - LIFT_TEMPS &&
-           !operand->relative;
-}
+/* ---- sources.c: a source gives the lanes of `mask`, moved together ---- */
 
 ir_ref lift_index(struct lifter *l, const struct dxbc_operand *operand, unsigned index);
 
@@ -303,6 +303,10 @@ ir_ref lift_moved(struct lifter *l, const struct dxbc_operand *operand, unsigned
 /* Whether any bit is set, for each lane. */
 ir_ref lift_test(struct lifter *l, const struct dxbc_operand *operand, unsigned mask);
 
+lift_rule lift_move;
+
+/* ---- destinations.c ---- */
+
 /* Spreads `value` over the lanes of `mask`. A value of one lane goes to them all. */
 static inline void lift_assign(struct lift_lanes *lanes, unsigned mask, ir_ref value)
 {
@@ -332,7 +336,6 @@ void lift_write_both(struct lifter *l, const struct dxbc_instruction *insn, ir_r
 /* `value`, saturated if the instruction says so; and the same written to the first destination. */
 ir_ref lift_saturated(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value);
 void lift_result(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value);
-lift_rule lift_move;
 
 /* ---- resources.c ---- */
 

@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	src/lift/calls.c \
 	src/lift/declarations.c \
 	src/lift/derivatives.c \
+	src/lift/destinations.c \
 	src/lift/doubles.c \
 	src/lift/effort.c \
 	src/lift/flow.c \
@@ -18,11 +19,11 @@ libcore_la_SOURCES += \
 	src/lift/lifter.h \
 	src/lift/linkage.c \
 	src/lift/memory.c \
-	src/lift/operands.c \
 	src/lift/queries.c \
 	src/lift/reads.c \
 	src/lift/resources.c \
 	src/lift/scan.c \
+	src/lift/sources.c \
 	src/lift/stages.c \
 	src/lift/systems.c \
 	src/lift/textures.c \

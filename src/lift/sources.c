@@ -1,14 +1,5 @@
-/* Reading sources and writing destinations. */
+/* Reading an instruction's sources. */
 #include "lift/lifter.h"
-
-void lift_add_temps(struct lifter *l, uint32_t last)
-{
-    if (last >= LIFT_MOST_TEMPS)
-        LIFT_MALFORMED(l, "r%u is past the last of Direct3D's %u temporary registers", last, LIFT_MOST_TEMPS);
-    LIFT_REPAIR(l, "temporary registers are used beyond dcl_temps");
-    while (l->registers.count <= LIFT_TEMPS + last)
-        *ARRAY_PUSH(l->work, l->registers) = (struct lift_lanes){0};
-}
 
 static COLD void check_ever_written(struct lifter *l, uint32_t number)
 {
@@ -239,89 +230,6 @@ ir_ref lift_moved(struct lifter *l, const struct dxbc_operand *operand, unsigned
 ir_ref lift_test(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
     return ir_test(&l->b, lift_raw(l, operand, mask));
-}
-
-static ir_ref destination_index(struct lifter *l, const struct dxbc_operand *destination)
-{
-    if (destination->type == DXBC_OPERAND_INDEXABLE_TEMP)
-        return lift_index(l, destination, 1);
-    return destination->relative ? lift_index(l, destination, 0) : IR_NONE;
-}
-
-static void write_at(struct lifter *l, const struct dxbc_operand *destination, ir_ref index,
-                     const struct lift_lanes *lanes)
-{
-    if (destination->type == DXBC_OPERAND_TEMP && !index) {
-        uint32_t slot = lift_temp_slot(l, destination->index[0]);
-        lift_copy_lanes(&l->registers.items[slot], destination->mask, lanes);
-    } else if (destination->type == DXBC_OPERAND_INDEXABLE_TEMP) {
-        lift_array_store(l, destination, index, lanes);
-    } else if (destination->type != DXBC_OPERAND_NULL) {
-        lift_output(l, destination, index, lanes);
-    }
-}
-
-/* The register that a destination names, if writing it is no more than noting its lanes; else NULL. */
-static inline struct lift_lanes *plain_destination(struct lifter *l, const struct dxbc_operand *destination)
-{
-    uint32_t reg = destination->index[0];
-    if (lift_is_plain_temp(l, destination))
-        return &l->registers.items[LIFT_TEMPS + reg];
-    bool declared = destination->type == DXBC_OPERAND_OUTPUT && !destination->relative && reg < LIFT_IO_REGISTERS &&
-                    l->declared.registers[LIFT_DECLARED_OUTPUTS] >> reg & 1 &&
-                    !(destination->mask & ~l->signatures[LIFT_FILE_OUTPUT].masks[reg]);
-    return declared ? &l->registers.items[LIFT_OUTPUTS + reg] : NULL;
-}
-
-void lift_write_lanes(struct lifter *l, const struct dxbc_operand *destination, const struct lift_lanes *lanes)
-{
-    struct lift_lanes *to = plain_destination(l, destination);
-    if (to)
-        lift_copy_lanes(to, destination->mask, lanes);
-    else
-        write_at(l, destination, destination_index(l, destination), lanes);
-}
-
-void lift_write_both(struct lifter *l, const struct dxbc_instruction *insn, ir_ref first, ir_ref second)
-{
-    ir_ref values[2] = {first, second};
-    ir_ref indices[2];
-    for (unsigned i = 0; i < 2; i++)
-        indices[i] = destination_index(l, &insn->operands[i]);
-    for (unsigned i = 0; i < 2; i++) {
-        struct lift_lanes lanes = {0};
-        if (!insn->operands[i].mask)
-            continue;
-        lift_assign(&lanes, insn->operands[i].mask, values[i]);
-        write_at(l, &insn->operands[i], indices[i], &lanes);
-    }
-}
-
-ir_ref lift_saturated(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)
-{
-    if (!dxbc_saturates(insn) || !value)
-        return value;
-    char result = dxbc_opcodes[insn->opcode].operands[0];
-    if (result == 'f' || result == 'x')
-        return ir_unary(&l->b, IR_SATURATE, ir_bits(&l->b, value));
-    LIFT_REPAIR(l, "an integer cannot be saturated, so _sat is ignored");
-    return value;
-}
-
-static NOINLINE void write_result(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)
-{
-    struct lift_lanes lanes = {0};
-    lift_assign(&lanes, insn->operands[0].mask, lift_saturated(l, insn, value));
-    lift_write_lanes(l, insn->operands, &lanes);
-}
-
-void lift_result(struct lifter *l, const struct dxbc_instruction *insn, ir_ref value)
-{
-    struct lift_lanes *lanes = dxbc_saturates(insn) ? NULL : plain_destination(l, insn->operands);
-    if (lanes)
-        lift_assign(lanes, insn->operands[0].mask, value);
-    else
-        write_result(l, insn, value);
 }
 
 /* A plain move between registers only renames lanes. */
