@@ -105,6 +105,9 @@ static void check_neighbours(struct work *work, const struct ir_interface *produ
         work_fail(work, DXL_ERROR_ARGUMENT, "a hull shader and a domain shader only come together");
     if (hull && producer->domain != consumer->domain)
         work_fail(work, DXL_ERROR_ARGUMENT, "the hull and domain shaders declare different domains");
+    if (hull && producer->output_vertices < consumer->input_vertices)
+        work_fail(work, DXL_ERROR_ARGUMENT, "the domain shader takes %u control points, but the hull shader gives %u",
+                  consumer->input_vertices, producer->output_vertices);
 }
 
 static void match_parts(struct work *work, struct part *parts, const dxl_options *options)

@@ -246,6 +246,9 @@ void lift_pass_control_point_through(struct lifter *l)
     struct source source = {.file = LIFT_FILE_INPUT, .picks = lift_mask_picks(15), .how = {IR_INPUT, IR_NONE}};
     source.vertex =
         ir_with(&l->b, IR_UMIN, lift_system_value(l, IR_SYSTEM_INVOCATION_ID), l->interface->input_vertices - 1U);
-    for (uint32_t reg = 0; reg < LIFT_IO_REGISTERS; reg++)
+    for (uint32_t reg = 0; reg < LIFT_IO_REGISTERS; reg++) {
+        if (l->signatures[LIFT_FILE_OUTPUT].masks[reg] & ~l->signatures[LIFT_FILE_INPUT].masks[reg])
+            LIFT_REPAIR(l, "o%u is passed through in lanes that no input has, which count as 0", reg);
         l->registers.items[LIFT_OUTPUTS + reg] = register_lanes(l, &source, reg);
+    }
 }

@@ -104,6 +104,10 @@ grep -q ', 4096>' pipeline/pixel.wgsl || fail "the indexed buffer is not long"
 [[ $(echo pipeline/*) == 'pipeline/pipeline.json pipeline/pixel.wgsl pipeline/vertex.wgsl' ]] || fail "$(ls pipeline)"
 expect 1 'two ps shaders' link "${stages[@]}" shader.dxbc --spirv -o refused
 [[ ! -e refused ]] || fail "a refused pipeline left files"
+expect 1 'only come together' link "$fixtures/diagram-triangle-cw.hs_5_0.dxbc" --spirv -o refused
+expect 1 'different domains' link "$fixtures"/diagram-{triangle-cw.hs,quad.ds}_5_0.dxbc --spirv -o refused
+expect 1 'takes 6 control points, but the hull shader gives 3' \
+    link "$fixtures"/{diagram-triangle-cw.hs,tessellation-triangle.ds}_5_0.dxbc --spirv -o refused
 expect 1 'differ in type' link "${stages[@]}" --wgsl --bind ps:t0=0,0 -o refused
 expect 0 'note: .*same data' link "${stages[@]}" --spirv --push b0 -o pipeline
 printf 'ps_5_0\ndcl_input_ps linear sample v9\ndcl_output o0\nmov o0, v9\nret\n' | "$dxbc_lift" assemble - -o unfed.dxbc

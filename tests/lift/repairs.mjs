@@ -68,6 +68,7 @@ const repairs = {
     [10, 20, 21, 42],
     patchOf,
   ],
+  'pass-through.hs_5_0': [['o0 is passed through in lanes that no input has'], [1, 2, 7, 5], patchOf],
 };
 
 const notesOf = (path, kind, target = 'spirv', flags = []) =>
