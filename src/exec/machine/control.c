@@ -45,13 +45,13 @@ static void move_lanes(const struct machine *m, struct machine_mask *to, struct 
     }
 }
 
-/* A quad of nothing but helpers has no one to help, and its loops need not end. */
+/* Helpers whose neighbours are helpers too, or have returned, have no one to help, and their loops need not end. */
 static void stop_helper_quads(struct machine *m)
 {
     EACH_WORD(m, w)
     {
-        uint64_t helpers = m->helpers.words[w];
-        uint64_t quads = helpers & helpers >> 1 & helpers >> 2 & helpers >> 3 & UINT64_C(0x1111111111111111);
+        uint64_t idle = m->helpers.words[w] | m->returned.words[w];
+        uint64_t quads = idle & idle >> 1 & idle >> 2 & idle >> 3 & UINT64_C(0x1111111111111111);
         m->active.words[w] &= ~(quads * 15);
     }
 }
@@ -137,8 +137,7 @@ void machine_continue(struct machine *m, const struct machine_step *step)
 
 void machine_return(struct machine *m, const struct machine_step *step)
 {
-    EACH_WORD(m, w)
-    m->active.words[w] = 0;
+    move_lanes(m, &m->returned, &m->active);
     go_to(m, step->target);
 }
 
@@ -212,7 +211,7 @@ void machine_begin_batch(struct machine *m, uint32_t lane_count)
     EACH_WORD(m, w)
     {
         m->active.words[w] = UINT64_MAX >> (64 - min_u32(64, lane_count - 64 * w));
-        m->helpers.words[w] = 0;
+        m->helpers.words[w] = m->returned.words[w] = 0;
     }
 }
 

@@ -52,7 +52,7 @@ struct machine {
     uint32_t lane_count, mask_words;
     uint64_t steps_taken;
     const struct machine_step *next;
-    struct machine_mask active, helpers;
+    struct machine_mask active, helpers, returned;
     uint32_t span_count;
     struct machine_span spans[MACHINE_MOST_LANES / MACHINE_BLOCK / 2];
 };

@@ -328,7 +328,7 @@ static struct pair execute_lane(struct run *run, unsigned opcode, struct value *
         return (struct pair){first, choose(run, in[0], in[1], in[2])};
     }
     case DXBC_OP_CHECK_ACCESS_FULLY_MAPPED:
-        return truth(true);
+        return in[0].bits == VALUE_STATUS_BITS ? truth(true) : one((struct value){0});
     case DXBC_OP_AND:
     case DXBC_OP_OR:
         return apply_mask(run, opcode, in, &masked) ? one(masked) : compute(run, opcode, in);

@@ -374,9 +374,10 @@ void operand_write(struct run *run, struct thread *thread, const struct dxbc_ins
 void operand_write_fetched(struct run *run, struct thread *thread, const struct dxbc_instruction *instruction,
                            const struct dxbc_operand *resource, const struct vector *fetched)
 {
-    /* A status is opaque, and only check_access_fully_mapped may read it. No resource here is tiled. */
-    struct vector results[2] = {0};
-    for (unsigned lane = 0; lane < 4; lane++)
+    struct vector results[2];
+    for (unsigned lane = 0; lane < 4; lane++) {
         results[0].lane[lane] = fetched->lane[dxbc_lane(resource, lane)];
+        results[1].lane[lane] = (struct value){.bits = VALUE_STATUS_BITS};
+    }
     operand_write(run, thread, instruction, results);
 }

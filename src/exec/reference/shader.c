@@ -369,15 +369,13 @@ static void note_effects(struct loader *loader, const struct dxbc_instruction *i
 }
 
 /* Control points that pass through are declared only by the signatures. */
-static void pass_through(struct reference_shader *shader)
+static void pass_through(struct reference_shader *shader, enum dxbc_signature_kind kind, enum reference_file file)
 {
-    const struct dxbc_signature *signature = &shader->signatures[DXBC_OUTPUTS];
+    const struct dxbc_signature *signature = &shader->signatures[kind];
     for (uint32_t i = 0; i < signature->count; i++) {
         const struct dxbc_element *element = &signature->elements[i];
-        if (element->register_index < JOB_REGISTERS) {
-            shader->lanes[REFERENCE_INPUTS][element->register_index] |= element->mask;
-            shader->lanes[REFERENCE_OUTPUTS][element->register_index] |= element->mask;
-        }
+        if (element->register_index < JOB_REGISTERS)
+            shader->lanes[file][element->register_index] |= element->mask;
     }
 }
 
@@ -415,8 +413,10 @@ struct reference_shader *reference_load(struct work *work, dxl_bytes container)
     }
     end_phase(&loader, count);
     work_leave_place(work);
-    if (shader->program.stage == DXL_STAGE_HULL && !shader->has_control_point_phase)
-        pass_through(shader);
+    if (shader->program.stage == DXL_STAGE_HULL && !shader->has_control_point_phase) {
+        pass_through(shader, DXBC_INPUTS, REFERENCE_INPUTS);
+        pass_through(shader, DXBC_OUTPUTS, REFERENCE_OUTPUTS);
+    }
     return shader;
 }
 

@@ -118,7 +118,8 @@ static void pass_control_points(const struct run *run, uint32_t item)
     const struct reference_shader *shader = run->shader;
     for (uint32_t vertex = 0; vertex < min_u32(shader->input_vertices, shader->output_vertices); vertex++) {
         for (uint32_t slot = 0; slot < JOB_REGISTERS; slot++) {
-            for (unsigned mask = shader->lanes[REFERENCE_OUTPUTS][slot]; mask; mask &= mask - 1) {
+            unsigned lanes = shader->lanes[REFERENCE_OUTPUTS][slot] & shader->lanes[REFERENCE_INPUTS][slot];
+            for (unsigned mask = lanes; mask; mask &= mask - 1) {
                 uint32_t word = job_row(&run->job->inputs, vertex, slot, lowest_bit(mask))[item];
                 put(run, (struct place){REFERENCE_OUTPUTS, item, vertex}, slot, lowest_bit(mask), value_known(word));
             }

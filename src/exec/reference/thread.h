@@ -61,6 +61,9 @@ struct crew {
 
 /* ---- Values ---- */
 
+/* The status of a tiled access is opaque, so it is an undefined word with these bits. No resource here is tiled. */
+#define VALUE_STATUS_BITS 0x57a7057aU
+
 static inline struct value value_known(uint32_t bits)
 {
     return (struct value){.bits = bits, .certainty = CERTAIN_BITS};
