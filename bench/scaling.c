@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "../tests/safety/shapes.h"
 #include "measure.h"
@@ -53,6 +56,10 @@ int main(int argc, char **argv)
     bool bounded = argc > 2 && !strcmp(argv[1], "--up-to");
     unsigned long largest = bounded ? strtoul(argv[2], NULL, 10) : LIMIT_INSTRUCTIONS;
     char **names = argv + (bounded ? 3 : 1);
+#ifdef __GLIBC__
+    /* Otherwise the smaller sizes would get pages that an earlier call has touched, and the largest would not. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 10);
+#endif
     struct work work;
     work_init(&work, NULL);
     puts("Processor time and allocated memory; * marks a refusal.");
