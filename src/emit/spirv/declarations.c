@@ -118,7 +118,7 @@ uint32_t spirv_declare_pointer(struct spirv *s, SpvStorageClass storage, enum ir
     uint32_t type = spirv_type(s, kind, lanes);
     uint32_t id = spirv_id(s);
     SPIRV_PUT(&s->globals, SpvOpTypePointer, id, storage, type);
-    return s->pointers[storage][kind - IR_BOOL][lanes - 1] = id;
+    return s->pointers[storage][spirv_plain_index(kind, lanes)] = id;
 }
 
 uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride)

@@ -100,7 +100,7 @@ struct spirv {
     struct spirv_declaration *table;
     uint32_t table_mask, table_count;
     uint32_t types[SPIRV_PLAIN_TYPES];
-    uint32_t pointers[SpvStorageClassStorageBuffer + 1][IR_F32 - IR_BOOL + 1][4]; /* by storage, kind and lanes */
+    uint32_t pointers[SpvStorageClassStorageBuffer + 1][SPIRV_PLAIN_TYPES];
     uint32_t small_numbers[128];
 
     struct spirv_value *values;
@@ -224,7 +224,7 @@ uint32_t spirv_declare_pointer(struct spirv *s, SpvStorageClass storage, enum ir
 /* To a scalar or vector. */
 static inline uint32_t spirv_pointer(struct spirv *s, SpvStorageClass storage, enum ir_kind kind, unsigned lanes)
 {
-    uint32_t id = s->pointers[storage][kind - IR_BOOL][lanes - 1];
+    uint32_t id = s->pointers[storage][spirv_plain_index(kind, lanes)];
     return id ? id : spirv_declare_pointer(s, storage, kind, lanes);
 }
 
