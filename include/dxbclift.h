@@ -11,6 +11,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of this header. dxl_version() tells which library is running. */
+#define DXL_VERSION_MAJOR 0
+#define DXL_VERSION_MINOR 1
+#define DXL_VERSION_PATCH 0
+
 #ifndef DXL_API
 #if defined(_WIN32) && defined(DLL_EXPORT)
 #define DXL_API __declspec(dllexport)

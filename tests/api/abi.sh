@@ -10,6 +10,9 @@ for header in "${headers[@]}"; do
     c++ -std=c++11 -pedantic -Wall -Wextra -Werror -fsyntax-only -x c++ "$header" || fail "$header is not C++"
 done
 
+version=$(sed -n 's/^#define DXL_VERSION_[A-Z]* //p' "$DXL_SOURCE/include/dxbclift.h" | paste -sd.)
+grep -qxF "#define PACKAGE_VERSION \"$version\"" "$DXL_BUILD/config.h" || fail "configure.ac has another version than $version"
+
 library=$DXL_BUILD/.libs/libdxbclift.so
 if [[ ! -f $library ]]; then
     echo "this build has no shared library"

@@ -486,7 +486,7 @@ async function sameNames(driver) {
 async function refusals() {
   const [triangles] = shaders('-triangle-adjacency.gs_4_0');
   const refuses = (paths, flags, message) => assert.throws(() => link(paths, 'wgsl', flags), message);
-  refuses([triangles, paint], [], /needs its vs shader/);
+  refuses([triangles, paint], [], /needs its vertex shader/);
   refuses(
     [forward, triangles],
     ['--topology', 'line-strip'],

@@ -74,8 +74,8 @@ struct stage_plan *stage_plan_pipeline(struct work *work, struct ir_program *con
     if (!next && !(vertex && captured))
         return NULL;
     if (!vertex)
-        work_fail(work, DXL_ERROR_ARGUMENT, "in WGSL a pipeline with a %s shader also needs its vs shader",
-                  ir_stage_prefix(next->interface.stage));
+        work_fail(work, DXL_ERROR_ARGUMENT, "in WGSL a pipeline with a %s shader also needs its vertex shader",
+                  hull ? "hull" : "geometry");
     for (dxl_stage stage = DXL_STAGE_VERTEX; stage <= DXL_STAGE_DOMAIN; stage++) {
         if (stages[stage])
             renumber(&stages[stage]->interface);
