@@ -208,7 +208,7 @@ DXL_API dxl_status dxl_options_set_feature(dxl_options *options, const char *nam
 
 typedef enum dxl_slot_option {
     /* What DXBC does not say. Where one of these is needed and not set, it is guessed, with a note. */
-    DXL_SLOT_FORMAT = 0,       /* the DXGI_FORMAT of a typed UAV or typed buffer. For a UAV in SPIR-V 0 means any */
+    DXL_SLOT_FORMAT = 0,       /* the DXGI_FORMAT of a typed UAV, buffer or texture. For a UAV in SPIR-V 0 means any */
     DXL_SLOT_DEPTH = 1,        /* in WGSL. 1: a depth texture. 0: a colour texture; if the shader compares with it,
                                   the sampler takes a description from the host: see dxl_binding */
     DXL_SLOT_UNFILTERABLE = 2, /* 0 or 1: in WGSL, a float texture that cannot be filtered */

@@ -2,6 +2,7 @@
  *
  * Along an axis with a border, or that mirrors once, the host's sampler clamps to the edge. A sample that reaches into
  * the border is then the clamped one, mixed with the border by the share of its taps' weight that lies there. */
+#include "base/dxgi.h"
 #include "pass/webgpu/webgpu.h"
 
 #define DESCRIPTION_REGISTERS 4
@@ -13,6 +14,11 @@
 
 /* For each resource, and for each access. */
 enum task { TASK_BIAS = 1, TASK_BORDER = 2, TASK_COMPARE = 4 };
+
+struct request {
+    const uint8_t *asked; /* the tasks of each resource */
+    const dxl_options *options;
+};
 
 struct sampling {
     struct rewriter *r;
@@ -45,6 +51,26 @@ static unsigned tasks_of(const struct ir_program *program, const struct ir_insn 
     if (insn->op == IR_QUERY_LOD || ir_shapes[ir_resource_of(program, insn->arg[0])->shape].cube)
         tasks &= ~TASK_BORDER;
     return tasks;
+}
+
+/* Direct3D clamps a reference to the range of the texture's format. Most depth formats are UNORM, and most colour
+ * formats that hold depths are not. */
+static ir_ref clamp_reference(struct rewriter *r, const struct ir_insn *insn, unsigned tasks)
+{
+    const struct request *request = r->rules->state;
+    const struct ir_resource *texture = ir_resource_of(r->to, insn->arg[0]);
+    ir_ref reference = reference_of(insn);
+    uint32_t format = 0;
+    pass_slot_option(r->b.work, &r->to->interface, texture, request->options, DXL_SLOT_FORMAT, &format);
+    const char *name = format ? dxgi_name(format) : tasks & TASK_COMPARE ? "FLOAT" : "UNORM";
+    if (!format) {
+        const char *slot = pass_slot_name(r->b.work, texture);
+        work_note(r->b.work, DXL_NOTE_ASSUMPTION,
+                  "%s is compared as if its format were %s; state it with --format %s=NAME", slot, name, slot);
+    }
+    if (strstr(name, "SNORM"))
+        return CODE_F(&r->code, "fmin(fmax(reference, -1), 1)", reference);
+    return strstr(name, "UNORM") ? ir_unary(&r->b, IR_SATURATE, reference) : reference;
 }
 
 static struct sampling begin(struct rewriter *r, const struct ir_insn *insn)
@@ -276,7 +302,8 @@ static ir_ref compare_by_hand(struct sampling *s, unsigned tasks)
 
 static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 {
-    unsigned tasks = tasks_of(r->to, insn, r->rules->state);
+    const struct request *request = r->rules->state;
+    unsigned tasks = tasks_of(r->to, insn, request->asked);
     if (!tasks)
         return rewrite_copy(r, insn);
     struct sampling s = begin(r, insn);
@@ -284,6 +311,8 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
         ir_ref level = ir_binary(&r->b, IR_FADD, ir_slice(rewrite_copy(r, insn), 1, 1), s.bias);
         return ir_join(&r->b, (ir_ref[]){clamp_level(&s, level), level}, 2);
     }
+    if (s.reference && tasks & (TASK_BORDER | TASK_COMPARE))
+        s.reference = clamp_reference(r, insn, tasks);
     if (tasks & TASK_BIAS)
         add_bias(&s);
     return tasks & TASK_COMPARE ? compare_by_hand(&s, tasks) : read_texture(&s, tasks);
@@ -320,5 +349,6 @@ struct ir_program *webgpu_samplers(struct work *work, struct ir_program *program
         if (tasks_of(program, insn, asked))
             webgpu_describe(work, interface, ir_insn_of(program, insn->arg[1])->imm, DESCRIPTION_REGISTERS);
     }
-    return webgpu_rewrite(work, program, options, (struct rewrite_rules){.replace = replace, .state = asked});
+    const struct request request = {asked, options};
+    return webgpu_rewrite(work, program, options, (struct rewrite_rules){.replace = replace, .state = &request});
 }

@@ -343,6 +343,29 @@ async function comparisons(driver) {
   for (const flags of ['--border s0', '--border s0 --not-depth t0']) await withSamplers(driver, shader, t0, flags, list);
 }
 
+/** Far outside the texture, against a white border: a UNORM format makes 1.2 equal to 1, and a float one does not. */
+async function referenceTakesTheRange(driver) {
+  const shader = assemble(`ps_5_0
+    dcl_sampler s0, mode_comparison
+    dcl_resource_texture2d (float,float,float,float) t0
+    dcl_output o0.xyzw
+    sample_c_lz o0.x, l(3.0, 3.0, 0, 0), t0.xxxx, s0, l(1.2)
+    gather4_c o0.yzw, l(3.0, 3.0, 0, 0), t0.xyzw, s0.x, l(1.2)
+    ret`);
+  const s0 = { ...samplers[1], border: [1, 1, 1, 1], comparison: 'LESS_EQUAL' };
+  const t0 = texture({ width: 4, height: 4 }, { format: 'R32_FLOAT' });
+  for (const [flags, lit] of [
+    ['', 1],
+    ['--format t0=R32_FLOAT', 0],
+    ['--not-depth t0', 0],
+    ['--not-depth t0 --format t0=R16_UNORM', 1],
+    ['--not-depth t0 --format t0=R16_SNORM', 1],
+  ]) {
+    const { after } = await driver.run({ shader, bind: { s0, t0 }, flags: `--border s0 ${flags}`.trim().split(' ') });
+    assert.deepEqual(after.o0.words, floatBits([lit, lit, lit, lit]), flags);
+  }
+}
+
 async function bias(driver) {
   const lines = ['sample t0.xyzw, s0', 'sample_b t0.xyzw, s0, l(-1.0)', 'sample_l t0.xyzw, s0, l(1.0)', 'lod t0.xyxy, s0'];
   const shader = sampling('2d', 'default', [...lines.slice(1), 'sample_d t0.xyzw, s0, l(0.125, 0, 0, 0), l(0, 0.125, 0, 0)']);
@@ -422,6 +445,7 @@ await runOnDrivers({
     cullDistances,
     borders,
     comparisons,
+    referenceTakesTheRange,
     bias,
     approximations,
     omissions,
