@@ -42,13 +42,15 @@ enum setting_kind {
     SETTING_SLOT,          /* key: stages, class, space, register, dxl_slot_option */
     SETTING_FEATURE,       /* name; the value is 1 if it is available */
     SETTING_SWIZZLE,       /* key: target; text */
-    SETTING_STREAM_OUTPUT, /* key: stream, semantic index, first lane, lanes, buffer; name, which is "" for a gap */
+    SETTING_STREAM_OUTPUT, /* key: see enum entry_key; name, which is "" for a gap */
     SETTING_STREAM_STRIDE, /* key: buffer */
     SETTING_ATTRIBUTE,     /* key: semantic index, format, buffer, offset; name; the value is the step */
     SETTING_SPECIALIZE,    /* name; text; the value is 1 if that lists words as the buffer stores them */
     SETTING_OVERRIDE,      /* name */
     SETTING_CLASS          /* name: the slot; text: the class */
 };
+
+enum entry_key { ENTRY_STREAM, ENTRY_SEMANTIC_INDEX, ENTRY_FIRST, ENTRY_LANES, ENTRY_BUFFER };
 
 struct setting {
     uint32_t kind;

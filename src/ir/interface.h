@@ -52,6 +52,11 @@ enum ir_system {
     IR_SYSTEM_COUNT
 };
 
+static inline bool ir_is_tess_factor(enum ir_system system)
+{
+    return system == IR_SYSTEM_TESS_OUTER || system == IR_SYSTEM_TESS_INNER;
+}
+
 enum ir_interpolation { IR_FLAT = 1, IR_NO_PERSPECTIVE = 2, IR_CENTROID = 4, IR_PER_SAMPLE = 8 };
 
 #define IR_NO_REGISTER UINT32_MAX

@@ -57,7 +57,7 @@ static void classify(struct lifter *l, enum lift_file file, struct ir_varying *v
 {
     struct lift_signature *signature = &l->signatures[file];
     enum ir_system system = name->system;
-    bool factor = system == IR_SYSTEM_TESS_OUTER || system == IR_SYSTEM_TESS_INNER;
+    bool factor = ir_is_tess_factor(system);
     bool distance = system == IR_SYSTEM_CLIP_DISTANCE || system == IR_SYSTEM_CULL_DISTANCE;
     if (!((varying->output ? name->outputs : name->inputs) >> l->code.stage & 1) || factor != varying->patch)
         return;

@@ -36,11 +36,6 @@ struct linker {
     bool *replaced; /* for each old input */
 };
 
-static bool is_factor(const struct ir_varying *varying)
-{
-    return varying->system == IR_SYSTEM_TESS_OUTER || varying->system == IR_SYSTEM_TESS_INNER;
-}
-
 /* ---- Matching ---- */
 
 static bool feeds(const struct linker *k, const struct ir_varying *output, const struct ir_varying *input,
@@ -123,7 +118,8 @@ static void match_inputs(struct linker *k)
     for (uint32_t i = 0; i < k->old_inputs; i++) {
         const struct ir_varying *input = &k->consumer->varyings.items[i];
         bool distance = input->system == IR_SYSTEM_CLIP_DISTANCE || input->system == IR_SYSTEM_CULL_DISTANCE;
-        bool data = !input->system || distance || (!k->rasterizes && !is_factor(input)) || is_written_face(k, input);
+        bool data = !input->system || distance || (!k->rasterizes && !ir_is_tess_factor(input->system)) ||
+                    is_written_face(k, input);
         k->replaced[i] = !input->output && input->reg != IR_NO_REGISTER && (data || !is_supplied(k, input));
         unsigned read = input->used ? input->used : input->forced;
         for (unsigned lane = 0; lane < 4; lane++)
@@ -137,8 +133,7 @@ static void match_inputs(struct linker *k)
 static bool is_captured(const struct linker *k, const struct ir_varying *output)
 {
     OPTIONS_EACH (entry, k->options, SETTING_STREAM_OUTPUT) {
-        if (entry->key[0] == output->stream && entry->key[1] == output->semantic_index &&
-            scan_equal_ignoring_case(entry->name, output->semantic))
+        if (pass_captures(entry, output))
             return k->rasterizes;
     }
     return false;
@@ -149,7 +144,8 @@ static bool *outputs_that_stay(const struct linker *k, const struct ir_program *
     bool *stays = WORK_ZEROED(k->work, bool, k->old_outputs);
     for (uint32_t i = 0; i < k->old_outputs; i++) {
         const struct ir_varying *output = &k->producer->varyings.items[i];
-        stays[i] = !output->output || is_factor(output) || (output->system && k->rasterizes) || is_captured(k, output);
+        stays[i] = !output->output || ir_is_tess_factor(output->system) || (output->system && k->rasterizes) ||
+                   is_captured(k, output);
     }
     for (uint32_t i = 0; i < producer->insns.count; i++) {
         if (producer->insns.items[i].op == IR_READ_OUTPUT)
@@ -228,7 +224,7 @@ static void place_varyings(struct linker *k, const bool *stays)
     bool *taken = WORK_ZEROED(k->work, bool, k->old_outputs);
     for (uint32_t i = 0; i < k->old_outputs; i++) {
         struct ir_varying *output = &k->producer->varyings.items[i];
-        if (output->output && !k->rasterizes && !is_factor(output))
+        if (output->output && !k->rasterizes && !ir_is_tess_factor(output->system))
             output->system = output->element = 0;
         if (output->output && output->system == IR_SYSTEM_CLIP_DISTANCE) /* WGSL passes these on at their register */
             locations[output->reg].filled = 4;

@@ -18,6 +18,9 @@ struct ir_program *pass_buffer_kinds(struct work *work, struct ir_program *progr
 struct ir_program *pass_bounds(struct work *work, struct ir_program *program, dxl_target target,
                                const dxl_options *options);
 
+/* Whether an entry of the stream output names the varying. */
+bool pass_captures(const struct setting *entry, const struct ir_varying *varying);
+
 /* Marks the varyings of the stream output. Those that it has to add are copies of others, which the caller writes. */
 struct pass_capture {
     uint32_t varying, source;

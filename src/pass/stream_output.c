@@ -6,8 +6,6 @@
 #define LARGEST_STRIDE 2048U
 #define MOST_LOCATIONS 128U
 
-enum entry_key { STREAM, SEMANTIC_INDEX, FIRST, LANES, BUFFER };
-
 struct capturer {
     struct work *work;
     struct ir_interface *interface;
@@ -15,21 +13,26 @@ struct capturer {
     ARRAY_OF(struct pass_capture) copies;
 };
 
+bool pass_captures(const struct setting *entry, const struct ir_varying *varying)
+{
+    return varying->output && varying->stream == entry->key[ENTRY_STREAM] &&
+           varying->semantic_index == entry->key[ENTRY_SEMANTIC_INDEX] &&
+           scan_equal_ignoring_case(varying->semantic, entry->name);
+}
+
 static uint32_t find_output(const struct capturer *c, const struct setting *entry)
 {
     for (uint32_t i = 0; i < c->declared; i++) {
         const struct ir_varying *varying = &c->interface->varyings.items[i];
-        if (!varying->output || varying->stream != entry->key[STREAM] ||
-            varying->semantic_index != entry->key[SEMANTIC_INDEX] ||
-            !scan_equal_ignoring_case(varying->semantic, entry->name))
+        if (!pass_captures(entry, varying))
             continue;
-        if (entry->key[FIRST] + max_u32(entry->key[LANES], 1) > varying->lanes)
+        if (entry->key[ENTRY_FIRST] + max_u32(entry->key[ENTRY_LANES], 1) > varying->lanes)
             work_fail(c->work, DXL_ERROR_ARGUMENT, "the stream output takes lanes that %s%u lacks", entry->name,
                       varying->semantic_index);
         return i;
     }
     work_fail(c->work, DXL_ERROR_ARGUMENT, "the stream output names %s%u, which is no output of stream %u", entry->name,
-              entry->key[SEMANTIC_INDEX], entry->key[STREAM]);
+              entry->key[ENTRY_SEMANTIC_INDEX], entry->key[ENTRY_STREAM]);
 }
 
 /* Packs it behind the copy before if it fits there, and else into a location past all of its stream's. */
@@ -59,7 +62,7 @@ static uint32_t capture(struct capturer *c, const struct setting *entry, uint32_
 {
     uint32_t source = find_output(c, entry);
     struct ir_varying *varying = &c->interface->varyings.items[source];
-    uint32_t lanes = entry->key[LANES] ? entry->key[LANES] : varying->lanes - entry->key[FIRST];
+    uint32_t lanes = entry->key[ENTRY_LANES] ? entry->key[ENTRY_LANES] : varying->lanes - entry->key[ENTRY_FIRST];
     if (varying->system || varying->captured || varying->lanes != lanes) {
         struct ir_varying copy = *varying;
         copy.system = IR_SYSTEM_NONE;
@@ -67,12 +70,12 @@ static uint32_t capture(struct capturer *c, const struct setting *entry, uint32_
         copy.lanes = lanes;
         place_copy(c, &copy);
         *ARRAY_PUSH(c->work, c->copies) =
-            (struct pass_capture){c->interface->varyings.count, source, entry->key[FIRST]};
+            (struct pass_capture){c->interface->varyings.count, source, entry->key[ENTRY_FIRST]};
         varying = ARRAY_PUSH(c->work, c->interface->varyings);
         *varying = copy;
     }
     varying->captured = true;
-    varying->capture_buffer = entry->key[BUFFER];
+    varying->capture_buffer = entry->key[ENTRY_BUFFER];
     varying->capture_offset = offset;
     return lanes;
 }
@@ -84,11 +87,11 @@ struct pass_capture *pass_stream_output(struct work *work, struct ir_interface *
     uint32_t streams[OPTIONS_STREAM_BUFFERS] = {0};
     uint16_t *strides = interface->capture_strides;
     OPTIONS_EACH (entry, options, SETTING_STREAM_OUTPUT) {
-        uint32_t buffer = entry->key[BUFFER];
-        if (strides[buffer] && streams[buffer] != entry->key[STREAM])
+        uint32_t buffer = entry->key[ENTRY_BUFFER];
+        if (strides[buffer] && streams[buffer] != entry->key[ENTRY_STREAM])
             work_fail(work, DXL_ERROR_ARGUMENT, "two streams write to the stream output buffer %u", buffer);
-        streams[buffer] = entry->key[STREAM];
-        strides[buffer] += 4 * (*entry->name ? capture(&c, entry, strides[buffer]) : entry->key[LANES]);
+        streams[buffer] = entry->key[ENTRY_STREAM];
+        strides[buffer] += 4 * (*entry->name ? capture(&c, entry, strides[buffer]) : entry->key[ENTRY_LANES]);
         if (strides[buffer] > LARGEST_STRIDE)
             work_fail(work, DXL_ERROR_ARGUMENT, "a vertex of the stream output is larger than %u bytes",
                       LARGEST_STRIDE);

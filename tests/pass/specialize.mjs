@@ -69,6 +69,12 @@ const writer = assemble(`cs_5_0
   endif
   ret`);
 assert.match(wgsl(writer, ['--specialize', 'cb0[0].x=0', '--keep-layout']), /rgba32float/);
+for (const stage of ['hs', 'ds']) {
+  const shader = fixture(`tessellation-quad.${stage}_5_0`);
+  const stated = each('--specialize', range(6).map((reg) => `cb0[${reg}]=0,0,0,0`));
+  const hasConstants = (flags) => reflect(shader, flags).wgsl.bindings.some(({ slot }) => slot === 'b0');
+  assert.deepEqual([[], stated, [...stated, '--keep-layout']].map(hasConstants), [true, false, true]);
+}
 assert.throws(() => wgsl(writer, ['--format', 'u0=R32_UINT']), /texels of another type/);
 
 // ---- Names ----

@@ -23,8 +23,6 @@ struct capturer {
     ir_ref filled[OPTIONS_STREAM_BUFFERS];
 };
 
-enum { ENTRY_STREAM, ENTRY_BUFFER = 4 }; /* of the setting's key */
-
 unsigned stage_captured_streams(const dxl_options *options)
 {
     unsigned streams = 0;

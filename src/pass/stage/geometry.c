@@ -188,8 +188,7 @@ struct ir_program *stage_geometry(struct work *work, const struct ir_program *pr
                                           .most_primitives = most_primitives(interface),
                                           .is_straight = program->blocks.count == 1};
     struct ir_program *lowered =
-        stage_rewrite(work, program, STAGE_GROUP_SIZE,
-                      &(struct rewrite_rules){start, replace, &e, .keep_layout = options->keep_layout});
+        stage_rewrite(work, program, STAGE_GROUP_SIZE, options, (struct rewrite_rules){start, replace, .state = &e});
     lowered->interface.rasterized_stream = options->rasterized_stream;
     return lowered;
 }

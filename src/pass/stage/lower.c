@@ -14,9 +14,9 @@ struct ir_program *stage_lower(struct work *work, struct ir_program *program, co
     case DXL_STAGE_GEOMETRY:
         return stage_geometry(work, program, STAGE_ASSEMBLED, program->interface.streams, options);
     case DXL_STAGE_HULL:
-        return stage_hull(work, program);
+        return stage_hull(work, program, options);
     default:
-        return stage_domain(work, program);
+        return stage_domain(work, program, options);
     }
 }
 
@@ -85,7 +85,7 @@ struct stage_plan *stage_plan_pipeline(struct work *work, struct ir_program *con
     stage_plan_assembly(work, plan, &vertex->interface, next ? &next->interface : NULL, options);
     stage_plan_vertex(work, plan, vertex, options);
     if (hull)
-        stage_plan_tessellation(work, plan, hull, domain);
+        stage_plan_tessellation(work, plan, hull, domain, options);
     struct stage_supply lists[STAGE_STREAMS] = {0};
     if (geometry)
         stage_plan_geometry(work, plan, geometry, captured, lists, options);

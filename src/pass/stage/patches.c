@@ -19,11 +19,6 @@ struct patch_pass {
     struct patch_thread *thread;
 };
 
-static bool is_factor(const struct ir_varying *varying)
-{
-    return varying->system == IR_SYSTEM_TESS_OUTER || varying->system == IR_SYSTEM_TESS_INNER;
-}
-
 static uint32_t factor_word(const struct ir_varying *factor)
 {
     return (factor->system == IR_SYSTEM_TESS_OUTER ? STAGE_PATCH_OUTER : STAGE_PATCH_INNER) + factor->element;
@@ -34,7 +29,7 @@ static uint32_t point_start(const struct ir_interface *hull)
     uint32_t registers = 0;
     for (uint32_t i = 0; i < hull->varyings.count; i++) {
         const struct ir_varying *varying = &hull->varyings.items[i];
-        if (varying->patch && !is_factor(varying))
+        if (varying->patch && !ir_is_tess_factor(varying->system))
             registers = max_u32(registers, varying->reg + 1);
     }
     return STAGE_PATCH_CONSTANTS + 4 * registers;
@@ -48,7 +43,7 @@ uint32_t stage_patch_words(const struct ir_interface *hull)
 /* The address of a patch constant, or of a varying of a control point. */
 static ir_ref patch_field(struct code *c, const struct patch_thread *t, const struct ir_varying *varying, ir_ref point)
 {
-    if (is_factor(varying))
+    if (ir_is_tess_factor(varying->system))
         return ir_with(c->b, IR_IADD, t->record, factor_word(varying));
     if (varying->patch)
         return stage_field(c->b, ir_with(c->b, IR_IADD, t->record, STAGE_PATCH_CONSTANTS), varying);
@@ -131,13 +126,13 @@ static ir_ref replace_in_hull(struct rewriter *r, const struct ir_insn *insn)
 }
 
 /* A group takes as many whole patches as it can, so that a barrier reaches all the control points of each. */
-struct ir_program *stage_hull(struct work *work, const struct ir_program *hull)
+struct ir_program *stage_hull(struct work *work, const struct ir_program *hull, const dxl_options *options)
 {
     struct patch_pass pass = {&hull->interface, false, WORK_ZEROED(work, struct patch_thread, 1)};
     for (uint32_t i = 0; i < hull->insns.count; i++)
         pass.reads_outputs = pass.reads_outputs || hull->insns.items[i].op == IR_READ_OUTPUT;
-    return stage_rewrite(work, hull, STAGE_GROUP_SIZE - STAGE_GROUP_SIZE % hull->interface.output_vertices,
-                         &(struct rewrite_rules){.start = start_hull, .replace = replace_in_hull, .state = &pass});
+    return stage_rewrite(work, hull, STAGE_GROUP_SIZE - STAGE_GROUP_SIZE % hull->interface.output_vertices, options,
+                         (struct rewrite_rules){.start = start_hull, .replace = replace_in_hull, .state = &pass});
 }
 
 /* ---- Domain ---- */
@@ -186,9 +181,9 @@ static ir_ref replace_in_domain(struct rewriter *r, const struct ir_insn *insn)
     return CODE_F(c, triangle ? "vec(t->uv, 1 - t->uv.x - t->uv.y)" : "vec(t->uv, 0)", t->uv);
 }
 
-struct ir_program *stage_domain(struct work *work, const struct ir_program *domain)
+struct ir_program *stage_domain(struct work *work, const struct ir_program *domain, const dxl_options *options)
 {
     struct patch_pass pass = {&domain->interface, false, WORK_ZEROED(work, struct patch_thread, 1)};
-    return stage_rewrite(work, domain, STAGE_GROUP_SIZE,
-                         &(struct rewrite_rules){.start = start_domain, .replace = replace_in_domain, .state = &pass});
+    return stage_rewrite(work, domain, STAGE_GROUP_SIZE, options,
+                         (struct rewrite_rules){.start = start_domain, .replace = replace_in_domain, .state = &pass});
 }

@@ -119,7 +119,7 @@ uint32_t stage_add_array(struct ir_builder *b, enum ir_storage storage, uint32_t
 /* pass_rewrite() into a compute shader. The rules must replace all that names a varying, which they find in
  * `r->from`, but for the sample count. Resources are bound as they would be in the old stage. */
 struct ir_program *stage_rewrite(struct work *work, const struct ir_program *program, uint32_t group_size,
-                                 const struct rewrite_rules *rules);
+                                 const dxl_options *options, struct rewrite_rules rules);
 
 /* Reads an input that is a system value of `lanes` integers. */
 ir_ref stage_system(struct ir_builder *b, enum ir_system system, unsigned lanes);

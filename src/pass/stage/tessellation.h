@@ -30,13 +30,13 @@ enum stage_tessellator_word {
 
 uint32_t stage_patch_words(const struct ir_interface *hull);
 
-struct ir_program *stage_hull(struct work *work, const struct ir_program *hull);
-struct ir_program *stage_domain(struct work *work, const struct ir_program *domain);
+struct ir_program *stage_hull(struct work *work, const struct ir_program *hull, const dxl_options *options);
+struct ir_program *stage_domain(struct work *work, const struct ir_program *domain, const dxl_options *options);
 
 /* ---- tessellator.c ---- */
 
 /* Takes the plan from its list of patches to the list that the domain shader puts out. */
 void stage_plan_tessellation(struct work *work, struct stage_plan *plan, const struct ir_program *hull,
-                             const struct ir_program *domain);
+                             const struct ir_program *domain, const dxl_options *options);
 
 #endif

@@ -149,7 +149,7 @@ static void add_dispatch(struct work *work, struct stage_plan *plan, struct stag
 }
 
 void stage_plan_tessellation(struct work *work, struct stage_plan *plan, const struct ir_program *hull,
-                             const struct ir_program *domain)
+                             const struct ir_program *domain, const dxl_options *options)
 {
     const struct ir_interface *state = &hull->interface;
     if (state->tessellator_output != IR_TESS_POINT &&
@@ -164,8 +164,9 @@ void stage_plan_tessellation(struct work *work, struct stage_plan *plan, const s
     /* One thread more, since a draw without patches needs its header too. */
     struct stage_amount points =
         stage_sum(stage_scaled(patches, state->output_vertices), (struct stage_amount){.constant = 1});
-    add_dispatch(work, plan,
-                 (struct stage_dispatch){.name = "hull", .program = stage_hull(work, hull), .threads = points});
+    add_dispatch(
+        work, plan,
+        (struct stage_dispatch){.name = "hull", .program = stage_hull(work, hull, options), .threads = points});
     add_dispatch(work, plan,
                  (struct stage_dispatch){.name = "measure",
                                          .program = measure(work, state, &tessellated),
@@ -176,6 +177,6 @@ void stage_plan_tessellation(struct work *work, struct stage_plan *plan, const s
                                          .threads = stage_scaled(patches, STAGE_GROUP_SIZE)});
     add_dispatch(work, plan,
                  (struct stage_dispatch){
-                     .name = "domain", .program = stage_domain(work, domain), .indirect = STAGE_TESSELLATOR});
+                     .name = "domain", .program = stage_domain(work, domain, options), .indirect = STAGE_TESSELLATOR});
     plan->list = tessellated;
 }

@@ -28,12 +28,13 @@ uint32_t stage_add_array(struct ir_builder *b, enum ir_storage storage, uint32_t
 }
 
 struct ir_program *stage_rewrite(struct work *work, const struct ir_program *program, uint32_t group_size,
-                                 const struct rewrite_rules *rules)
+                                 const dxl_options *options, struct rewrite_rules rules)
 {
     struct ir_program from = *program;
     from.interface.source = &program->interface;
     become_compute(&from.interface, group_size);
-    struct ir_program *to = pass_rewrite(work, &from, rules);
+    rules.keep_layout = options->keep_layout;
+    struct ir_program *to = pass_rewrite(work, &from, &rules);
     for (uint32_t i = 0; i < from.interface.varyings.count; i++) {
         if (to->interface.varyings.items[i].system != IR_SYSTEM_SAMPLE_COUNT)
             to->interface.varyings.items[i].lanes = 0;

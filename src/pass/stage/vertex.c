@@ -182,7 +182,7 @@ void stage_plan_vertex(struct work *work, struct stage_plan *plan, const struct 
                        const dxl_options *options)
 {
     struct puller *p = &(struct puller){find_attributes(work, &program->interface, options), .strips = plan->overlap};
-    struct rewrite_rules rules = {start, replace, &p, .keep_layout = options->keep_layout};
-    stage_plan_dispatch(work, plan, "vertex", stage_rewrite(work, program, STAGE_GROUP_SIZE, &rules),
+    struct rewrite_rules rules = {start, replace, .state = &p};
+    stage_plan_dispatch(work, plan, "vertex", stage_rewrite(work, program, STAGE_GROUP_SIZE, options, rules),
                         plan->list.vertices);
 }
