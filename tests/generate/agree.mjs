@@ -25,6 +25,9 @@ const SETTINGS = [
 // Compiling is nearly all that a driver does here, and LLVM's share of that would check nothing of ours.
 const QUICK_LAVAPIPE = { LP_NUM_THREADS: '0', GALLIVM_PERF: 'nopt', MESA_SHADER_CACHE_DISABLE: 'true' };
 
+// lavapipe crashes on the valid WGSL of these (see docs/drivers.md), so for them Dawn runs on SwiftShader.
+const CRASH_LAVAPIPE = new Set([6309]);
+
 const seeds = (process.env.DXL_SEEDS || (full ? '0-19999' : '0-39')).split(',').flatMap((part) => {
   const [first, last = first] = part.split('-').map(Number);
   return range(last - first + 1).map((index) => first + index);
@@ -74,7 +77,7 @@ function difference(after, expected) {
   return undefined;
 }
 
-async function runEverywhere({ stem, request, faults }, executor, drivers) {
+async function runEverywhere({ seed, stem, request, faults }, executor, drivers) {
   const reflection = JSON.parse(readFileSync(`${stem}.json`));
   const run = async (driver) => {
     const { target } = driver;
@@ -82,9 +85,11 @@ async function runEverywhere({ stem, request, faults }, executor, drivers) {
     return (await driver.run({ ...request, shader: stageOf(reflection, target, code) })).after;
   };
   const expected = await run(executor);
-  for (const driver of drivers) {
+  for (const usual of drivers) {
+    const driver = usual.name === 'dawn' && CRASH_LAVAPIPE.has(seed) ? await openDriver('dawn-swiftshader') : usual;
     const fault = await run(driver).then((after) => difference(after, expected), String);
     if (fault) faults.push(`${driver.name}: ${fault}`);
+    if (driver !== usual) await driver.close();
   }
 }
 

@@ -20,6 +20,7 @@ const drivers = {
   swiftshader: vulkan('swiftshader'),
   vulkan: { target: 'spirv', runner: vulkanRunner, command: 'need spirv-as; "$@" --device "${DXL_DEVICE:-}"' },
   dawn: { target: 'wgsl', runner: webgpuRunner, command: 'webgpu dawn "$@" lavapipe' },
+  'dawn-swiftshader': { target: 'wgsl', runner: webgpuRunner, command: 'webgpu dawn "$@" swiftshader' },
   naga: { target: 'wgsl', runner: webgpuRunner, command: 'webgpu deno "$@" lavapipe' },
   executor: { target: 'dxbc', runner: executorRunner, command: '"$@"' },
 };
