@@ -13,6 +13,7 @@ examples_vulkan_still_life_LDADD = libdxbclift.la $(VULKAN_LIBS) $(PNG_LIBS)
 endif
 
 script_tests += tests/examples/sparks.mjs tests/examples/still-life.mjs
+CLEANFILES += sparks.png still-life-vulkan.png still-life-webgpu.png
 
 EXTRA_DIST += \
 	examples/webgpu/main.mjs \
