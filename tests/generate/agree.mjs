@@ -25,8 +25,8 @@ const SETTINGS = [
 // Compiling is nearly all that a driver does here, and LLVM's share of that would check nothing of ours.
 const QUICK_LAVAPIPE = { LP_NUM_THREADS: '0', GALLIVM_PERF: 'nopt', MESA_SHADER_CACHE_DISABLE: 'true' };
 
-// lavapipe crashes on the valid WGSL of these (see docs/drivers.md), so for them Dawn runs on SwiftShader.
-const CRASH_LAVAPIPE = new Set([6309]);
+// Under Dawn these meet faults of lavapipe (see docs/drivers.md), so for them Dawn runs on SwiftShader.
+const MISLEAD_LAVAPIPE = new Set([6309, 10874]);
 
 const seeds = (process.env.DXL_SEEDS || (full ? '0-19999' : '0-39')).split(',').flatMap((part) => {
   const [first, last = first] = part.split('-').map(Number);
@@ -86,7 +86,7 @@ async function runEverywhere({ seed, stem, request, faults }, executor, drivers)
   };
   const expected = await run(executor);
   for (const usual of drivers) {
-    const driver = usual.name === 'dawn' && CRASH_LAVAPIPE.has(seed) ? await openDriver('dawn-swiftshader') : usual;
+    const driver = usual.name === 'dawn' && MISLEAD_LAVAPIPE.has(seed) ? await openDriver('dawn-swiftshader') : usual;
     const fault = await run(driver).then((after) => difference(after, expected), String);
     if (fault) faults.push(`${driver.name}: ${fault}`);
     if (driver !== usual) await driver.close();
