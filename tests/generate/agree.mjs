@@ -25,8 +25,12 @@ const SETTINGS = [
 // Compiling is nearly all that a driver does here, and LLVM's share of that would check nothing of ours.
 const QUICK_LAVAPIPE = { LP_NUM_THREADS: '0', GALLIVM_PERF: 'nopt', MESA_SHADER_CACHE_DISABLE: 'true' };
 
-// Under Dawn these meet faults of lavapipe (see docs/drivers.md), so for them Dawn runs on SwiftShader.
-const MISLEAD_LAVAPIPE = new Set([6309, 10874]);
+// These meet faults of lavapipe (see docs/drivers.md), so SwiftShader stands in for it. By seed and driver.
+const STAND_INS = {
+  6309: { dawn: 'dawn-swiftshader' },
+  10874: { dawn: 'dawn-swiftshader' },
+  18194: { lavapipe: 'swiftshader' },
+};
 
 const seeds = (process.env.DXL_SEEDS || (full ? '0-19999' : '0-39')).split(',').flatMap((part) => {
   const [first, last = first] = part.split('-').map(Number);
@@ -86,10 +90,11 @@ async function runEverywhere({ seed, stem, request, faults }, executor, drivers)
   };
   const expected = await run(executor);
   for (const usual of drivers) {
-    const driver = usual.name === 'dawn' && MISLEAD_LAVAPIPE.has(seed) ? await openDriver('dawn-swiftshader') : usual;
+    const standIn = STAND_INS[seed]?.[usual.name];
+    const driver = standIn ? await openDriver(standIn) : usual;
     const fault = await run(driver).then((after) => difference(after, expected), String);
     if (fault) faults.push(`${driver.name}: ${fault}`);
-    if (driver !== usual) await driver.close();
+    if (standIn) await driver.close();
   }
 }
 
