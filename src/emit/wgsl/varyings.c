@@ -38,6 +38,11 @@ static enum side side_of(const struct ir_interface *interface, bool output)
     return (interface->stage == DXL_STAGE_VERTEX ? VERTEX_IN : PIXEL_IN) << output;
 }
 
+static bool is_needed(const struct ir_varying *varying)
+{
+    return varying->used || varying->forced;
+}
+
 static struct ir_varying *find_system(const struct wgsl_writer *w, enum ir_system system, bool output)
 {
     const struct ir_interface *interface = &w->program->interface;
@@ -71,7 +76,7 @@ static void survey_sample_rate(struct wgsl_writer *w)
     bool per_sample = false, needs_index = false, reads_coverage = false;
     for (uint32_t i = 0; i < interface->varyings.count; i++) {
         const struct ir_varying *input = &interface->varyings.items[i];
-        if (input->output || !(input->used || input->forced))
+        if (input->output || !is_needed(input))
             continue;
         bool at_sample = input->interpolation & IR_PER_SAMPLE;
         per_sample |= at_sample || input->system == IR_SYSTEM_SAMPLE_INDEX;
@@ -138,7 +143,7 @@ void wgsl_enable_varyings(struct wgsl_writer *w)
         struct ir_varying *varying = &interface->varyings.items[i];
         if (varying->system == IR_SYSTEM_CLIP_DISTANCE)
             settle_clipping(w, varying);
-        if (varying->used && varying->system == IR_SYSTEM_PRIMITIVE_ID && interface->stage == DXL_STAGE_PIXEL)
+        if (varying->system == IR_SYSTEM_PRIMITIVE_ID && is_needed(varying) && interface->stage == DXL_STAGE_PIXEL)
             enable(w, "primitive_index", "primitive-index");
         if (varying->blend_source == 2)
             enable(w, "dual_source_blending", "dual-source-blending");
@@ -297,7 +302,7 @@ static bool declare_struct(struct wgsl_writer *w, bool output)
             continue;
         if (at < WGSL_MOST_LOCATIONS && (members.declared >> at & 1))
             declare_located(w, i, at, &members);
-        else if ((varying->used || varying->forced) && declare_system(w, i, "    "))
+        else if (is_needed(varying) && declare_system(w, i, "    "))
             wgsl_put(w, ",\n");
     }
     if (side_of(interface, output) == VERTEX_OUT)
