@@ -155,6 +155,19 @@ static const struct name *name_of(const struct dxbc_element *element)
     return &names[factors[kind][0] + element->semantic_index % factors[kind][1]];
 }
 
+/* fxc lays a hull shader's input out again for its patch constant function, and then packs a distance beside data.
+ * The signature lists both places, and the stage before writes only the later. */
+static bool is_stray_distance(const struct dxbc_element *element, uint32_t following)
+{
+    if (element->system_value != D3D_NAME_CLIP_DISTANCE && element->system_value != D3D_NAME_CULL_DISTANCE)
+        return false;
+    for (const struct dxbc_element *later = element + 1; following--; later++) {
+        if (later->system_value == element->system_value && later->semantic_index == element->semantic_index)
+            return true;
+    }
+    return false;
+}
+
 void lift_signatures(struct lifter *l)
 {
     bool geometry = l->code.stage == DXL_STAGE_GEOMETRY;
@@ -172,8 +185,11 @@ void lift_signatures(struct lifter *l)
             uint32_t stream = geometry && kind == DXBC_OUTPUTS ? element->stream : 0;
             if (stream >= LIFT_STREAMS)
                 LIFT_MALFORMED(l, "there is no stream %u", stream);
-            if (element->register_index != DXBC_NO_REGISTER && element->mask)
-                add_element(l, files[kind] + stream, element, name_of(element));
+            if (element->register_index == DXBC_NO_REGISTER || !element->mask)
+                continue;
+            bool stray =
+                l->code.stage == DXL_STAGE_HULL && kind == DXBC_INPUTS && is_stray_distance(element, signature.count);
+            add_element(l, files[kind] + stream, element, stray ? &names[DXBC_NAME_UNDEFINED] : name_of(element));
         }
     }
 }

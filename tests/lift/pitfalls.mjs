@@ -73,6 +73,16 @@ const JOINED = `// Patch Constant signature:
   hs_join_phase; dcl_input vpc0.x; dcl_input vpc1.x; dcl_input vpc2.x; dcl_output o2.y
   mad o2.y, vpc2.x, vpc1.x, vpc0.x; ret`;
 
+// fxc lists a distance a second time, in a lane that the data before it leaves free.
+const STRAY_DISTANCE = `// Input signature:
+  // TEXCOORD 0 x 0 NONE float x
+  // SV_ClipDistance 0 y 0 CLIPDST float
+  // SV_ClipDistance 0 x 2 CLIPDST float x
+  //
+  ${JOINED.replace('v[2][0].x;', 'v[2][2].x;').replace('v[r0.x + 0][0].x', 'v[r0.x + 0][2].x')}`;
+const CLIPPING = `vs_5_0; dcl_input_sgv v1.x, vertex_id; dcl_output o0.x; dcl_output_siv o2.x, clip_distance
+  dcl_temps 1; iadd r0.xy, v1.xxxx, l(1, 3, 0, 0); utof o0.x, r0.x; utof o2.x, r0.y; ret`;
+
 const cases = {
   'a raw load overwrites its address': overwriting(
     'dcl_resource_raw t0',
@@ -163,6 +173,11 @@ const cases = {
   'a join phase reads what the fork phases put out': {
     run: (driver) => patchOf(driver, assemble('joined', JOINED)),
     expected: [10, 20, 30, 61],
+  },
+  'a hull shader reads the distance that the vertex shader wrote (4.4.3.2)': {
+    run: (driver) => patchOf(driver, assemble('stray', STRAY_DISTANCE), CLIPPING),
+    expected: [30, 40, 70, 141],
+    notOn: ['executor'], // which runs a hull shader alone
   },
 
   'an input has derivatives where the quad has split (16.8.2)': split(
