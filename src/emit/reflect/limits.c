@@ -118,7 +118,7 @@ static void count_bindings(const struct reflection *reflection, uint64_t *needs)
 
 /* One direction of the interface. */
 struct varying_count {
-    uint32_t end, variables, patch_components; /* of those with a location */
+    uint32_t end, patch_end, variables, patch_components; /* of those with a location */
     uint32_t block_components, clip_distances, slotted_built_ins;
 };
 
@@ -152,10 +152,10 @@ static struct varying_count count_varyings(const struct reflection *reflection, 
         if (varying->output != output)
             continue;
         count.variables++;
+        uint32_t *end = varying->patch ? &count.patch_end : &count.end;
+        *end = max_u32(*end, varying->location + 1);
         if (varying->patch)
             count.patch_components += varying->width;
-        else
-            count.end = max_u32(count.end, varying->location + 1);
     }
     for (uint32_t i = 0; i < reflection->varyings.count; i++) {
         const dxl_varying *varying = &reflection->varyings.items[i];
@@ -172,10 +172,12 @@ static void count_interface(const struct reflection *reflection, uint64_t *needs
     struct varying_count out = count_varyings(reflection, true);
     needs[INPUT_LOCATIONS] = in.end;
     needs[OUTPUT_LOCATIONS] = out.end;
-    needs[INPUT_COMPONENTS] = 4 * in.end + in.block_components;
-    needs[OUTPUT_COMPONENTS] = 4 * out.end + out.block_components;
+    /* The limits for a vertex also bound the locations, and patch constants have the last of those. */
+    uint64_t vertex_components = 4 * out.end + out.block_components;
+    needs[INPUT_COMPONENTS] = 4 * max_u32(in.end, in.patch_end) + in.block_components;
+    needs[OUTPUT_COMPONENTS] = 4 * max_u32(out.end, out.patch_end) + out.block_components;
     needs[PATCH_COMPONENTS] = out.patch_components;
-    needs[ALL_OUTPUT_COMPONENTS] = needs[OUTPUT_COMPONENTS] * shader->output_vertices + out.patch_components;
+    needs[ALL_OUTPUT_COMPONENTS] = vertex_components * shader->output_vertices + out.patch_components;
     needs[INPUT_VARIABLES] = max_u32(in.end, in.variables + in.slotted_built_ins);
     needs[OUTPUT_VARIABLES] = out.end + (out.clip_distances + 3) / 4;
     needs[OUTPUT_VERTICES] = shader->output_vertices;

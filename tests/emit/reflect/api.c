@@ -148,7 +148,27 @@ static void names_the_limits_that_are_exceeded(void **state)
     assert_non_null(requirement);
 }
 
-/* No Vulkan geometry shader takes a patch of five points, and WGSL has no such stage. */
+/* Vulkan has a quarter as many locations as components. Register 14 and two patch constants make 17. */
+static void counts_the_locations_of_patch_constants(void **state)
+{
+    const char *json = document_of(*state,
+                                   "ds_5_0\ndcl_input_control_point_count 3\ndcl_tessellator_domain domain_tri\n"
+                                   "dcl_input vicp[3][14]\ndcl_input vpc4\ndcl_input vpc5\ndcl_output o0\n"
+                                   "mad o0, vicp[0][14], vpc4, vpc5\nret\n",
+                                   DXL_REFLECT_SPIRV, DXL_OK);
+    assert_contains(json, "\"maxTessellationEvaluationInputComponents\", \"needed\": 68,");
+
+    json = document_of(*state,
+                       "hs_5_0\nhs_decls\ndcl_input_control_point_count 1\ndcl_output_control_point_count 32\n"
+                       "dcl_tessellator_domain domain_tri\ndcl_tessellator_partitioning partitioning_integer\n"
+                       "dcl_tessellator_output_primitive output_point\n"
+                       "hs_control_point_phase\ndcl_output o14\nmov o14, l(1, 2, 3, 4)\nret\n"
+                       "hs_fork_phase\ndcl_output o4\ndcl_output o5\nmov o4, l(5)\nmov o5, l(6)\nret\n",
+                       DXL_REFLECT_SPIRV, DXL_OK);
+    assert_contains(json, "\"maxTessellationControlPerVertexOutputComponents\", \"needed\": 68,");
+    assert_null(strstr(json, "maxTessellationControlTotalOutputComponents")); /* 32 * 60 + 8 fits in 2048 */
+}
+
 /* In WGSL a stream output takes a whole pipeline, and SPIR-V has no geometry shader for five control points. */
 static void fails_only_if_every_target_refuses(void **state)
 {
@@ -188,6 +208,7 @@ int main(void)
                                        WORK_TEST(pairs_a_depth_read_with_the_unfiltered_twin),
                                        WORK_TEST(walks_nested_members),
                                        WORK_TEST(names_the_limits_that_are_exceeded),
+                                       WORK_TEST(counts_the_locations_of_patch_constants),
                                        WORK_TEST(fails_only_if_every_target_refuses),
                                        WORK_TEST(refuses_wrong_arguments)};
     ctx = dxl_context_new(NULL);
