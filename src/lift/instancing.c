@@ -25,20 +25,29 @@ static bool is_instance(const struct ir_program *program, ir_ref ref)
     return ir_insn_of(program, ref)->op == IR_INPUT;
 }
 
+static uint32_t constant_or_zero(const struct ir_program *program, ir_ref ref)
+{
+    return ir_is_constant(program, ref) ? ir_constant_word(program, ref, 0) : 0;
+}
+
 /* How many registers an index moves from one instance to the next, or 0. The recursion is at most DEPTH deep. */
 static uint32_t stride_of(const struct ir_program *program, ir_ref index, unsigned depth)
 {
     enum ir_op op = ir_insn_of(program, index)->op;
-    unsigned choices = op == IR_IADD || op == IR_IMUL ? 2 : op == IR_SHL;
+    /* fxc adds, and perhaps shifts, with a bfi or an or if the terms have no bit in common. */
+    bool adds = op == IR_IADD || op == IR_OR || op == IR_BFI;
+    unsigned choices = adds || op == IR_IMUL ? 2 : op == IR_SHL;
     for (unsigned i = 0; depth && i < choices; i++) {
         ir_ref varying = operand_of(program, index, i), other = operand_of(program, index, !i);
         if (op == IR_IADD && ir_insn_of(program, other)->op == IR_LOAD_CONSTANT && is_instance(program, varying))
             return 1;
         uint64_t stride = stride_of(program, varying, depth - 1);
-        if (stride && op != IR_IADD) {
-            uint32_t word = ir_is_constant(program, other) ? ir_constant_word(program, other, 0) : 0;
-            stride = op == IR_IMUL ? stride * word : stride << (word & 31);
-        }
+        if (op == IR_IMUL)
+            stride *= constant_or_zero(program, other);
+        else if (op == IR_SHL)
+            stride <<= constant_or_zero(program, other) & 31;
+        else if (op == IR_BFI && i)
+            stride <<= constant_or_zero(program, ir_insn_of(program, index)->arg[2]) & 31;
         if (stride)
             return stride < IR_MOST_CONSTANTS ? (uint32_t)stride : 0;
     }

@@ -141,7 +141,14 @@ await test('only an array of instances asks for more than is declared', () => {
   assert.equal(leastBound(indexing('views', 12, views)), 65536);
   const packed = `${based}; and r0.y, v0.x, l(1); ishl r0.xy, r0.xyxx, l(3, 2, 0, 0)`;
   assert.equal(leastBound(indexing('packed', 12, packed)), 65536);
+  const row = `${based}; ishl r0.x, r0.x, l(3); bfi r0.x, l(2), l(0), cb0[0].y, r0.x`;
+  assert.equal(leastBound(indexing('any row', 12, row)), 65536);
+  const inserted = `${based}; and r0.y, cb0[0].y, l(3); bfi r0.x, l(29), l(3), r0.x, r0.y`;
+  assert.equal(leastBound(indexing('inserted', 12, inserted)), 65536);
+  const joined = `${based}; ishl r0.x, r0.x, l(3); and r0.y, cb0[0].y, l(3); or r0.x, r0.y, r0.x`;
+  assert.equal(leastBound(indexing('joined', 12, joined)), 65536);
 
+  assert.equal(leastBound(indexing('many rows', 17, inserted)), 17 * 16);
   assert.equal(leastBound(indexing('eyes', 8, 'ishl r0.x, v0.x, l(2)')), 8 * 16);
   assert.equal(leastBound(indexing('masked', 8, `${based}; and r0.x, r0.x, l(1); ishl r0.x, r0.x, l(2)`)), 8 * 16);
   assert.equal(leastBound(indexing('bones', 96, `${based}; imul null, r0.x, r0.x, l(3)`)), 96 * 16);
