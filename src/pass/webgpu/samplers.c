@@ -66,7 +66,8 @@ static ir_ref clamp_reference(struct rewriter *r, const struct ir_insn *insn, un
     if (!format) {
         const char *slot = pass_slot_name(r->b.work, texture);
         work_note(r->b.work, DXL_NOTE_ASSUMPTION,
-                  "%s is compared as if its format were %s; state it with --format %s=NAME", slot, name, slot);
+                  "%s is compared as if its format were %s; state its range with --format %s=R16_UNORM or R32_FLOAT",
+                  slot, name, slot);
     }
     if (strstr(name, "SNORM"))
         return CODE_F(&r->code, "fmin(fmax(reference, -1), 1)", reference);
