@@ -9,6 +9,8 @@
 #define LAST_STAGES (LIFT_STAGE(VERTEX) | LIFT_STAGE(GEOMETRY) | LIFT_STAGE(DOMAIN))
 #define RASTER_OUTPUTS (LAST_STAGES | LIFT_STAGE(HULL))
 #define PATCH_STAGES (LIFT_STAGE(HULL) | LIFT_STAGE(DOMAIN))
+/* From a hull shader to a domain shader, distances are data. As built-ins they can crash NVIDIA's driver. */
+#define DISTANCE_INPUTS (RASTER_INPUTS & ~LIFT_STAGE(DOMAIN))
 
 /* By enum dxbc_name: the system value, and the stages in which it is one going in and coming out. */
 static const struct name {
@@ -18,8 +20,8 @@ static const struct name {
 } names[] = {
     [DXBC_NAME_UNDEFINED] = {"TEXCOORD", IR_SYSTEM_NONE, 0, 0, 0},
     [DXBC_NAME_POSITION] = {"SV_Position", IR_SYSTEM_POSITION, RASTER_INPUTS, RASTER_OUTPUTS, 0},
-    [DXBC_NAME_CLIP_DISTANCE] = {"SV_ClipDistance", IR_SYSTEM_CLIP_DISTANCE, RASTER_INPUTS, RASTER_OUTPUTS, 0},
-    [DXBC_NAME_CULL_DISTANCE] = {"SV_CullDistance", IR_SYSTEM_CULL_DISTANCE, RASTER_INPUTS, RASTER_OUTPUTS, 0},
+    [DXBC_NAME_CLIP_DISTANCE] = {"SV_ClipDistance", IR_SYSTEM_CLIP_DISTANCE, DISTANCE_INPUTS, LAST_STAGES, 0},
+    [DXBC_NAME_CULL_DISTANCE] = {"SV_CullDistance", IR_SYSTEM_CULL_DISTANCE, DISTANCE_INPUTS, LAST_STAGES, 0},
     [DXBC_NAME_RENDER_TARGET_ARRAY_INDEX] = {"SV_RenderTargetArrayIndex", IR_SYSTEM_LAYER, LIFT_STAGE(PIXEL),
                                              LAST_STAGES, 0},
     [DXBC_NAME_VIEWPORT_ARRAY_INDEX] = {"SV_ViewportArrayIndex", IR_SYSTEM_VIEWPORT, LIFT_STAGE(PIXEL), LAST_STAGES, 0},

@@ -83,6 +83,27 @@ const STRAY_DISTANCE = `// Input signature:
 const CLIPPING = `vs_5_0; dcl_input_sgv v1.x, vertex_id; dcl_output o0.x; dcl_output_siv o2.x, clip_distance
   dcl_temps 1; iadd r0.xy, v1.xxxx, l(1, 3, 0, 0); utof o0.x, r0.x; utof o2.x, r0.y; ret`;
 
+await test('distances pass from a hull shader to a domain shader at their registers', () => {
+  const hull = `hs_5_0; hs_decls; dcl_input_control_point_count 1; dcl_output_control_point_count 1
+    dcl_tessellator_domain domain_tri; dcl_tessellator_partitioning partitioning_integer
+    dcl_tessellator_output_primitive output_point; hs_control_point_phase
+    dcl_output_siv o2.x, clip_distance; dcl_output_siv o2.yz, cull_distance; mov o2.xyz, l(1.0, 2.0, 3.0, 0); ret`;
+  const domain = `// Input signature:
+    // SV_ClipDistance 0 x 2 CLIPDST float x
+    // SV_CullDistance 0 yz 2 CULLDST float yz
+    //
+    ds_5_0; dcl_input_control_point_count 1; dcl_tessellator_domain domain_tri
+    dcl_input vicp[1][2].xyz; dcl_output_siv o0, position; mov o0, vicp[0][2].xyzz; ret`;
+  for (const [name, listing] of Object.entries({ hull, domain })) {
+    const { locations } = translate(assemble(`distances ${name}`, listing), 'spirv');
+    const places = locations.map(({ location, component, width }) => ({ location, component, width }));
+    assert.deepEqual(places, [
+      { location: 2, component: 0, width: 1 },
+      { location: 2, component: 1, width: 2 },
+    ]);
+  }
+});
+
 const cases = {
   'a raw load overwrites its address': overwriting(
     'dcl_resource_raw t0',
