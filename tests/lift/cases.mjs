@@ -31,12 +31,12 @@ const DOMAIN = `// Patch Constant signature:
 const PIXEL = 'ps_5_0; dcl_input_ps linear v0; dcl_output o0; mov o0, v0; ret';
 
 /** The two control points and the two patch constants that such a hull shader makes. */
-export async function patchOf(driver, hull, vertex = VERTEX) {
+export async function patchOf(driver, hull, vertex = assemble('vertex', VERTEX)) {
   if (driver.target === 'dxbc') {
     const printed = String(lift(['run', hull, '--set', 'TEXCOORD0=1.0,2.0']));
     return printed.match(/(?<=^TEXCOORD\S* = ).*/gm).flatMap((line) => line.split(' ').map(Number));
   }
-  const shader = [assemble('vertex', vertex), hull, assemble('domain', DOMAIN), assemble('pixel', PIXEL)];
+  const shader = [vertex, hull, assemble('domain', DOMAIN), assemble('pixel', PIXEL)];
   return draw(driver, {
     shader,
     flags: ['--point-size'],

@@ -196,7 +196,7 @@ const cases = {
     expected: [10, 20, 30, 61],
   },
   'a hull shader reads the distance that the vertex shader wrote (4.4.3.2)': {
-    run: (driver) => patchOf(driver, assemble('stray', STRAY_DISTANCE), CLIPPING),
+    run: (driver) => patchOf(driver, assemble('stray', STRAY_DISTANCE), assemble('clipping', CLIPPING)),
     expected: [30, 40, 70, 141],
     notOn: ['executor'], // which runs a hull shader alone
   },
