@@ -207,6 +207,12 @@ static inline uint32_t ir_constant_word(const struct ir_program *program, ir_ref
     return ir_insn_of(program, ref)->arg[ir_lane(ref, position)];
 }
 
+/* The first word of a constant, and `otherwise` for any other value. */
+static inline uint32_t ir_constant_or(const struct ir_program *program, ir_ref ref, uint32_t otherwise)
+{
+    return ir_is_constant(program, ref) ? ir_constant_word(program, ref, 0) : otherwise;
+}
+
 /* Whether two operands of one lane, or IR_NONE, are sure to hold the same. */
 static inline bool ir_same_lane(const struct ir_program *program, ir_ref a, ir_ref b)
 {

@@ -25,11 +25,6 @@ static bool is_instance(const struct ir_program *program, ir_ref ref)
     return ir_insn_of(program, ref)->op == IR_INPUT;
 }
 
-static uint32_t constant_or_zero(const struct ir_program *program, ir_ref ref)
-{
-    return ir_is_constant(program, ref) ? ir_constant_word(program, ref, 0) : 0;
-}
-
 /* How many registers an index moves from one instance to the next, or 0. The recursion is at most DEPTH deep. */
 static uint32_t stride_of(const struct ir_program *program, ir_ref index, unsigned depth)
 {
@@ -43,11 +38,11 @@ static uint32_t stride_of(const struct ir_program *program, ir_ref index, unsign
             return 1;
         uint64_t stride = stride_of(program, varying, depth - 1);
         if (op == IR_IMUL)
-            stride *= constant_or_zero(program, other);
+            stride *= ir_constant_or(program, other, 0);
         else if (op == IR_SHL)
-            stride <<= constant_or_zero(program, other) & 31;
+            stride <<= ir_constant_or(program, other, 0) & 31;
         else if (op == IR_BFI && i)
-            stride <<= constant_or_zero(program, ir_insn_of(program, index)->arg[2]) & 31;
+            stride <<= ir_constant_or(program, ir_insn_of(program, index)->arg[2], 0) & 31;
         if (stride)
             return stride < IR_MOST_CONSTANTS ? (uint32_t)stride : 0;
     }

@@ -15,7 +15,7 @@ static uint32_t stride_of(const struct lifter *l, struct lift_address address)
 static unsigned within_stride(struct lifter *l, struct lift_address address, unsigned mask)
 {
     uint32_t stride = stride_of(l, address);
-    uint32_t first = ir_is_constant(l->program, address.word) ? ir_constant_word(l->program, address.word, 0) : 0;
+    uint32_t first = ir_constant_or(l->program, address.word, 0);
     return first >= stride ? 0 : mask & lift_first_lanes(min_u32(stride - first, 4));
 }
 

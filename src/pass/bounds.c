@@ -40,7 +40,7 @@ static ir_ref is_within(struct rewriter *r, ir_ref handle, ir_ref coordinates, i
 static bool is_unbound(const struct rewriter *r, const struct ir_insn *load)
 {
     const struct bounds *bounds = r->rules->state;
-    uint32_t least = ir_is_constant(r->to, load->arg[1]) ? ir_constant_word(r->to, load->arg[1], 0) : 0;
+    uint32_t least = ir_constant_or(r->to, load->arg[1], 0);
     return bounds->stated[ir_insn_of(r->to, load->arg[0])->imm] && least >= ir_resource_of(r->to, load->arg[0])->size;
 }
 

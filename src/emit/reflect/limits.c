@@ -172,8 +172,8 @@ static void count_interface(const struct reflection *reflection, uint64_t *needs
     struct varying_count out = count_varyings(reflection, true);
     needs[INPUT_LOCATIONS] = in.end;
     needs[OUTPUT_LOCATIONS] = out.end;
-    /* The limits for a vertex also bound the locations, and patch constants have the last of those. */
     uint64_t vertex_components = 4 * out.end + out.block_components;
+    /* The limits for a vertex also bound the locations, and patch constants have the last of those. */
     needs[INPUT_COMPONENTS] = 4 * max_u32(in.end, in.patch_end) + in.block_components;
     needs[OUTPUT_COMPONENTS] = 4 * max_u32(out.end, out.patch_end) + out.block_components;
     needs[PATCH_COMPONENTS] = out.patch_components;

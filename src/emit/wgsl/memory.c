@@ -78,7 +78,7 @@ static uint32_t fixed_word(const struct wgsl_writer *w, const struct wgsl_memory
         return UINT32_MAX;
     if (memory->indexing == WGSL_BY_ELEMENT)
         return 0;
-    return ir_is_constant(w->program, insn->arg[2]) ? ir_constant_word(w->program, insn->arg[2], 0) : UINT32_MAX;
+    return ir_constant_or(w->program, insn->arg[2], UINT32_MAX);
 }
 
 /* The kind in which `width` words are loaded or stored. */
