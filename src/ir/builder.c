@@ -10,7 +10,8 @@ static void allocate_table(struct ir_builder *b, unsigned bits)
 {
     b->table_mask = (1U << bits) - 1;
     b->table_shift = 64 - bits;
-    b->table = WORK_ZEROED(b->work, uint32_t, b->table_mask + 1);
+    b->table = WORK_ZEROED(b->work, uint32_t, b->table_mask + 1 + IR_SMALL_WORDS);
+    b->small_words = b->table + b->table_mask + 1;
     b->salt = map_salt(b->table);
     b->reusable.capacity = b->table_mask / 2;
     b->reusable.items = WORK_NEW(b->work, uint32_t, b->reusable.capacity);
@@ -133,37 +134,52 @@ static ALWAYS_INLINE uint32_t probe(const struct ir_builder *b, uint64_t head, u
 static void grow_table(struct ir_builder *b)
 {
     const uint32_t *table = b->table, *slots = b->reusable.items;
-    allocate_table(b, highest_bit(b->table_mask) + 2);
+    uint32_t size = b->table_mask + 1;
+    allocate_table(b, highest_bit(size) + 1);
     for (uint32_t i = 0; i < b->reusable.count; i++) {
         uint32_t value = table[slots[i]];
-        b->reusable.items[i] = probe(b, IR_PACKED(&b->program->insns.items[value]));
+        b->reusable.items[i] = slots[i] < size ? probe(b, IR_PACKED(&b->program->insns.items[value])) : slots[i] + size;
         b->table[b->reusable.items[i]] = value;
     }
+}
+
+static inline bool is_full(const struct ir_builder *b)
+{
+    return b->program->insns.count == b->program->insns.capacity || b->reusable.count == b->reusable.capacity;
+}
+
+static COLD void make_more_room(struct ir_builder *b)
+{
+    if (b->reusable.count == b->reusable.capacity)
+        grow_table(b);
+    if (b->program->insns.count == b->program->insns.capacity)
+        ir_make_room(b);
+}
+
+/* Gives an empty slot a new value, which is yet to be written. There is room. */
+static inline uint32_t fill_slot(struct ir_builder *b, uint32_t slot)
+{
+    uint32_t value = b->program->insns.count++;
+    b->reusable.items[b->reusable.count++] = slot;
+    return b->table[slot] = value;
 }
 
 static COLD ir_ref reuse_in_more_room(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
                                       uint64_t third)
 {
-    if (b->reusable.count == b->reusable.capacity)
-        grow_table(b);
-    else
-        ir_make_room(b);
+    make_more_room(b);
     return ir_reuse_packed(b, head, first, second, third);
 }
 
 static ALWAYS_INLINE ir_ref reuse(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
-    struct ir_program *program = b->program;
     uint32_t slot = probe(b, head, first, second, third);
     uint32_t value = b->table[slot];
     if (!value) {
-        value = program->insns.count;
-        if (UNLIKELY(value == program->insns.capacity || b->reusable.count == b->reusable.capacity))
+        if (UNLIKELY(is_full(b)))
             return reuse_in_more_room(b, head, first, second, third);
-        program->insns.count++;
-        b->reusable.items[b->reusable.count++] = slot;
-        b->table[slot] = value;
-        ir_unpack(&program->insns.items[value], head, first, second, third);
+        value = fill_slot(b, slot);
+        ir_unpack(&b->program->insns.items[value], head, first, second, third);
     }
     struct ir_insn shape;
     memcpy(&shape, &head, sizeof head);
@@ -175,10 +191,16 @@ NOINLINE ir_ref ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t fi
     return reuse(b, head, first, second, third);
 }
 
-ir_ref ir_scalar(struct ir_builder *b, uint32_t word)
+ir_ref ir_other_scalar(struct ir_builder *b, uint32_t word)
 {
     const struct ir_insn insn = {.op = IR_CONST, .kind = IR_BITS, .lanes = 1, .arg = {word}};
-    return reuse(b, IR_PACKED(&insn));
+    if (word >= IR_SMALL_WORDS)
+        return ir_reuse(b, &insn);
+    if (UNLIKELY(is_full(b)))
+        make_more_room(b);
+    uint32_t value = fill_slot(b, b->table_mask + 1 + word);
+    ir_unpack(&b->program->insns.items[value], IR_PACKED(&insn));
+    return ir_ref_of(value, 0, 1);
 }
 
 /* If every operand repeats one lane, so does the result. */
@@ -214,29 +236,32 @@ static NOINLINE ir_ref append_copy(struct ir_builder *b, const struct ir_insn *i
     return ir_append(b, insn);
 }
 
-static inline ir_ref build(struct ir_builder *b, const struct ir_insn *insn)
+/* No operation with a rule has a fifth operand. */
+static NOINLINE ir_ref simplify(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second)
 {
-    const struct ir_program *program = b->program;
-    const ir_ref *arg = insn->arg;
-    unsigned traits = ir_ops[insn->op].traits;
-    if (traits & IR_LANEWISE && repeats_one_lane(arg[0], arg[1], arg[2], insn->lanes))
-        return build_one_lane(b, insn);
-    if (!(traits & IR_PURE))
-        return append_copy(b, insn);
-    if (traits & IR_FOLDS && is_constant_or_absent(program, arg[0]) && is_constant_or_absent(program, arg[1]) &&
-        is_constant_or_absent(program, arg[2]) && is_constant_or_absent(program, arg[3]))
-        return fold(b, insn);
-    ir_ref simpler = ir_rules[insn->op].apply ? ir_rules[insn->op].apply(b, insn) : IR_NONE;
-    if (simpler)
-        return simpler;
-    return ir_reuse_packed(b, packed_word(insn, 0), packed_word(insn, 1), packed_word(insn, 2), packed_word(insn, 3));
+    struct ir_insn insn;
+    ir_unpack(&insn, head, first, second, 0);
+    ir_ref simpler = ir_rules[insn.op].apply(b, &insn);
+    return simpler ? simpler : ir_reuse_packed(b, head, first, second, 0);
 }
 
 NOINLINE ir_ref ir_build_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
+    const struct ir_program *program = b->program;
     struct ir_insn insn;
     ir_unpack(&insn, head, first, second, third);
-    return build(b, &insn);
+    const ir_ref *arg = insn.arg;
+    unsigned traits = ir_ops[insn.op].traits;
+    if (traits & IR_LANEWISE && repeats_one_lane(arg[0], arg[1], arg[2], insn.lanes))
+        return build_one_lane(b, &insn);
+    if (!(traits & IR_PURE))
+        return append_copy(b, &insn);
+    unsigned x = ir_insn_of(program, arg[0])->op, y = ir_insn_of(program, arg[1])->op;
+    if (traits & IR_FOLDS && (x | y) <= IR_CONST && is_constant_or_absent(program, arg[2]) &&
+        is_constant_or_absent(program, arg[3]))
+        return fold(b, &insn);
+    return ir_rule_may_apply(insn.op, x, y) ? simplify(b, head, first, second)
+                                            : ir_reuse_packed(b, head, first, second, third);
 }
 
 ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when)
@@ -249,20 +274,30 @@ ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when
     return ir_append(b, &insn);
 }
 
-ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w)
+static inline struct ir_insn computation(const struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z)
 {
     const struct ir_op_info *info = &ir_ops[op];
     unsigned lanes = info->lanes ? info->lanes : ir_width(x);
     unsigned flags = b->precise && info->traits & IR_ROUNDS ? IR_PRECISE : 0;
-    const struct ir_insn insn = {.op = op, .kind = info->kind, .lanes = lanes, .flags = flags, .arg = {x, y, z, w}};
+    return (struct ir_insn){.op = op, .kind = info->kind, .lanes = lanes, .flags = flags, .arg = {x, y, z}};
+}
 
-    /* Most instructions are of no interest to any rule, which a glance at their operands shows. */
-    unsigned first = ir_insn_of(b->program, x)->op, second = ir_insn_of(b->program, y)->op;
-    const struct ir_rule *rule = &ir_rules[op];
-    bool may_apply = (rule->apply != NULL) & (!rule->needs | (first == rule->needs) | (second == rule->needs));
-    if (info->traits & IR_PURE && !may_apply && (first | second) > IR_CONST && !repeats_one_lane(x, y, z, lanes))
-        return ir_reuse(b, &insn);
+ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w)
+{
+    struct ir_insn insn = computation(b, op, x, y, z);
+    insn.arg[3] = w;
     return ir_build(b, &insn);
+}
+
+/* Most instructions are neither folded nor simplified, which a glance at their operands shows. */
+ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z)
+{
+    const struct ir_insn insn = computation(b, op, x, y, z);
+    uint64_t head = ir_packed_head(&insn), first = ir_packed_pair(&insn, 0), second = ir_packed_pair(&insn, 2);
+    unsigned left = ir_insn_of(b->program, x)->op, right = ir_insn_of(b->program, y)->op;
+    if (UNLIKELY(!(ir_ops[op].traits & IR_PURE) || (left | right) <= IR_CONST || repeats_one_lane(x, y, z, insn.lanes)))
+        return ir_build_packed(b, head, first, second, 0);
+    return ir_rule_may_apply(op, left, right) ? simplify(b, head, first, second) : reuse(b, head, first, second, 0);
 }
 
 ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width)

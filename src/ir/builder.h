@@ -6,6 +6,8 @@
 
 #include "ir/ir.h"
 
+#define IR_SMALL_WORDS 64U
+
 struct ir_builder {
     struct work *work;
     struct ir_program *program;
@@ -14,6 +16,7 @@ struct ir_builder {
 
     /* The values that may be reused: an open-addressed table, and its slots in the order in which they were filled. */
     uint32_t *table;
+    uint32_t *small_words; /* further slots at its end: one for each scalar constant below IR_SMALL_WORDS */
     uint64_t salt;
     uint32_t table_mask;
     uint8_t table_shift; /* leaves as many of a hash's high bits as a slot has */
@@ -114,25 +117,30 @@ ir_ref ir_effect(struct ir_builder *b, const struct ir_insn *effect, ir_ref when
 /* An operation whose result's kind and width follow from its operands; those that it lacks are IR_NONE. */
 ir_ref ir_compute(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z, ir_ref w);
 
+/* The same for up to three operands. */
+ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z);
+
 static inline ir_ref ir_unary(struct ir_builder *b, enum ir_op op, ir_ref x)
 {
-    return ir_compute(b, op, x, IR_NONE, IR_NONE, IR_NONE);
+    return ir_ternary(b, op, x, IR_NONE, IR_NONE);
 }
 
 static inline ir_ref ir_binary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
 {
-    return ir_compute(b, op, x, y, IR_NONE, IR_NONE);
-}
-
-static inline ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z)
-{
-    return ir_compute(b, op, x, y, z, IR_NONE);
+    return ir_ternary(b, op, x, y, IR_NONE);
 }
 
 ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width);
 
+/* For a word that has no value in `small_words`. */
+ir_ref ir_other_scalar(struct ir_builder *b, uint32_t word);
+
 /* One word in one lane, and in each of `width` lanes. */
-ir_ref ir_scalar(struct ir_builder *b, uint32_t word);
+static inline ir_ref ir_scalar(struct ir_builder *b, uint32_t word)
+{
+    return word < IR_SMALL_WORDS && b->small_words[word] ? ir_ref_of(b->small_words[word], 0, 1)
+                                                         : ir_other_scalar(b, word);
+}
 
 static inline ir_ref ir_constant(struct ir_builder *b, uint32_t word, unsigned width)
 {

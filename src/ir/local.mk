@@ -21,5 +21,6 @@ libcore_la_SOURCES += \
 	src/ir/validate.c src/ir/validate.h \
 	src/ir/validate_interface.c src/ir/validate_ops.c src/ir/validator.h
 
-unit_tests += tests/ir/text.test
+unit_tests += tests/ir/builder.test tests/ir/text.test
+tests_ir_builder_test_SOURCES = tests/ir/builder.c
 tests_ir_text_test_SOURCES = tests/ir/text.c

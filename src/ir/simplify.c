@@ -7,11 +7,12 @@
 /* Whether every lane of `ref` is the same constant, which goes to `word`. */
 static inline bool is_uniform(const struct ir_program *program, ir_ref ref, uint32_t *word)
 {
-    if (!ir_is_constant(program, ref))
+    const struct ir_insn *insn = ir_insn_of(program, ref);
+    if (insn->op != IR_CONST)
         return false;
-    *word = ir_constant_word(program, ref, 0);
-    for (unsigned i = 1; ir_insn_of(program, ref)->lanes > 1 && i < ir_width(ref); i++) {
-        if (ir_constant_word(program, ref, i) != *word)
+    *word = insn->arg[ir_lane(ref, 0)];
+    for (unsigned left = insn->lanes > 1 ? ir_lane_mask(ref) : 0; left; left &= left - 1) {
+        if (insn->arg[lowest_bit(left)] != *word)
             return false;
     }
     return true;
@@ -169,19 +170,22 @@ static ir_ref undo(struct ir_builder *b, const struct ir_insn *insn)
     return operand_of(b->program, insn->arg[0], insn->op, 0);
 }
 
+#define BY(op) IR_MADE_BY(IR_##op)
+#define BY_ANY UINT64_MAX
+
 /* clang-format off */
 const struct ir_rule ir_rules[IR_OP_COUNT] = {
-    [IR_FADD] = {simplify_float_sum, IR_FNEG},  [IR_IADD]   = {simplify_integer_sum, IR_NOP},
-    [IR_FNEG] = {undo, IR_FNEG},                [IR_INEG]   = {undo, IR_INEG},
-    [IR_NOT]  = {undo, IR_NOT},                 [IR_LNOT]   = {simplify_not, IR_NOP},
-    [IR_IEQ]  = {simplify_equality, IR_SELECT}, [IR_INE]    = {simplify_equality, IR_SELECT},
-    [IR_AND]  = {simplify_guard, IR_CONST},     [IR_UMIN]   = {simplify_guard, IR_CONST},
-    [IR_ULT]  = {simplify_guard, IR_CONST},     [IR_USHR]   = {simplify_guard, IR_CONST},
-    [IR_SHL]  = {apply_identity, IR_CONST},     [IR_ISHR]   = {apply_identity, IR_CONST},
-    [IR_LAND] = {apply_identity, IR_CONST},     [IR_LOR]    = {apply_identity, IR_CONST},
-    [IR_LXOR] = {apply_identity, IR_CONST},     [IR_OR]     = {apply_identity, IR_CONST},
-    [IR_XOR]  = {apply_identity, IR_CONST},     [IR_UMAX]   = {apply_identity, IR_CONST},
-    [IR_ISUB] = {apply_identity, IR_CONST},     [IR_IMUL]   = {apply_identity, IR_CONST},
-    [IR_UDIV] = {apply_identity, IR_CONST},     [IR_SELECT] = {simplify_select, IR_NOP},
+    [IR_FADD] = {simplify_float_sum, BY(FNEG)},  [IR_IADD]   = {simplify_integer_sum, BY(CONST) | BY(INEG)},
+    [IR_FNEG] = {undo, BY(FNEG)},                [IR_INEG]   = {undo, BY(INEG)},
+    [IR_NOT]  = {undo, BY(NOT)},                 [IR_LNOT]   = {simplify_not, BY_ANY},
+    [IR_IEQ]  = {simplify_equality, BY(SELECT)}, [IR_INE]    = {simplify_equality, BY(SELECT)},
+    [IR_AND]  = {simplify_guard, BY(CONST)},     [IR_UMIN]   = {simplify_guard, BY(CONST)},
+    [IR_ULT]  = {simplify_guard, BY(CONST)},     [IR_USHR]   = {simplify_guard, BY(CONST)},
+    [IR_SHL]  = {apply_identity, BY(CONST)},     [IR_ISHR]   = {apply_identity, BY(CONST)},
+    [IR_LAND] = {apply_identity, BY(CONST)},     [IR_LOR]    = {apply_identity, BY(CONST)},
+    [IR_LXOR] = {apply_identity, BY(CONST)},     [IR_OR]     = {apply_identity, BY(CONST)},
+    [IR_XOR]  = {apply_identity, BY(CONST)},     [IR_UMAX]   = {apply_identity, BY(CONST)},
+    [IR_ISUB] = {apply_identity, BY(CONST)},     [IR_IMUL]   = {apply_identity, BY(CONST)},
+    [IR_UDIV] = {apply_identity, BY(CONST)},     [IR_SELECT] = {simplify_select, BY_ANY},
 };
 /* clang-format on */
