@@ -52,33 +52,42 @@ static inline void start_vector(struct dxbc_operand *operand, uint32_t token, un
 /* Bits 12 to 31 of an operand token that has no modifier and only constant indices. */
 #define PLAIN(type, indices) (DXBC_OPERAND_##type | (indices) << 8)
 
-/* Nine operands in ten are an immediate, or a plain temporary, input, output or constant. These need none of
- * read_operand()'s checks. Returns NULL for any other. */
-static ALWAYS_INLINE const uint8_t *read_common_operand(bool has_ranges, const uint8_t *at, const uint8_t *end,
-                                                        struct dxbc_operand *operand, bool is_source)
+static inline bool is_source(const struct decoder *decoder, const struct dxbc_operand *operand)
 {
-    if (UNLIKELY(at >= end - 4))
-        return NULL;
+    return operand >= dxbc_source(decoder->instruction, 0);
+}
+
+/* Any operand of the current instruction. Returns its end. */
+const uint8_t *decoder_read_rare_operand(const struct decoder *decoder, const uint8_t *at,
+                                         struct dxbc_operand *operand);
+
+/* The same. Nine operands in ten are an immediate, or a plain temporary, input, output or constant, and need few
+ * checks. `end` is the decoder's. */
+static ALWAYS_INLINE const uint8_t *decoder_read_operand(const struct decoder *decoder, const uint8_t *at,
+                                                         const uint8_t *end, struct dxbc_operand *operand)
+{
+    if (UNLIKELY(end - at < 8))
+        return decoder_read_rare_operand(decoder, at, operand);
     uint32_t token = load_u32(at);
     uint32_t first = load_u32(at + 4);
     uint32_t shape = token >> 12;
-    if (shape - PLAIN(TEMP, 1) <= PLAIN(OUTPUT, 1) - PLAIN(TEMP, 1) && is_vector(token)) {
+    if (LIKELY(shape >= PLAIN(TEMP, 1) && shape <= PLAIN(OUTPUT, 1) && is_vector(token))) {
         start_vector(operand, token, 1, first, 0);
         return at + 8;
     }
-    if (token == (PLAIN(IMMEDIATE32, 0) << 12 | 1) && is_source) {
+    if (token == (PLAIN(IMMEDIATE32, 0) << 12 | 1) && is_source(decoder, operand)) {
         *operand = (struct dxbc_operand){DXBC_OPERAND_IMMEDIATE32, DXBC_SELECT_SCALAR, 15, DXBC_SWIZZLE_XYZW,
                                          .value = {first, first, first, first}};
         return at + 8;
     }
-    if (token == (PLAIN(IMMEDIATE32, 0) << 12 | 2) && end - at >= 20 && is_source) {
+    if (token == (PLAIN(IMMEDIATE32, 0) << 12 | 2) && end - at >= 20 && is_source(decoder, operand)) {
         *operand = (struct dxbc_operand){DXBC_OPERAND_IMMEDIATE32, DXBC_SELECT_MASK, 15, DXBC_SWIZZLE_XYZW,
                                          .value = {first, load_u32(at + 8), load_u32(at + 12), load_u32(at + 16)}};
         return at + 20;
     }
     if (end - at < 12 || !is_vector(token))
-        return NULL;
-    if (shape == PLAIN(CONSTANT_BUFFER, 2) && !has_ranges) {
+        return decoder_read_rare_operand(decoder, at, operand);
+    if (shape == PLAIN(CONSTANT_BUFFER, 2) && !decoder->has_ranges) {
         start_vector(operand, token, 2, first, load_u32(at + 8));
         return at + 12;
     }
@@ -87,11 +96,7 @@ static ALWAYS_INLINE const uint8_t *read_common_operand(bool has_ranges, const u
         operand->modifier = (uint8_t)(first >> 6);
         return at + 12;
     }
-    return NULL;
+    return decoder_read_rare_operand(decoder, at, operand);
 }
-
-/* Any other operand of the current instruction. Returns its end. */
-const uint8_t *decoder_read_rare_operand(const struct decoder *decoder, const uint8_t *at,
-                                         struct dxbc_operand *operand);
 
 #endif

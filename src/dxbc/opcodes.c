@@ -19,6 +19,13 @@ const struct dxbc_opcode_info dxbc_opcodes[DXBC_OP_COUNT] = {
 #undef X
 };
 
+const struct dxbc_opcode_head dxbc_opcode_heads[256] = {
+#define X(name, number, listed, destinations, sources, words, traits) \
+    [number] = {number, sizeof(destinations) - 1, sizeof(destinations sources) - 1, traits},
+    DXBC_OPCODES(X)
+#undef X
+};
+
 const struct dxbc_operand_info dxbc_operand_types[DXBC_OPERAND_COUNT] = {
 #define X(name, number, listed, least, most) [number] = {listed, least, most},
     DXBC_OPERAND_TYPES(X)

@@ -326,12 +326,18 @@ struct dxbc_opcode_info {
     uint8_t traits;
 };
 
+/* What each decoded instruction carries of its row. All zeros for a reserved number. */
+struct dxbc_opcode_head {
+    uint8_t opcode, destination_count, operand_count, traits;
+};
+
 struct dxbc_operand_info {
     const char *name;
     uint8_t least_indices, most_indices;
 };
 
 extern const struct dxbc_opcode_info dxbc_opcodes[DXBC_OP_COUNT];
+extern const struct dxbc_opcode_head dxbc_opcode_heads[256];
 extern const struct dxbc_operand_info dxbc_operand_types[DXBC_OPERAND_COUNT];
 
 /* Whether the register file is one that the host binds: cb, s, t or u. */

@@ -134,9 +134,8 @@ uint32_t dxbc_embedded_operand(struct work *work, const struct dxbc_program *pro
 static NOINLINE const uint8_t *read_other_operand(const struct decoder *decoder, const uint8_t *at,
                                                   struct dxbc_operand *operand)
 {
-    const struct dxbc_instruction *instruction = decoder->instruction;
     at = read_operand(decoder, at, operand, 0);
-    if (UNLIKELY(dxbc_is_immediate(operand) && operand < instruction->operands + instruction->destination_count))
+    if (UNLIKELY(dxbc_is_immediate(operand) && !is_source(decoder, operand)))
         FAIL(decoder, "an immediate cannot be a destination");
     return at;
 }

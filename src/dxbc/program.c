@@ -24,7 +24,7 @@ static NOINLINE const uint8_t *read_extensions(const struct decoder *decoder, co
         default:
             FAIL(decoder, "0x%08x is not an extended opcode token: the file is damaged", token);
         }
-        instruction->extensions |= (uint8_t)(1 << (token & 0x3f));
+        instruction->extensions |= 1U << (token & 0x3f);
     } while (token & DXBC_EXTENDED);
     return at;
 }
@@ -43,7 +43,19 @@ static void check_declared_operand(const struct decoder *decoder, char letter)
              dxbc_operand_types[operand->type].name);
 }
 
-static NOINLINE void check_declaration(const struct decoder *decoder)
+static NOINLINE void read_icb(const struct decoder *decoder, struct dxbc_program *program)
+{
+    if (program->icb)
+        FAIL(decoder, "a program can have only one immediate constant buffer");
+    program->icb_vectors = decoder->instruction->word_count / 4;
+    uint32_t *words = WORK_NEW(decoder->work, uint32_t, (size_t)program->icb_vectors * 4);
+    const uint8_t *stored = decoder->instruction->words;
+    for (size_t i = 0, count = (size_t)program->icb_vectors * 4; i < count; i++)
+        words[i] = load_u32(stored + i * 4);
+    program->icb = words;
+}
+
+static NOINLINE void finish_declaration(const struct decoder *decoder, struct dxbc_program *program)
 {
     const struct dxbc_instruction *declaration = decoder->instruction;
     const struct dxbc_opcode_info *info = &dxbc_opcodes[declaration->opcode];
@@ -58,29 +70,26 @@ static NOINLINE void check_declaration(const struct decoder *decoder)
         need_words(decoder, declaration->words + words * 4, dxbc_word(declaration, 1));
     if (declaration->opcode == DXBC_OP_DCL_INTERFACE)
         need_words(decoder, declaration->words + words * 4, dxbc_word(declaration, 2) & 0xffff);
+    if (declaration->opcode == DXBC_OP_CUSTOMDATA &&
+        dxbc_custom_class(declaration) == DXBC_CUSTOM_IMMEDIATE_CONSTANT_BUFFER)
+        read_icb(decoder, program);
 }
 
-static NOINLINE void read_icb(const struct decoder *decoder, struct dxbc_program *program)
-{
-    if (program->icb)
-        FAIL(decoder, "a program can have only one immediate constant buffer");
-    program->icb_vectors = decoder->instruction->word_count / 4;
-    uint32_t *words = WORK_NEW(decoder->work, uint32_t, (size_t)program->icb_vectors * 4);
-    const uint8_t *stored = decoder->instruction->words;
-    for (size_t i = 0, count = (size_t)program->icb_vectors * 4; i < count; i++)
-        words[i] = load_u32(stored + i * 4);
-    program->icb = words;
-}
+#define OPCODE_BITS 0x7ffU
 
-/* Sets the end of the instruction at `start`, and returns where its operands begin. */
-static const uint8_t *read_head(struct decoder *decoder, const uint8_t *start, const uint8_t *program_end)
+/* Checks the head of any instruction at `start`, sets its end, and returns where its operands begin. */
+static NOINLINE const uint8_t *read_head(struct decoder *decoder, const uint8_t *start, const uint8_t *program_end)
 {
     const struct dxbc_instruction *instruction = decoder->instruction;
+    if (instruction->opcode != (instruction->token & OPCODE_BITS)) {
+        decoder->work->place.offset = instruction->offset;
+        work_fail(decoder->work, DXL_ERROR_MALFORMED, "unknown opcode %u: the file is damaged",
+                  instruction->token & OPCODE_BITS);
+    }
     const uint8_t *at = start + 4;
     bool extended = instruction->token & DXBC_EXTENDED;
     uint32_t length = instruction->token >> 24 & 0x7f;
-    if (UNLIKELY(instruction->opcode == DXBC_OP_CUSTOMDATA ||
-                 (extended && dxbc_has_trait(instruction, DXBC_TRAIT_LONG)))) {
+    if (instruction->opcode == DXBC_OP_CUSTOMDATA || (extended && dxbc_has_trait(instruction, DXBC_TRAIT_LONG))) {
         decoder->end = program_end;
         length = take_word(decoder, &at);
         extended = false;
@@ -92,47 +101,56 @@ static const uint8_t *read_head(struct decoder *decoder, const uint8_t *start, c
     return extended ? read_extensions(decoder, at) : at;
 }
 
+/* Its one raw word, the call site, comes before its operand. */
+static COLD void read_fcall(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
+{
+    decoder->instruction->words = at;
+    decoder->instruction->word_count = 1;
+    take_word(decoder, &at);
+    decoder_read_rare_operand(decoder, at, operand);
+}
+
 /* Where the decoder stands, in the program and in what it makes of it. */
 struct cursor {
     const uint8_t *at, *program_end, *container;
     struct dxbc_instruction *instruction, *list_end;
     struct dxbc_operand *operands, *last_operands; /* a block of them, and the last place where any instruction's fit */
-    bool has_ranges;
 };
 
-static void read_instruction(struct work *work, struct cursor *cursor, struct dxbc_program *program)
+static void read_instruction(struct decoder *decoder, struct cursor *cursor, struct dxbc_program *program)
 {
-    uint32_t token = load_u32(cursor->at), opcode = token & 0x7ff;
-    uint32_t offset = (uint32_t)(cursor->at - cursor->container);
-    if (opcode >= DXBC_OP_COUNT || !dxbc_opcodes[opcode].name) {
-        work->place.offset = offset;
-        work_fail(work, DXL_ERROR_MALFORMED, "unknown opcode %u: the file is damaged", opcode);
-    }
-    const struct dxbc_opcode_info *info = &dxbc_opcodes[opcode];
-    struct dxbc_instruction *instruction = cursor->instruction++;
-    *instruction = (struct dxbc_instruction){.operands = cursor->operands,
-                                             .token = token,
-                                             .offset = offset,
-                                             .opcode = (uint8_t)opcode,
-                                             .destination_count = info->destination_count,
-                                             .operand_count = info->destination_count + info->source_count};
-    struct decoder decoder = {work, instruction, NULL, cursor->has_ranges};
-    const uint8_t *at = read_head(&decoder, cursor->at, cursor->program_end), *call_site = at;
-    if (UNLIKELY(opcode == DXBC_OP_FCALL))
-        take_word(&decoder, &at);
+    _Static_assert(offsetof(struct dxbc_instruction, traits) - offsetof(struct dxbc_instruction, opcode) == 3,
+                   "a head is copied whole");
+    uint32_t token = load_u32(cursor->at);
+    const struct dxbc_opcode_head *head = &dxbc_opcode_heads[token & 0xff];
+    struct dxbc_instruction *instruction = decoder->instruction = cursor->instruction++;
+    struct dxbc_operand *operand = cursor->operands;
+    *instruction = (struct dxbc_instruction){
+        .operands = operand, .token = token, .offset = (uint32_t)(cursor->at - cursor->container)};
+    memcpy((char *)instruction + offsetof(struct dxbc_instruction, opcode), head, sizeof *head);
+    cursor->operands += head->operand_count;
 
-    struct dxbc_operand *operand = cursor->operands, *sources = operand + instruction->destination_count;
-    for (cursor->operands += instruction->operand_count; operand < cursor->operands; operand++) {
-        const uint8_t *next = read_common_operand(decoder.has_ranges, at, decoder.end, operand, operand >= sources);
-        at = next ? next : decoder_read_rare_operand(&decoder, at, operand);
+    /* Most heads are one token that holds the length. */
+    size_t size = (size_t)(token >> 24) * 4;
+    const uint8_t *at = cursor->at + 4;
+    if (UNLIKELY((token & (DXBC_EXTENDED | OPCODE_BITS)) != head->opcode || head->opcode == DXBC_OP_CUSTOMDATA ||
+                 head->opcode == DXBC_OP_FCALL || !size || size > (size_t)(cursor->program_end - cursor->at))) {
+        at = read_head(decoder, cursor->at, cursor->program_end);
+        cursor->at = decoder->end;
+        if (instruction->opcode == DXBC_OP_FCALL) {
+            read_fcall(decoder, at, operand);
+            return;
+        }
+    } else {
+        decoder->end = cursor->at += size;
     }
-    instruction->words = opcode == DXBC_OP_FCALL ? call_site : at;
-    instruction->word_count = opcode == DXBC_OP_FCALL ? 1 : (uint32_t)((size_t)(decoder.end - at) / 4);
-    cursor->at = decoder.end;
-    if (info->traits & DXBC_TRAIT_DECLARATION)
-        check_declaration(&decoder);
-    if (opcode == DXBC_OP_CUSTOMDATA && dxbc_custom_class(instruction) == DXBC_CUSTOM_IMMEDIATE_CONSTANT_BUFFER)
-        read_icb(&decoder, program);
+
+    for (; operand < cursor->operands; operand++)
+        at = decoder_read_operand(decoder, at, cursor->at, operand);
+    instruction->words = at;
+    instruction->word_count = (uint32_t)((size_t)(cursor->at - at) / 4);
+    if (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION))
+        finish_declaration(decoder, program);
 }
 
 #define OPERANDS_IN_BLOCK 1024U
@@ -175,16 +193,16 @@ void dxbc_program_read(struct work *work, const struct dxbc_container *container
     uint32_t expected = min_u32(container->code.size / 16 + 8, work->limits.instructions);
     struct dxbc_instruction *list = WORK_NEW(work, struct dxbc_instruction, expected);
     *program = (struct dxbc_program){.stage = container->stage, .model = container->model, .instructions = list};
-    struct cursor cursor = {container->code.data + 8, find_program_end(work, container),
-                            container->data,          list,
-                            list + expected,          .has_ranges = container->model >= DXBC_MODEL_5_1};
+    struct cursor cursor = {container->code.data + 8, find_program_end(work, container), container->data, list,
+                            .list_end = list + expected};
+    struct decoder decoder = {.work = work, .has_ranges = container->model >= DXBC_MODEL_5_1};
     add_operand_block(work, &cursor);
     while (cursor.at < cursor.program_end) {
         if (UNLIKELY(cursor.instruction == cursor.list_end))
             grow_list(work, &cursor, program);
         if (UNLIKELY(cursor.operands > cursor.last_operands))
             add_operand_block(work, &cursor);
-        read_instruction(work, &cursor, program);
+        read_instruction(&decoder, &cursor, program);
     }
     program->count = (uint32_t)(cursor.instruction - program->instructions);
 }

@@ -52,13 +52,14 @@ struct dxbc_instruction {
     uint32_t offset; /* in bytes from the start of the container */
     uint8_t opcode;  /* enum dxbc_opcode */
     uint8_t destination_count, operand_count;
+    uint8_t traits; /* enum dxbc_trait */
 
     /* From the extended opcode tokens, and 0 without them. All but the offset only repeat a declaration. */
-    uint8_t extensions; /* a bit for each enum dxbc_extension that is present */
     int8_t texel_offset[3];
     uint8_t dimension;
-    uint16_t stride;
-    uint16_t return_type; /* four bits a lane, x lowest */
+    unsigned stride : 12;
+    unsigned extensions : 4;   /* a bit for each enum dxbc_extension that is present */
+    unsigned return_type : 16; /* four bits a lane, x lowest */
 };
 
 struct dxbc_program {
@@ -81,7 +82,7 @@ static inline void dxbc_set_place(struct work *work, const struct dxbc_instructi
 
 static inline bool dxbc_has_trait(const struct dxbc_instruction *instruction, enum dxbc_trait trait)
 {
-    return dxbc_opcodes[instruction->opcode].traits & trait;
+    return instruction->traits & trait;
 }
 
 /* ---- Operands ---- */
