@@ -27,10 +27,12 @@ struct lift_scan {
 /* Stands for the extent of a routine while that is being scanned. */
 static const struct lift_extent unfinished;
 
-/* All four bits of the nibble of each lane in `mask`. The product leaves out w, which would carry into y. */
+/* All four bits of the nibble of each lane in `mask`. */
 static inline unsigned nibbles_of(unsigned mask)
 {
-    return (((mask & 7) * 0x49 & 0x111) | (mask & 8) << 9) * 15;
+    static const uint16_t nibbles[16] = {0x0000, 0x000f, 0x00f0, 0x00ff, 0x0f00, 0x0f0f, 0x0ff0, 0x0fff,
+                                         0xf000, 0xf00f, 0xf0f0, 0xf0ff, 0xff00, 0xff0f, 0xfff0, 0xffff};
+    return nibbles[mask];
 }
 
 static COLD void add_places(struct lifter *l, struct lift_scan *scan, uint32_t slot)
@@ -71,11 +73,12 @@ static void add_destination(struct lifter *l, struct lift_scan *scan, const stru
 {
     if (operand->type == DXBC_OPERAND_TEMP) {
         add_write(l, scan, lift_temp_slot(l, operand->index[0]), operand->mask);
+    } else if (operand->type == DXBC_OPERAND_OUTPUT && operand->relative) {
+        for (uint32_t reg = 0; reg < LIFT_IO_REGISTERS; reg++)
+            add_write(l, scan, LIFT_OUTPUTS + reg, operand->mask);
     } else if (operand->type == DXBC_OPERAND_OUTPUT) {
-        for (uint32_t reg = 0; reg < LIFT_IO_REGISTERS; reg++) {
-            if (reg == operand->index[0] || operand->relative)
-                add_write(l, scan, LIFT_OUTPUTS + reg, operand->mask);
-        }
+        if (operand->index[0] < LIFT_IO_REGISTERS)
+            add_write(l, scan, LIFT_OUTPUTS + operand->index[0], operand->mask);
     } else if (lift_extra_lane(operand->type) >= 0) {
         add_write(l, scan, LIFT_EXTRAS, 1U << lift_extra_lane(operand->type));
     }
