@@ -31,9 +31,12 @@ int cli_apply_flag(const char *command, dxl_options *options, int code, const ch
     if (status == DXL_ERROR_ARGUMENT)
         return cli_usage_error(command, "--%s does not take '%s'; it wants %s: %s", flag->name, argument,
                                flag->argument, flag->help);
-    if (status != DXL_OK)
+    if (status != DXL_OK) {
         cli_message(NULL, "out of memory");
-    return status == DXL_OK ? CLI_DONE : CLI_REFUSED;
+        return CLI_REFUSED;
+    }
+    cli_check_feature(NULL, flag, argument);
+    return CLI_DONE;
 }
 
 static void print_flag(const char *name, const char *argument, const char *help)

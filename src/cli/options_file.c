@@ -50,7 +50,9 @@ static bool apply_argument(const struct reader *reader, const char *name, const 
     }
     const char *text = text_finish(&argument).data;
     valid = valid && reader->flag->apply(reader->options, reader->flag->option, text) == DXL_OK;
-    if (!valid)
+    if (valid)
+        cli_check_feature(reader->path, reader->flag, text);
+    else
         cli_message(reader->path, "\"%s\" does not take '%s'; it wants %s: %s", reader->flag->name, text,
                     reader->flag->argument, reader->flag->help);
     return valid;

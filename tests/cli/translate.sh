@@ -96,6 +96,16 @@ for case in '{"version": 2}/later release' '{"exact": true}/"version": 1' '{"ver
     expect 2 "bad.json: .*${case##*/}" shader.dxbc --options bad.json
 done
 
+# A misspelt feature gets a warning, and none that reflection lists does.
+expect 0 "warning: .*'shaderfloat64'" shader.dxbc --spirv --lacks shaderfloat64 -o named.spv
+echo '{"version": 1, "has": ["shaderFloat64", "f64"]}' >misspelt.json
+expect 0 "^[^']*misspelt.json: warning: [^']*'f64'" shader.dxbc --options misspelt.json
+"$dxbc_lift" batch "$fixtures" --wgsl --spirv --reflect -o reflected 2>err
+mapfile -t needed < <(find reflected -name '*.json' -exec cat {} + | tr -d ' \n' |
+    grep -oE '"(features|extensions|languageFeatures)":\[[^]]*' | cut -d '[' -f 2 | tr , '\n' | tr -d '"' | grep . | sort -u)
+[[ ${needed[*]} == *geometryShader* && ${needed[*]} == *clip-distances* ]] || fail "reflection lists only ${needed[*]}"
+expect 0 '' shader.dxbc "${needed[@]/#/--has=}"
+
 # link.
 stages=("$fixtures"/material.{ps,vs}_5_0.dxbc)
 expect 0 'note: b0 is indexed' link "${stages[@]}" --wgsl -o pipeline
