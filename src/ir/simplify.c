@@ -7,12 +7,11 @@
 /* Whether every lane of `ref` is the same constant, which goes to `word`. */
 static inline bool is_uniform(const struct ir_program *program, ir_ref ref, uint32_t *word)
 {
-    const struct ir_insn *insn = ir_insn_of(program, ref);
-    if (insn->op != IR_CONST)
+    if (!ir_is_constant(program, ref))
         return false;
-    *word = insn->arg[ir_lane(ref, 0)];
-    for (unsigned left = insn->lanes > 1 ? ir_lane_mask(ref) : 0; left; left &= left - 1) {
-        if (insn->arg[lowest_bit(left)] != *word)
+    *word = ir_constant_word(program, ref, 0);
+    for (unsigned i = 1; ir_insn_of(program, ref)->lanes > 1 && i < ir_width(ref); i++) {
+        if (ir_constant_word(program, ref, i) != *word)
             return false;
     }
     return true;

@@ -81,12 +81,6 @@ static ir_ref pick(ir_ref value, ir_ref picks)
     return ir_swizzle(ir_swizzle(value, ir_ref_of(0, padded[ir_width(value)], 4)), picks);
 }
 
-/* A load from a constant buffer has its lanes in order. */
-static inline ir_ref pick_of_four(ir_ref value, ir_ref picks)
-{
-    return value == ir_first_lanes(ir_value(value), 4) ? ir_value(value) << 9 | picks : ir_swizzle(value, picks);
-}
-
 static void expect_declared(struct lifter *l, unsigned type)
 {
     if (!(lift_declared(l)->types >> type & 1))
@@ -147,7 +141,7 @@ static NOINLINE ir_ref other_source(struct lifter *l, const struct dxbc_operand 
     ir_ref picks = lift_picks(operand, mask);
     lift_expect_swizzle(l, operand);
     if (operand->type == DXBC_OPERAND_CONSTANT_BUFFER)
-        return pick_of_four(lift_constant_register(l, operand), picks);
+        return ir_swizzle(lift_constant_register(l, operand), picks);
     if (operand->type == DXBC_OPERAND_TEMP)
         return lift_gather(l, temp_source(l, operand), picks);
     return rare_source(l, operand, picks);
