@@ -15,8 +15,13 @@ libdxbclift_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include_HEADERS = include/dxbclift.h
 
+if HAVE_STARTER
+bin_PROGRAMS = starter/dxbc-lift
+pkglibexec_PROGRAMS = dxbc-lift
+else
 if !LIBRARY_ONLY
 bin_PROGRAMS = dxbc-lift
+endif
 endif
 dxbc_lift_SOURCES =
 dxbc_lift_CPPFLAGS = $(AM_CPPFLAGS) -D_XOPEN_SOURCE=700 $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(ZLIB_CFLAGS)

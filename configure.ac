@@ -81,6 +81,7 @@ AS_IF([test "x$enable_command" != xno], [
 ])
 AC_SUBST([STATIC_LIBS])
 DXL_LOADED_LIBRARIES([ZLIB JANSSON PNG LIBARCHIVE LZ4 LZMA NETTLE ZSTD BZIP2])
+DXL_STARTER
 AM_CONDITIONAL([CAN_CHECK], [test "x$enable_command" != xno && test "x$have_JANSSON$have_PNG" = xyesyes])
 
 # Tests and benchmarks. A test whose package is missing reports a skip.

@@ -42,11 +42,19 @@ function stopwatch(call, jobs, library) {
   return stdout.split('\n', jobs.length).map((line) => ({ time: parseInt(line), size: Number(line.split(' ')[1]) }));
 }
 
-/** The file that the linker leaves starts slower than its installed copy. @type {(file: string) => string} */
-function install(file) {
-  const copy = join(programs, String(names++));
-  execFileSync('install', [file, copy]);
+/** The file that the linker leaves starts slower than its installed copy. @type {(file: string, place?: string) => string} */
+function install(file, place = String(names++)) {
+  const copy = join(programs, place);
+  execFileSync('install', ['-D', file, copy]);
   return copy;
+}
+
+/** As `make install` lays it out. @type {(folder: string) => string} */
+function installCommand(folder) {
+  const [whole, prefix] = [join(folder, 'dxbc-lift'), names++];
+  if (!fs.readFileSync(join(folder, 'config.h'), 'utf8').includes('#define HAVE_STARTER 1')) return install(whole);
+  install(whole, `${prefix}/libexec/dxbc-lift/dxbc-lift`);
+  return install(join(folder, 'starter', 'dxbc-lift'), `${prefix}/bin/dxbc-lift`);
 }
 
 /** @type {(name: string, words: (input: Input) => string[]) => Contender} */
@@ -79,7 +87,7 @@ const script = (name, lifter, call) => ({
 /** What a build folder has of the three interfaces. @param {string} folder */
 async function openBuild(folder) {
   const [library, module] = [join(folder, '.libs', 'libdxbclift.so'), join(folder, 'web', 'site', 'module', 'index.js')];
-  const command = install(join(folder, 'dxbc-lift'));
+  const command = installCommand(folder);
   return {
     name: execFileSync(command, ['--version'], { encoding: 'utf8' }).trim().split(' ')[1],
     command,

@@ -55,7 +55,7 @@ bench_timer_CFLAGS = $(AM_CFLAGS) -Wno-strict-prototypes
 bench_timer_LDFLAGS = -no-install
 bench_timer_LDADD = libdxbclift.la $(MOJOSHADER_LIBS) $(VKD3D_LIBS) -lm
 
-bench-doors: bench/timer$(EXEEXT) dxbc-lift$(EXEEXT) $(timed_module)
+bench-doors: bench/timer$(EXEEXT) dxbc-lift$(EXEEXT) $(bin_PROGRAMS) $(timed_module)
 	@$(AM_TESTS_ENVIRONMENT) node $(top_srcdir)/bench/doors.mjs '$(DOORS)'
 
 .PHONY: bench-execute bench-execute-commands

@@ -52,6 +52,25 @@ AC_DEFUN([DXL_LOADED_LIBRARIES], [
   AM_CONDITIONAL([LOADS_LIBRARIES], [test "x$enable_dlopen" != xno])
 ])
 
+# DXL_STARTER: HAVE_STARTER for both make and C, where the command loads its libraries and a static program works. It is
+# position-independent like the command, since it reads untrusted files.
+AC_DEFUN([DXL_STARTER], [
+  AC_ARG_ENABLE([starter],
+    [AS_HELP_STRING([--disable-starter], [install the command as one program, which starts later])])
+  have_starter=no
+  AS_IF([test "x$enable_starter" != xno && test "x$enable_dlopen" != xno], [
+    AC_MSG_CHECKING([whether a static program works])
+    dxl_saved=$LDFLAGS
+    LDFLAGS="$LDFLAGS $COMMAND_LDFLAGS -static-pie -pthread -Wl,--gc-sections,--fatal-warnings"
+    AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <math.h>]], [[volatile double zero = 0; return fma(zero, zero, zero) != 0;]])],
+      [have_starter=yes], [], [:])
+    LDFLAGS=$dxl_saved
+    AC_MSG_RESULT([$have_starter])
+  ])
+  AM_CONDITIONAL([HAVE_STARTER], [test "x$have_starter" = xyes])
+  AS_IF([test "x$have_starter" = xyes], [AC_DEFINE([HAVE_STARTER], [1], [Whether the command is installed behind a starter.])])
+])
+
 # DXL_DIRECTX_HEADERS: sets DIRECTX_CFLAGS, with or without pkg-config. Windows needs no stubs of its own headers.
 AC_DEFUN([DXL_DIRECTX_HEADERS], [
   PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [], [

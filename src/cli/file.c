@@ -1,6 +1,7 @@
 /* Reading whole files. */
 #include "base/listing/scanner.h"
 #include "cli/cli.h"
+#include "system/starter.h"
 #include "system/system.h"
 
 /* Reads up to `most` bytes. Returns 0 or an errno value. */
@@ -32,8 +33,12 @@ bool cli_read_start(const char *path, size_t most, struct cli_file *file)
     *file = (struct cli_file){0};
     cli_note_input(path);
     bool standard = !strcmp(path, "-");
-    int descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY);
     struct stat status;
+#ifdef IS_STARTER
+    if (standard || (!stat(path, &status) && !S_ISREG(status.st_mode)))
+        system_hand_over();
+#endif
+    int descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY);
     int error = descriptor < 0 || fstat(descriptor, &status) ? errno : 0;
     bool is_too_large =
         descriptor >= 0 && !error && S_ISREG(status.st_mode) && (uint64_t)status.st_size > CLI_LARGEST_FILE;

@@ -2,9 +2,20 @@
 #include "config.h"
 
 #include "cli/cli.h"
+#include "system/starter.h"
 #include "system/system.h"
 
-#ifndef ENABLE_EXEC
+#ifdef IS_STARTER
+static int hands_over(int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    system_hand_over();
+}
+#define cli_batch hands_over
+#define cli_diff hands_over
+#define cli_run hands_over
+#define cli_verify hands_over
+#elif !defined(ENABLE_EXEC)
 static int lacks_executor(int argc, char **argv)
 {
     (void)argc;

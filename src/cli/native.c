@@ -23,26 +23,26 @@ bool cli_parse_engine(const char *text, enum cli_engine *engine)
 #include "dxbclift-native.h"
 
 #define NATIVE_FILE "libdxbclift-native.so"
-#define PATH_SIZE 4096
+#ifdef HAVE_STARTER
+#define TO_PREFIX "../.." /* from libexec/dxbc-lift */
+#else
+#define TO_PREFIX ".."
+#endif
 
-/* Beside the command, as in the build's folder; in the `lib` next to its folder, as in an installation that has been
- * moved; where it was to be installed; or else among the system's libraries. */
-static const char *native_file(char path[PATH_SIZE])
+/* Beside the command, as in the build's folder; in the `lib` of an installation that has been moved; where it was to be
+ * installed; or else among the system's libraries. */
+static const char *native_file(char path[SYSTEM_PATH_SIZE])
 {
-    static const char *const places[] = {NATIVE_FILE, "../lib/" NATIVE_FILE};
-    ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE / 2);
-    path[length > 0 ? length : 0] = '\0';
-    size_t folder = system_folder_length(path);
-    for (size_t i = 0; folder && i < COUNT_OF(places); i++) {
-        snprintf(path + folder, PATH_SIZE - folder, "%s", places[i]);
-        if (!access(path, F_OK))
+    static const char *const places[] = {NATIVE_FILE, TO_PREFIX "/lib/" NATIVE_FILE};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (system_find_beside(path, places[i]))
             return path;
     }
     return access(LIBRARY_FOLDER "/" NATIVE_FILE, F_OK) ? NATIVE_FILE : LIBRARY_FOLDER "/" NATIVE_FILE;
 }
 
 #define NATIVE_FUNCTIONS(X) X(dxl_native_compiler)
-SYSTEM_LOADED_LIBRARY(native, native_file((char[PATH_SIZE]){0}), "the native engine", NATIVE_FUNCTIONS)
+SYSTEM_LOADED_LIBRARY(native, native_file((char[SYSTEM_PATH_SIZE]){0}), "the native engine", NATIVE_FUNCTIONS)
 
 const dxl_compiler *cli_native_compiler(const char **reason)
 {

@@ -271,6 +271,7 @@ bool cli_write_files(const struct cli_output *outputs, size_t count)
 
 bool cli_write_file(const char *path, dxl_bytes bytes, bool binary)
 {
+    fflush(stderr); /* the starter holds its messages back, and they come before the result */
     if (strcmp(path, "-") != 0)
         return cli_write_files(&(struct cli_output){path, bytes}, 1);
     if (binary && isatty(STDOUT_FILENO)) {

@@ -27,6 +27,13 @@ bool system_start(int *argc, char ***argv);
 /* How many the process may use: at least 1. */
 unsigned system_processors(void);
 
+#ifndef _WIN32
+#define SYSTEM_PATH_SIZE 4096
+
+/* Makes the path of `name`, which starts from the running program's folder, and tells whether that file exists. */
+bool system_find_beside(char path[SYSTEM_PATH_SIZE], const char *name);
+#endif
+
 /* What library.c needs of the system. A file without a folder is looked for where the system keeps libraries. The first
  * two return NULL for a failure, whose reason the third then gives. */
 typedef void system_function(void);

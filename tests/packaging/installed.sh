@@ -95,6 +95,8 @@ check_flags() {
 check_installed() {
     "$dxbc_lift" "$shader" --wgsl >"$scratch/expected"
     "$1/bin/dxbc-lift" "$shader" --wgsl | cmp - "$scratch/expected"
+    gzip -c "$shader" | "$1/bin/dxbc-lift" - --wgsl | cmp - "$scratch/expected" # the starter hands this over
+    [[ ! -f $1/lib/libdxbclift-native.so ]] || "$1/bin/dxbc-lift" run "$shader" --engine native >/dev/null
     check_flags "$1"
     check_library "$1"
 }
