@@ -76,9 +76,19 @@ static uint32_t parse_mask(struct scanner *scanner)
     return mask;
 }
 
+/* Later listings write a literal so. */
+static void refuse_inline_literal(struct scanner *scanner)
+{
+    if (scan_accept(scanner, "l ("))
+        work_fail(scanner->work, DXL_ERROR_MALFORMED,
+                  "Direct3D 9 has no l(): give the numbers to a free constant, as in \"def c7, 0.5, 0, 0, 0\" before "
+                  "the first instruction, and read c7.x");
+}
+
 static struct operand parse_register(const struct parser *parser)
 {
     struct scanner *scanner = parser->scanner;
+    refuse_inline_literal(scanner);
     for (size_t i = 0; i < COUNT_OF(d3d9_named_registers); i++)
         if (scan_accept(scanner, d3d9_named_registers[i].name))
             return (struct operand){.kind = d3d9_named_registers[i].kind, .number = d3d9_named_registers[i].number};
@@ -232,6 +242,7 @@ static void parse_literals(struct parser *parser)
     struct scanner *scanner = parser->scanner;
     for (unsigned i = 0; i < (parser->opcode == D3D9_OP_DEFB ? 1U : 4U); i++) {
         scan_expect(scanner, ",");
+        refuse_inline_literal(scanner);
         put(parser, parser->opcode == D3D9_OP_DEF    ? literal_parse(scanner, 'f')
                     : parser->opcode == D3D9_OP_DEFI ? scan_integer(scanner)
                                                      : scan_required_name(scanner, (struct names)NAMES(truths)));
