@@ -174,10 +174,13 @@ void run_in_parts(struct run *run, const uint32_t whole[3], const uint32_t each[
 /* Each part is a run of groups in the dispatch's own order. A trace counts groups from the start of its call. */
 void run_dispatch(struct run *run)
 {
-    uint32_t room = run->trace ? UINT32_MAX : PART_THREADS / machine_invocations(&run->executor->program->interface);
-    uint32_t each[3];
-    for (unsigned axis = 0; axis < 3; room /= max_u32(each[axis++], 1))
-        each[axis] = run->trace ? run->groups[axis] : min_u32(run->groups[axis], max_u32(room, 1));
+    if (run->trace) {
+        run_in_parts(run, run->groups, run->groups);
+        return;
+    }
+    uint32_t each[3], room = PART_THREADS / machine_invocations(&run->executor->program->interface);
+    for (unsigned axis = 0; axis < 3; room /= each[axis++])
+        each[axis] = max_u32(min_u32(run->groups[axis], room), 1);
     run_in_parts(run, run->groups, each);
 }
 
