@@ -162,7 +162,8 @@ typedef enum dxl_option {
     DXL_OPTION_STRICT = 1,             /* refuse repairs, mismatched stages, and what WGSL has no stand-in for */
     DXL_OPTION_CHECK_CHECKSUM = 2,     /* refuse a container whose checksum is wrong */
     DXL_OPTION_DEBUG_NAMES = 3,        /* put the names of resources and varyings in SPIR-V */
-    DXL_OPTION_SAMPLE_COUNT = 4,       /* 1 to 32, at first 1: the render target's samples, for shaders that ask */
+    DXL_OPTION_SAMPLE_COUNT = 4,       /* 1 to 32: the render target's samples, for shaders that ask. It is the default
+                                          of constant 0, which otherwise is 1 in SPIR-V and has none in WGSL */
     DXL_OPTION_SPIRV_VERSION = 5,      /* 13 to 16 for 1.3 to 1.6, at first 13 */
     DXL_OPTION_BOUNDS_CHECKS = 6,      /* guard resource access in SPIR-V, for a device without robustness2 */
     DXL_OPTION_COMPACT_LAYOUT = 7,     /* number the bindings that a stage uses from 0, in the stage's set */
@@ -188,8 +189,8 @@ typedef enum dxl_option {
      * stage after the vertex shader takes, or of triangles. */
     DXL_OPTION_TOPOLOGY = 23,
 
-    /* 0 to 65535: in WGSL, the descriptors of each unbounded range that has no DXL_SLOT_COUNT. At first 0: 8, with a
-     * note. */
+    /* 0 to 65535: in WGSL, the descriptors of each unbounded range that has no DXL_SLOT_COUNT. At first 0: a range is
+     * refused unless the code shows that its indices stay below 128. */
     DXL_OPTION_UNBOUNDED_COUNT = 24,
 
     /* Add the barriers around shared memory that a compute shader leaves out if it counts on running in lockstep. */
@@ -263,7 +264,7 @@ typedef enum dxl_slot_option {
                                      0: a typed buffer, whose format has 32-bit channels, is a storage buffer */
 
     /* What WebGPU lacks. The last three, each 0 or 1, take a description from the host: see dxl_binding. */
-    DXL_SLOT_LAYERS = 13,    /* 1 to 255: of a multisampled array, each of which has a binding */
+    DXL_SLOT_LAYERS = 13,    /* 1 to 255: of a multisampled array, each of which has a binding. It is never guessed */
     DXL_SLOT_AS_BUFFER = 14, /* a texture that is never sampled is a storage buffer, as one with atomics always is */
     DXL_SLOT_LOD_BIAS = 15,  /* the shader applies the sampler's bias */
     DXL_SLOT_BORDER = 16,    /* the shader applies the sampler's border colour, and mirrors once */

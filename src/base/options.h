@@ -16,7 +16,7 @@
     X(STRICT, strict, 0, 1, 0)                                                         \
     X(CHECK_CHECKSUM, check_checksum, 0, 1, 0)                                         \
     X(DEBUG_NAMES, debug_names, 0, 1, 0)                                               \
-    X(SAMPLE_COUNT, sample_count, 1, 32, 1)                                            \
+    X(SAMPLE_COUNT, sample_count, 1, 32, 0)                                            \
     X(SPIRV_VERSION, spirv_version, 13, 16, 13)                                        \
     X(BOUNDS_CHECKS, bounds_checks, 0, 1, 0)                                           \
     X(COMPACT_LAYOUT, compact_layout, 0, 1, 0)                                         \

@@ -324,8 +324,8 @@ const struct cli_flag cli_flags[] = {
     {"texel-buffer", "REG", "in SPIR-V, a raw or structured buffer as R32_UINT texels", set_slot_on, DXL_SLOT_TEXEL_BUFFER, NULL},
     {"storage-buffer", "REG", "in SPIR-V, a typed buffer as a storage buffer", set_slot_off, DXL_SLOT_TEXEL_BUFFER, NULL},
 
-    {"unbounded", "N", "the descriptors of every unbounded range; 8 by default", set_number, DXL_OPTION_UNBOUNDED_COUNT, "What WebGPU lacks"},
-    {"layers", "REG=N", "the layers of a multisampled array; 2 by default", set_slot_numbers, DXL_SLOT_LAYERS, NULL},
+    {"unbounded", "N", "the descriptors of every unbounded range", set_number, DXL_OPTION_UNBOUNDED_COUNT, "What WebGPU lacks"},
+    {"layers", "REG=N", "the layers of a multisampled array", set_slot_numbers, DXL_SLOT_LAYERS, NULL},
     {"as-buffer", "REG", "a texture that is never sampled as a storage buffer", set_slot_on, DXL_SLOT_AS_BUFFER, NULL},
     {"not-depth", "REG", "a texture that is compared has a colour format", set_slot_off, DXL_SLOT_DEPTH, NULL},
     {"lod-bias", "REG", "apply a sampler's bias, from the host's description", set_slot_on, DXL_SLOT_LOD_BIAS, NULL},

@@ -144,19 +144,25 @@ static void run_native(struct work *work, const void *code, const struct job *jo
     machine_run(work, native->code, job);
 }
 
-static const struct machine_code *compile_for(struct work *work, const dxl_shader *shader, dxl_target target)
+static void refuse_obstacle(struct work *work, dxl_target target, const char *obstacle)
 {
-    if (target == DXL_TARGET_IR)
-        return machine_compile(work, shader->program, structurize(work, shader->program), NULL);
-    const dxl_options *options = api_options(NULL);
-    struct bytecode bytecode = api_bytecode_of(work, shader);
-    struct ir_program *program = api_lower(work, ir_copy(work, shader->program), &bytecode, target, options, true);
-    const char *obstacle = lowered_obstacle(work, shader->program, program);
     if (obstacle)
         work_fail(work, DXL_ERROR_UNSUPPORTED,
                   "this shader cannot be verified after the passes for %s, since %s: verify it without --%s",
                   target == DXL_TARGET_SPIRV ? "SPIR-V" : "WGSL", obstacle,
                   target == DXL_TARGET_SPIRV ? "spirv" : "wgsl");
+}
+
+static const struct machine_code *compile_for(struct work *work, const dxl_shader *shader, dxl_target target)
+{
+    if (target == DXL_TARGET_IR)
+        return machine_compile(work, shader->program, structurize(work, shader->program), NULL);
+    if (target == DXL_TARGET_WGSL)
+        refuse_obstacle(work, target, lowered_array_obstacle(work, shader->program));
+    const dxl_options *options = api_options(NULL);
+    struct bytecode bytecode = api_bytecode_of(work, shader);
+    struct ir_program *program = api_lower(work, ir_copy(work, shader->program), &bytecode, target, options, true);
+    refuse_obstacle(work, target, lowered_obstacle(work, shader->program, program));
     program = lowered_for_executor(work, program);
     return machine_compile(work, program, api_nest(work, program, target, options, true), NULL);
 }

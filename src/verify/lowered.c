@@ -44,6 +44,21 @@ static bool samples_alike(const struct ir_program *lifted, const struct ir_progr
     return !memcmp(widths[0], widths[1], sizeof widths[0]);
 }
 
+static const char *in_another_form(struct work *work, const struct ir_resource *resource)
+{
+    return work_format(work, "the host has to bind %s in another form", pass_slot_name(work, resource));
+}
+
+const char *lowered_array_obstacle(struct work *work, const struct ir_program *lifted)
+{
+    for (uint32_t i = 0; i < lifted->interface.resources.count; i++) {
+        const struct ir_resource *resource = &lifted->interface.resources.items[i];
+        if (resource->use.access && (resource->count != 1 || resource->shape == DXL_SHAPE_2D_MS_ARRAY))
+            return in_another_form(work, resource);
+    }
+    return NULL;
+}
+
 const char *lowered_obstacle(struct work *work, const struct ir_program *lifted, const struct ir_program *lowered)
 {
     const struct ir_interface *before = &lifted->interface, *after = &lowered->interface;
@@ -54,7 +69,7 @@ const char *lowered_obstacle(struct work *work, const struct ir_program *lifted,
     for (uint32_t i = 0; i < after->resources.count; i++) {
         const struct ir_resource *resource = &after->resources.items[i];
         if (resource->use.access && resource->role != IR_ROLE_DRAW_BASES && !has_resource(before, resource))
-            return work_format(work, "the host has to bind %s in another form", pass_slot_name(work, resource));
+            return in_another_form(work, resource);
     }
     for (uint32_t i = 0; i < before->varyings.count; i++) {
         const struct ir_varying *varying = &before->varyings.items[i];

@@ -123,7 +123,7 @@ done
 expect 0 "warning: .*'shaderfloat64'" shader.dxbc --spirv --lacks shaderfloat64 -o named.spv
 echo '{"version": 1, "has": ["shaderFloat64", "f64"]}' >misspelt.json
 expect 0 "^[^']*misspelt.json: warning: [^']*'f64'" shader.dxbc --options misspelt.json
-"$dxbc_lift" batch "$fixtures" --wgsl --spirv --reflect -o reflected 2>err
+"$dxbc_lift" batch "$fixtures" --wgsl --spirv --reflect --unbounded 8 --layers t15=2 -o reflected 2>err
 mapfile -t needed < <(find reflected -name '*.json' -exec cat {} + | tr -d ' \n' |
     grep -oE '"(features|extensions|languageFeatures)":\[[^]]*' | cut -d '[' -f 2 | tr , '\n' | tr -d '"' | grep . | sort -u)
 [[ ${needed[*]} == *geometryShader* && ${needed[*]} == *clip-distances* ]] || fail "reflection lists only ${needed[*]}"

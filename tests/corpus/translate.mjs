@@ -1,11 +1,11 @@
 // Translates shaders with the command and gives the results to the judges.
-// None may be refused, unless the caller expects that.
+// None may be refused, unless the caller expects that, or WGSL needs a count and then takes it.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import process from 'node:process';
-import { dxbcLift, scratch, source } from '../support/judges.mjs';
+import { countOf, dxbcLift, scratch, source } from '../support/judges.mjs';
 
 function run(path, ...options) {
   const result = spawnSync(dxbcLift, [path, ...options], { maxBuffer: Infinity, timeout: 60_000 });
@@ -24,13 +24,15 @@ export function checkTranslations(paths, refusalOf = () => undefined) {
 
   for (const [index, path] of paths.entries()) {
     let previous = Buffer.alloc(0);
+    const counted = countOf(path);
     for (const [extension, ...options] of [
       ['spv', '--spirv'],
-      ['wgsl', '--wgsl'],
-      ['loose.wgsl', '--wgsl', '--no-exact'],
+      ['wgsl', '--wgsl', ...counted.flags],
+      ['loose.wgsl', '--wgsl', '--no-exact', ...counted.flags],
+      ...(counted.refusal ? [['uncounted', '--wgsl']] : []),
     ]) {
       const result = run(path, ...options);
-      const refusal = refusalOf(path, options[0]);
+      const refusal = extension === 'uncounted' ? counted.refusal : refusalOf(path, options[0]);
       if (refusal && result.status === 1 && !result.stdout.length && result.stderr.includes(refusal)) {
         count(`${options.join(' ')}: refused, naming ${refusal}`);
         continue;

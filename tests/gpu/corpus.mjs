@@ -12,10 +12,10 @@ import { seededRequest, trials } from './seeded.mjs';
 
 /**
  * lavapipe crashes when it is asked whether an image that is not sparse is resident. Debian 12's validation layer does
- * not know maximal reconvergence. WebGPU takes a descriptor heap only with a count.
+ * not know maximal reconvergence.
  */
 function flagsFor({ target, device }, shader) {
-  const ofDxil = target === 'wgsl' ? ['--unbounded', '8'] : ['--lacks', 'shaderMaximalReconvergence'];
+  const ofDxil = target === 'wgsl' ? [] : ['--lacks', 'shaderMaximalReconvergence'];
   const lacks = target === 'spirv' && device.startsWith('llvmpipe') ? ['--lacks', 'shaderResourceResidency'] : [];
   return isDxil(shader) ? [...lacks, ...ofDxil] : lacks;
 }

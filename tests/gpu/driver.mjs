@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
-import { build, dxbcLift, scratch, skip, source } from '../support/judges.mjs';
+import { build, countOf, dxbcLift, scratch, skip, source } from '../support/judges.mjs';
 import { cornerBuffer, feeder } from './feeder.mjs';
 import { arrayOf, stringify, toWords, wordsOf } from './words.mjs';
 
@@ -47,9 +47,12 @@ const remembered = (cache, key, make) => cache.get(key) ?? cache.set(key, make()
 const reflections = new Map();
 const translations = new Map();
 
+/** A test's own flags come last, and so replace the counts that WGSL needs for these shaders. */
+const withCounts = (paths, flags) => [...paths.flatMap((path) => countOf(path).flags), ...flags];
+
 /** The document that `--reflect` prints. Like translate(), it reads a path once. */
 export const reflect = (path, flags = []) =>
-  remembered(reflections, String([path, flags]), () => JSON.parse(lift([path, '--reflect', ...flags])));
+  remembered(reflections, String([path, flags]), () => JSON.parse(lift([path, '--reflect', ...withCounts([path], flags)])));
 
 /** The executor binds by SPIR-V's section, less the outputs that are only declared for the next stage's sake. */
 function sectionOf({ spirv, wgsl }, target) {
@@ -70,7 +73,7 @@ export function translate(path, target, flags = []) {
     const reflection = reflect(path, flags);
     const section = sectionOf(reflection, target);
     if (section.error) throw Object.assign(new Error(section.error), { refused: true });
-    const code = target === 'dxbc' ? readFileSync(path) : lift([path, `--${target}`, ...flags]);
+    const code = target === 'dxbc' ? readFileSync(path) : lift([path, `--${target}`, ...withCounts([path], flags)]);
     return stageOf(reflection, target, code);
   });
 }
@@ -78,7 +81,7 @@ export function translate(path, target, flags = []) {
 /** The stages that `dxbc-lift link` makes of some shaders, with their `plan` if they have one. */
 export function link(paths, target, flags = []) {
   const folder = scratchPath('');
-  lift(['link', ...paths, `--${target}`, '-o', folder, ...flags]);
+  lift(['link', ...paths, `--${target}`, '-o', folder, ...withCounts(paths, flags)]);
   const { stages, plan } = JSON.parse(readFileSync(join(folder, 'pipeline.json')));
   const linked = Object.entries(stages).map(([name, { module, reflection }]) => ({
     ...stageOf(reflection, target, readFileSync(join(folder, module))),

@@ -80,6 +80,12 @@ async function sampleCount(driver) {
     ret`);
   assert.deepEqual(firstPixel(await driver.run({ shader })), [1, 0, 0, 0]);
   assert.deepEqual(firstPixel(await driver.run({ shader, flags: ['--sample-count', '4'] })), [4, 6 / 16, -2 / 16, 0]);
+  if (driver.target !== 'wgsl') return;
+
+  // WebGPU refuses a pipeline that leaves the count out. The runner sets it only under its usual name.
+  const stage = translate(shader, 'wgsl');
+  const renamed = { ...stage, code: stage.code.replaceAll('sample_count', 'left_out') };
+  await assert.rejects(driver.run({ shader: renamed }), /overrid|constant/i);
 }
 
 // ---- Streams ----

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import { fixture, runOnDrivers } from '../gpu/checks.mjs';
 import { assemble, lift, reflect } from '../gpu/driver.mjs';
 import { asFloats, floatBits, range } from '../gpu/words.mjs';
-import { corpusFiles, dxbcLift, sample, scratch, source } from '../support/judges.mjs';
+import { corpusFiles, countOf, dxbcLift, sample, scratch, source } from '../support/judges.mjs';
 
 const each = (flag, entries) => entries.flatMap((entry) => [flag, entry]);
 const wgsl = (shader, flags) => String(lift([shader, '--wgsl', ...flags]));
@@ -183,7 +183,7 @@ for (const [index, path] of sample(corpusFiles(), 8).entries()) {
   checked++;
   for (const [name, chosen] of Object.entries({ stated: flags, overridden: randomFlags(path, '--override').slice(0, 400) })) {
     for (const extension of reflect(path).wgsl.error ? ['spv'] : ['spv', 'wgsl'])
-      lift([path, ...chosen, '-o', join(folder, `${index}-${basename(path)}.${name}.${extension}`)]);
+      lift([path, ...countOf(path).flags, ...chosen, '-o', join(folder, `${index}-${basename(path)}.${name}.${extension}`)]);
   }
 }
 assert(checked > 20);

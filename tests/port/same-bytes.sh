@@ -38,7 +38,8 @@ compare windows-dll wine digest.exe
 
 # batch FOLDER COMMAND...: the status is 1 if a shader is refused, which the manifests then have to agree on.
 batch() {
-    "${@:2}" batch shaders --spirv --wgsl --reflect --quiet -o "$1" 2>"$1.log" || (($? == 1)) || fail "$(<"$1.log")"
+    "${@:2}" batch shaders --spirv --wgsl --reflect --unbounded 8 --layers t15=2 --quiet -o "$1" 2>"$1.log" ||
+        (($? == 1)) || fail "$(<"$1.log")"
     [[ -s $1/manifest.jsonl ]] || fail "$(<"$1.log")"
     same_folders native-command "$1"
 }

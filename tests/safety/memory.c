@@ -270,6 +270,8 @@ static dxl_options *options_with_passes(void)
     dxl_options *options = dxl_options_new(NULL);
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         dxl_options_set(options, switches[i], 1);
+    dxl_options_set(options, DXL_OPTION_UNBOUNDED_COUNT, 8);
+    dxl_options_set_slot(options, DXL_ALL_STAGES, DXL_CLASS_SRV, 0, 15, DXL_SLOT_LAYERS, 2);
     dxl_options_specialize_text(options, "cb0[0].x", "1");
     dxl_options_override(options, "cb0[1].x");
     return options;

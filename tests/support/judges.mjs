@@ -4,7 +4,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
@@ -62,6 +62,24 @@ export const isDxil = (path) => /DXIL[^]{12}DXIL/.test(readFileSync(path, 'latin
 /** The whole programs of the Direct3D 9 corpus, or its fragments. */
 export const d3d9Files = ({ fragments = false } = {}) =>
   shadersUnder(shared('corpus-d3d9'), '.d3d9').filter((path) => path.includes('/fragments/') === fragments).sort();
+
+/** The shaders that WGSL takes only with a count, each with what the refusal names and with flags that state one. */
+const counted = [
+  [/^(bindless\.[cdgp]s_5_1|SM51_test)\./, 'descriptor arrays', '--unbounded=8'],
+  [/^bindless-(bindless_(bufinfo|cbv|samplers|srv|uav)|ps_divergent_buffer_index_varying)/, 'descriptor arrays', '--unbounded=8'],
+  [/^descriptors-((rw)?tex.d_array_reinterpretation|static_sampler_dynamic_index|typed_buffer_many_objects)\./, 'descriptor arrays', '--unbounded=8'],
+  [/^(pso-descriptor_range_validation|sm_advanced-vs_instance_input_nonuniform_workarounds)\./, 'descriptor arrays', '--unbounded=8'],
+  [/^(ResourceDefinitions(_5_1)?|TiledResources)\./, 'multisampled arrays', '--layers=t11=2'],
+  [/^Texture_Texture2DMSArray\./, 'multisampled arrays', '--layers=t0=2'],
+  [/^getdim\./, 'multisampled arrays', '--layers=t3=2'],
+  [/^textures-multisample-array\./, 'multisampled arrays', '--layers=t15=2'],
+];
+
+/** For such a shader, the `refusal` and the `flags`. Any other needs no flags. */
+export function countOf(path) {
+  const [, refusal, ...flags] = counted.find(([names]) => names.test(basename(path))) ?? [];
+  return { refusal, flags };
+}
 
 /** Every nth item, or every item under DXL_FULL=1. */
 export const sample = (items, n) => items.filter((_, index) => full || index % n === 0);

@@ -46,6 +46,7 @@ geometry=$DXL_SOURCE/data/dxbc/sparks.gs_4_0.dxbc
 expect 0 ': 3 faithful' verify --spirv drawn.dxbc divide.dxbc "$geometry"
 expect 0 ': 2 faithful' verify --wgsl drawn.dxbc divide.dxbc
 expect 1 'cannot be verified after the passes for WGSL, since it becomes a compute shader' verify --wgsl "$geometry"
+expect 1 'cannot be verified .* in another form' verify --wgsl "$fixtures/bindless.ps_5_1.dxbc"
 expect 1 'only comes close' verify --wgsl "$DXL_SOURCE/data/dxbc/textures-levels.ps_5_0.dxbc"
 expect 2 'not both' verify --spirv --wgsl drawn.dxbc
 

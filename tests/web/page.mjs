@@ -389,12 +389,23 @@ test('the preview binds every kind of resource', async () => {
     'coverage-stencil',
     'linkage',
     'uber',
-    'textures-multisample-array',
     'coverage-early-depth',
   ];
   for (const name of [...sample(names, 5), 'formats-tangent']) {
     await pick(name, fixture(`${name}.ps_5_0`));
     await drawn();
+  }
+});
+
+test('a shader that needs a count is refused, and is drawn once the advised flag has one', async () => {
+  for (const [name, flag] of [['textures-multisample-array.ps_5_0', '--layers t15=N'], ['bindless.ps_5_1', '--unbounded N']]) {
+    await pick(name, fixture(name));
+    await page.locator('button.flag:visible', { hasText: flag }).first().click();
+    await page.keyboard.type('2');
+    await after(page.press('#flags', 'Enter'));
+    await drawn();
+    await page.fill('#flags', '');
+    await after(page.press('#flags', 'Enter'));
   }
 });
 

@@ -190,7 +190,7 @@ export interface Options {
    */
   slots?: (slot: Slot) => SlotOptions | undefined;
 
-  /** In WGSL, the descriptors of every unbounded range. */
+  /** In WGSL, the descriptors of every unbounded range. Without a count, one whose index may be anything is refused. */
   unbounded?: number;
   /** In WGSL, the layers of multisampled arrays. */
   layers?: By<Register, number>;
@@ -205,7 +205,7 @@ export interface Options {
 
   /** Where the draw's base vertex and first instance come from. In WGSL the default is `buffer`. */
   drawBases?: 'default' | 'zero' | 'buffer';
-  /** The render target's samples. */
+  /** The render target's samples. Without this, WGSL's pipeline constant `sample_count` has no default. */
   sampleCount?: number;
   /** Negate the position's y. */
   flipY?: boolean;

@@ -14,6 +14,8 @@ export const UNDRAWN = 16777213;
 
 /** Of all the loops of one pixel together. */
 const MOST_ROUNDS = 65536;
+/** Of the pipeline constant `sample_count`. */
+const SAMPLE_COUNT_ID = 0;
 /** The pixels of the first part. */
 const FIRST_PART = 32;
 
@@ -112,7 +114,8 @@ export class Drawing {
     this.device = device;
     this.#made = checked(device, () => {
       const module = device.createShaderModule({ code: withBoundedLoops(code) });
-      this.#stage = { module, constants: formatConstants(section) };
+      const samples = code.includes('override sample_count: u32;') && { [SAMPLE_COUNT_ID]: 1 };
+      this.#stage = { module, constants: { ...formatConstants(section), ...samples } };
       this.#bind(section, constants);
     });
   }

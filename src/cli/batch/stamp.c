@@ -77,7 +77,7 @@ static const struct {
     NUMBER(strict, 0, 0, 2),
     NUMBER(check_checksum, 0, 0, 0),
     NUMBER(debug_names, 0, 0, 2),
-    NUMBER(sample_count, 1, 0, 0),
+    NUMBER(sample_count, 1, 1, 0),
     NUMBER(spirv_version, 13, 13, 4),
     NUMBER(bounds_checks, 0, 0, 2),
     NUMBER(compact_layout, 0, 0, 2),
@@ -130,7 +130,8 @@ static void start_guess(struct guess *guess, dxl_bytes container, const dxl_opti
         uint32_t number = old_numbers[i].usual;
         if (options)
             memcpy(&number, (const char *)options + old_numbers[i].offset, sizeof number);
-        bool is_newer = old_numbers[i].count && number >= old_numbers[i].least + old_numbers[i].count;
+        bool is_newer = number < old_numbers[i].least ||
+                        (old_numbers[i].count && number >= old_numbers[i].least + old_numbers[i].count);
         add_word(text, is_newer ? old_numbers[i].usual : number);
     }
     add_word(text, 0);

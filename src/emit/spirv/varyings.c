@@ -250,10 +250,11 @@ static uint32_t draw_base(struct spirv *s, bool of_instance)
 
 static uint32_t declare_sample_count(struct spirv *s)
 {
+    uint32_t count = max_u32(s->options->sample_count, 1);
     work_note(s->work, DXL_NOTE_ASSUMPTION,
               "the rasterizer's sample count is specialization constant %d, which is %u unless the host sets it",
-              SAMPLE_COUNT_SPEC_ID, s->options->sample_count);
-    return spirv_spec_constant(s, IR_U32, SAMPLE_COUNT_SPEC_ID, s->options->sample_count);
+              SAMPLE_COUNT_SPEC_ID, count);
+    return spirv_spec_constant(s, IR_U32, SAMPLE_COUNT_SPEC_ID, count);
 }
 
 static void declare_depth(struct spirv *s, const struct ir_interface *interface)

@@ -397,7 +397,8 @@ void wgsl_open_main(struct wgsl_writer *w)
     w->depth = 1;
     const struct ir_varying *count = find_system(w, IR_SYSTEM_SAMPLE_COUNT, false);
     if (count && count->used)
-        wgsl_print(w, "@id(%u) override sample_count = %uu;\n\n", WGSL_SAMPLE_COUNT_ID, w->options->sample_count);
+        wgsl_print(w, "@id(%u) override sample_count%s;\n\n", WGSL_SAMPLE_COUNT_ID,
+                   w->options->sample_count ? work_format(w->work, " = %uu", w->options->sample_count) : ": u32");
     if (interface->stage == DXL_STAGE_COMPUTE) {
         open_compute_main(w);
         return;

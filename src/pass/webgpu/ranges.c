@@ -7,9 +7,6 @@
 #include "pass/levels.h"
 #include "pass/webgpu/webgpu.h"
 
-#define GUESSED_COUNT 8U
-#define LONGEST_RANGE 128U /* a longer one is a heap that no device could bind, and counts as unbounded */
-
 struct ranges {
     struct map elements; /* their resources, by range and index */
     uint32_t *reach;     /* for each range: the elements below this may be named by an index that is computed */
@@ -98,24 +95,23 @@ static ir_ref replace(struct rewriter *r, const struct ir_insn *insn)
 
 /* ---- The elements ---- */
 
+/* How many elements get a binding, of the `reach` that the code may name. */
 static uint32_t settle_count(struct work *work, const struct ir_interface *interface, const struct ir_resource *range,
-                             const dxl_options *options)
+                             uint32_t reach, const dxl_options *options)
 {
-    uint32_t count = range->count && range->count <= LONGEST_RANGE ? range->count : options->unbounded_count;
+    bool is_short = range->count && range->count <= WEBGPU_LONGEST_RANGE;
+    uint32_t count = is_short ? range->count : options->unbounded_count;
     if (pass_slot_option(work, interface, range, options, DXL_SLOT_COUNT, &count) || count)
-        return range->count ? min_u32(count, range->count) : count;
+        return min_u32(reach, range->count ? min_u32(count, range->count) : count);
+    if (reach <= WEBGPU_LONGEST_RANGE)
+        return reach;
     const char *slot = pass_slot_name(work, range);
-    if (ir_is_heap(range)) /* a program's descriptors may lie anywhere in it */
-        work_fail(work, DXL_ERROR_UNSUPPORTED,
-                  "WebGPU has no descriptor heaps; to give the first N descriptors a binding each, state "
-                  "--descriptors %s=N or --unbounded N",
-                  slot);
-    work_note(work, DXL_NOTE_ASSUMPTION,
-              "%s is too long a range for WebGPU, and is taken to have %u descriptors, past which it reads 0; state "
-              "that with "
-              "--descriptors %s=N",
-              slot, GUESSED_COUNT, slot);
-    return GUESSED_COUNT;
+    work_fail(
+        work, DXL_ERROR_UNSUPPORTED,
+        "WebGPU has no descriptor %s, and %s is too long to bind whole; to give its first N descriptors a binding "
+        "each, state --descriptors %s=N or --unbounded N%s",
+        ir_is_heap(range) ? "heaps" : "arrays", slot, slot,
+        options->keep_layout ? "" : ", or make its index constant with --specialize");
 }
 
 static void add_element(struct work *work, struct ir_interface *interface, struct ranges *ranges, uint32_t range,
@@ -147,8 +143,7 @@ static void find_reach(struct work *work, struct ir_program *program, struct ran
         if (options->keep_layout && resources[i].use.access && resources[i].count != 1)
             ranges->reach[i] = UINT16_MAX + 1;
         if (ranges->reach[i])
-            ranges->reach[i] =
-                min_u32(ranges->reach[i], settle_count(work, &program->interface, &resources[i], options));
+            ranges->reach[i] = settle_count(work, &program->interface, &resources[i], ranges->reach[i], options);
     }
 }
 

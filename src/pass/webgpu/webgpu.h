@@ -9,6 +9,9 @@
 /* The locations that every device has between the stages. */
 #define WEBGPU_LOCATIONS 16U
 
+/* No device binds more elements of one range, or layers of one texture. A longer one needs a count from the options. */
+#define WEBGPU_LONGEST_RANGE 128U
+
 /* Runs those below that the program needs, which it tells from the interface alone. It comes just before pass_bind().
  */
 struct ir_program *pass_webgpu(struct work *work, struct ir_program *program, const dxl_options *options);

@@ -9,7 +9,7 @@ import { fixture, nameOf, only, selected, Tally } from '../../gpu/checks.mjs';
 import { differences, observe, tolerance } from '../../gpu/compare.mjs';
 import { lift, openDriver, reflect } from '../../gpu/driver.mjs';
 import { seededRequest, trials } from '../../gpu/seeded.mjs';
-import { corpusFiles, dxbcLift, fixtureFiles, sample, scratch, source } from '../../support/judges.mjs';
+import { corpusFiles, countOf, dxbcLift, fixtureFiles, sample, scratch, source } from '../../support/judges.mjs';
 
 const flags = ['--typed-buffers'];
 const all = [...corpusFiles(), ...fixtureFiles()];
@@ -19,7 +19,7 @@ const script = (name, args, options) => spawnSync(join(source, 'scripts', name),
 /** Writes both translations for the validators, and returns whether the option changed either. */
 function translateBoth(path, index) {
   const changes = ['spirv', 'wgsl'].map((target) => {
-    const [raw, typed] = [['--no-typed-buffers'], flags].map((more) => spawnSync(dxbcLift, [path, `--${target}`, ...more], { maxBuffer: Infinity }));
+    const [raw, typed] = [['--no-typed-buffers'], flags].map((more) => spawnSync(dxbcLift, [path, `--${target}`, ...countOf(path).flags, ...more], { maxBuffer: Infinity }));
     assert.equal(typed.status, raw.status, `${path}: ${typed.stderr}`);
     if (typed.stdout.equals(raw.stdout)) return false;
     writeFileSync(join(scratch, `${index}.${target === 'wgsl' ? 'wgsl' : 'spv'}`), typed.stdout);
@@ -58,7 +58,7 @@ function checkOffsets() {
   let count = 0;
   for (const section of stdout.split('==> ').slice(1)) {
     const path = section.slice(0, section.indexOf('\n')).trim();
-    const code = String(spawnSync(dxbcLift, [path, '--wgsl', ...flags]).stdout);
+    const code = String(spawnSync(dxbcLift, [path, '--wgsl', ...countOf(path).flags, ...flags]).stdout);
     for (const [, buffer, name, offset] of section.matchAll(/^variable\t\$?(\w+)\t(\w+)\t(\d+)/gm)) {
       if (!code.includes(`var<uniform> ${buffer}: ${buffer}_type`)) continue;
       const { offsets } = layoutOf(code, `${buffer}_type`);

@@ -51,19 +51,21 @@ function renderState(description, modules) {
   return { ...state, vertex: { ...modules.vertex, buffers }, fragment: modules.pixel && { ...modules.pixel, targets } };
 }
 
-export function constantsOf({ overrides = [] }) {
+/** `samples` are the targets', for a module that leaves their count to the host. */
+export function constantsOf({ overrides = [], code }, samples = 1) {
   const valueOf = ({ type, word = 0 }) => new arrayOf[type](Uint32Array.of(word).buffer)[0];
-  return Object.fromEntries(overrides.map((override) => [override.id, valueOf(override)]));
+  const stated = Object.fromEntries(overrides.map((override) => [override.id, valueOf(override)]));
+  return code.includes('override sample_count: u32;') ? { 0: samples, ...stated } : stated;
 }
 
-function programmableStage(device, stage) {
+function programmableStage(device, stage, samples) {
   const module = device.createShaderModule({ code: stage.code });
-  return [stage.groupThreads ? 'compute' : stage.stage, { module, entryPoint: 'main', constants: constantsOf(stage) }];
+  return [stage.groupThreads ? 'compute' : stage.stage, { module, entryPoint: 'main', constants: constantsOf(stage, samples) }];
 }
 
 export function createPipeline(device, description) {
   const { stages } = description;
-  const modules = Object.fromEntries(stages.map((stage) => programmableStage(device, stage)));
+  const modules = Object.fromEntries(stages.map((stage) => programmableStage(device, stage, description.samples)));
   const groups = groupLayouts(device, stages);
   const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map(({ handle }) => handle) });
   const handle = modules.compute

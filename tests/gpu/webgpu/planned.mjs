@@ -7,7 +7,7 @@ const CAPACITY = 1 << 14;
 const CAPTURED_WORDS = 12;
 
 export function createPlanned(device, description) {
-  const modules = description.stages.map((stage) => [stage.name, { ...stage, constants: constantsOf(stage) }]);
+  const modules = description.stages.map((stage) => [stage.name, { ...stage, constants: constantsOf(stage, description.samples) }]);
   const state = fixedState({ ...description, topology: undefined });
   return new PlannedPipeline(device, { plan: description.plan, stages: Object.fromEntries(modules) }, state);
 }

@@ -69,6 +69,12 @@ async function doubles(driver) {
 
 // ---- Ranges ----
 
+function assertRefused(shader, message, ...flags) {
+  const { status, stdout, stderr } = spawnSync(dxbcLift, [shader, '--wgsl', ...flags], { encoding: 'utf8' });
+  assert.deepEqual([status, stdout], [1, '']);
+  assert.match(stderr, message);
+}
+
 /** Each pixel of a quad names another texture and sampler, at coordinates that are computed. */
 async function indicesThatSplitQuads(driver) {
   const shader = assemble(`ps_5_1
@@ -119,7 +125,44 @@ async function cappedRange(driver) {
     const places = translate(counting, 'wgsl', flags).bindings.map(({ slot, set, binding }) => `${slot} ${set},${binding}`);
     assert.deepEqual(places, ['u2 1,10', 'u2 1,20', 'u3 1,11', 'u3 1,21', 'u4 1,12', 'u4 1,22']);
   }
-  assert.deepEqual(reflect(counting).wgsl.limits, [{ name: 'maxStorageBuffersPerShaderStage', needed: 16, guaranteed: 8 }]);
+  assert.deepEqual(reflect(counting, ['--unbounded=8']).wgsl.limits, [{ name: 'maxStorageBuffersPerShaderStage', needed: 16, guaranteed: 8 }]);
+}
+
+/** Each of 10 threads copies the first word of one buffer. `index` is code that may change r0.x, at first its number. */
+const copying = (last, index) => assemble(`cs_5_1
+  dcl_constantbuffer CB0[0:0][1], immediateIndexed, space=0
+  dcl_constantbuffer CB1[4:${last}][1], immediateIndexed, space=3
+  dcl_uav_structured U0[0:0], 4, space=0
+  dcl_input vThreadID.x
+  dcl_input vThreadIDInGroup.x
+  dcl_temps 1
+  dcl_thread_group 10, 1, 1
+  mov r0.x, vThreadID.x
+  ${index}
+  store_structured U0[0].x, vThreadID.x, l(0), CB1[r0.x + 4][0].x {nonuniform}
+  ret`);
+
+/** Direct3D reads the register that the index names, however far into the range that is. */
+async function longRanges(driver) {
+  const words = range(10).map((i) => 100 + i);
+  const buffers = [...range(10), 700].map((i) => [`b${4 + i}:space3`, { data: [Uint32Array.of(100 + i, 0, 0, 0)] }]);
+  const bind = { ...Object.fromEntries(buffers), u0: { elements: 10 } };
+  const copied = async (shader, ...flags) => [...(await driver.run({ shader, bind, flags })).after.u0.words];
+  for (const last of ['*', 1000]) {
+    for (const bounded of ['mov r0.x, vThreadIDInGroup.x', 'umin r0.x, r0.x, l(9)'])
+      assert.deepEqual(await copied(copying(last, bounded)), words);
+    assert.deepEqual(await copied(copying(last, 'mov r0.x, l(700)')), words.map(() => 800));
+
+    const [open, chosen] = ['', 'mov r0.x, CB0[0][0].x'].map((index) => copying(last, index));
+    for (const shader of [open, chosen, copying(last, 'umin r0.x, r0.x, l(128)')]) {
+      assertRefused(shader, /b4:space3 is too long.*--descriptors b4:space3=N or --unbounded N.*--specialize/);
+      assert.equal(reflect(shader).spirv.error, undefined);
+    }
+    for (const count of ['--descriptors=b4:space3=10', '--unbounded=10']) assert.deepEqual(await copied(open, count), words);
+    assert.deepEqual(await copied(chosen, '--specialize=cb0[0].x=9'), words.map(() => 109));
+    assertRefused(chosen, /--unbounded N\n/, '--specialize=cb0[0].x=9', '--keep-layout');
+  }
+  assert.equal(translate(copying('*', 'and r0.x, r0.x, l(127)'), 'wgsl').bindings.length, 128 + 1);
 }
 
 /** The layout is that of the shader before it was specialised, and a heap is no longer than an unbounded range. */
@@ -248,6 +291,33 @@ async function multisampledArray(driver) {
   const bind = { t0: { format: 'R8G8B8A8_UINT', width: 2, samples: 4, layerClears }, u0: { elements: 16 } };
   const { after } = await driver.run({ shader, bind, flags: ['--layers', 't0=3'] });
   assert.deepEqual([...after.u0.words], [7, 8, 9, 0].flatMap((value) => [value, 2, 3, 4]));
+}
+
+/** Without --layers, each layer that the code may name is bound, or the shader is refused. */
+async function layersThatTheCodeShows(driver) {
+  const loading = (code) => assemble(`cs_5_0
+    dcl_resource_texture2dmsarray(0) (uint,uint,uint,uint) t2
+    dcl_uav_structured u0, 4
+    dcl_input vThreadID.x
+    dcl_temps 1
+    dcl_thread_group 4, 1, 1
+    mov r0.xyzw, l(0, 0, 0, 0)
+    ${code}
+    ldms r0.x, r0.xyzz, t2.xyzw, l(0)
+    iadd r0.x, r0.x, r0.w
+    store_structured u0.x, vThreadID.x, l(0), r0.x
+    ret`);
+  const layerClears = [6, 7, 8, 9].map((value) => [value, 0, 0, 0]);
+  const bind = { t2: { format: 'R8G8B8A8_UINT', width: 20, samples: 4, layerClears }, u0: { elements: 4 } };
+  for (const [code, expected] of [
+    ['and r0.z, vThreadID.x, l(3)', [6, 7, 8, 9]],
+    ['mov r0.z, l(2)', [8, 8, 8, 8]],
+    ['resinfo_uint r0.w, l(0), t2.xxxx', [26, 26, 26, 26]],
+  ]) {
+    assert.deepEqual([...(await driver.run({ shader: loading(code), bind })).after.u0.words], expected);
+  }
+  for (const code of ['mov r0.z, vThreadID.x', 'resinfo_uint r0.w, l(0), t2.zzzz'])
+    assertRefused(loading(code), /how many layers t2 has.*--layers t2=N/);
 }
 
 // ---- Cull distances ----
@@ -437,11 +507,13 @@ await runOnDrivers({
     doubles,
     indicesThatSplitQuads,
     cappedRange,
+    longRanges,
     keptRange,
     atomics,
     formatsThatNoStorageTextureHas,
     packedFormats,
     multisampledArray,
+    layersThatTheCodeShows,
     cullDistances,
     borders,
     comparisons,

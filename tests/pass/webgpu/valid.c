@@ -10,14 +10,17 @@ static int ask_everything(void *user, dxl_stage stage, dxl_class reg_class, uint
 {
     (void)user, (void)stage, (void)space;
     *value = option != DXL_SLOT_DEPTH;
-    return option == DXL_SLOT_LOD_BIAS || option == DXL_SLOT_BORDER || (option == DXL_SLOT_DEPTH && reg % 2) ||
-           (option == DXL_SLOT_AS_BUFFER && reg_class == DXL_CLASS_UAV);
+    if (option == DXL_SLOT_LAYERS)
+        *value = 2;
+    return option == DXL_SLOT_LOD_BIAS || option == DXL_SLOT_BORDER || option == DXL_SLOT_LAYERS ||
+           (option == DXL_SLOT_DEPTH && reg % 2) || (option == DXL_SLOT_AS_BUFFER && reg_class == DXL_CLASS_UAV);
 }
 
 static void check_lowered(struct work *work, dxl_bytes shader, void *described)
 {
     dxl_options options = default_options();
     options.slot_callback = ask_everything;
+    options.unbounded_count = 8;
     struct bytecode bytecode;
     bytecode_open(work, shader, false, &bytecode);
     struct ir_program *program = bytecode_lift(work, &bytecode, false);
