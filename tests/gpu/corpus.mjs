@@ -3,7 +3,7 @@
 // With --without-hints the drivers get each shader's bare graph, and only where that gives other code.
 import process from 'node:process';
 import { editedIr, withoutHints } from '../structure/listing.mjs';
-import { corpusFiles, d3d9Files, dxilFiles, dxilFixtureFiles, fixtureFiles, isDxil, sample } from '../support/judges.mjs';
+import { corpusFiles, countOf, d3d9Files, dxilFiles, dxilFixtureFiles, fixtureFiles, isDxil, sample } from '../support/judges.mjs';
 import { argument, nameOf, only, selected, Tally } from './checks.mjs';
 import { differences, isConstant, observe, runToEnd, tolerance } from './compare.mjs';
 import { assemble, lift, openDriver, reflect } from './driver.mjs';
@@ -44,7 +44,8 @@ const extraFlags = argument('--flags')?.split(' ') ?? [];
 function unhinted(shader) {
   const text = lift([shader, '--ir']).toString();
   const bare = withoutHints(text);
-  const differ = (target) => !lift(['-', target], text).equals(lift(['-', target], bare));
+  const code = (target, input) => lift(['-', target, ...countOf(shader).flags], input);
+  const differ = (target) => !code(target, text).equals(code(target, bare));
   return bare !== text && (differ('--spirv') || differ('--wgsl')) && editedIr(shader, withoutHints);
 }
 
@@ -69,7 +70,7 @@ function withFineDerivatives(shader) {
 
 /** The differences that are left, and whether it took fine derivatives to be rid of others. */
 async function compare(driver, { request, source, expected }) {
-  const flags = [...flagsFor(driver, request.shader), ...extraFlags];
+  const flags = [...flagsFor(driver, request.shader), ...countOf(request.shader).flags, ...extraFlags];
   const unguarded = flags.includes('--bounds-checks');
   const actual = observe(request, await driver.run({ ...request, shader: source, flags, unguarded }));
   const filters = Object.values(request.bind).some(({ filter }) => filter?.includes('LINEAR'));
@@ -83,7 +84,7 @@ async function compare(driver, { request, source, expected }) {
 async function judge({ driver, tally }, name, runs) {
   if (!runs.length) return tally.add('no trial ends', name);
   if (!Object.keys(runs[0].expected).length) {
-    await driver.run({ ...runs[0].request, shader: runs[0].source });
+    await driver.run({ ...runs[0].request, shader: runs[0].source, flags: countOf(runs[0].request.shader).flags });
     return tally.add('run, with no output to compare', name);
   }
   const results = [];

@@ -390,6 +390,7 @@ test('the preview binds every kind of resource', async () => {
     'linkage',
     'uber',
     'coverage-early-depth',
+    'coverage-evaluate',
   ];
   for (const name of [...sample(names, 5), 'formats-tangent']) {
     await pick(name, fixture(`${name}.ps_5_0`));
