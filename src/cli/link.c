@@ -93,8 +93,8 @@ static int parse(int argc, char **argv, struct job *job)
     }
     if (optind == argc || argc - optind > MOST_STAGES)
         return cli_usage_error("link", "name the shaders of one pipeline, one for each stage");
-    if (!targets && job->options->consumer)
-        targets = 1U << DXL_TARGET_SPIRV;
+    if (!targets)
+        targets = cli_implied_target(job->options, 0);
     if (!targets || targets & (targets - 1))
         return cli_usage_error("link", "choose one of --wgsl and --spirv");
     if (!job->folder || !*job->folder || !strcmp(job->folder, "-"))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "api/unused.h"
+#include "base/options.h"
 #include "cli/flags.h"
 
 #define HELP_COLUMN 32
@@ -75,6 +76,11 @@ dxl_status cli_apply_checked(const char *path, const struct cli_flag *flag, dxl_
         return flag->apply(options, flag->option, argument);
     cli_message(path, "warning: " API_UNKNOWN_FEATURE("'%s'"), argument);
     return DXL_OK;
+}
+
+unsigned cli_implied_target(const dxl_options *options, unsigned otherwise)
+{
+    return options->consumer ? 1U << DXL_TARGET_SPIRV : otherwise; /* --for */
 }
 
 int cli_apply_flag(const char *command, dxl_options *options, int code, const struct cli_parser *parser)

@@ -46,6 +46,9 @@ static inline unsigned cli_switch_bit(const struct cli_parser *parser, unsigned 
     return (bits & ~(1U << bit)) | (unsigned)parser->on << bit;
 }
 
+/* The bit of the dxl_target that the options call for where no flag names one, or else `otherwise`. */
+unsigned cli_implied_target(const dxl_options *options, unsigned otherwise);
+
 /* Applies a flag with a code from CLI_FIRST_OPTION on, and returns an enum cli_exit. */
 int cli_apply_flag(const char *command, dxl_options *options, int code, const struct cli_parser *parser);
 

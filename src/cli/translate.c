@@ -104,6 +104,7 @@ static int parse(int argc, char **argv, struct arguments *arguments)
     return CLI_DONE;
 }
 
+/* Returns a bit, as `otherwise` is. */
 static unsigned target_of_name(const char *path, unsigned otherwise)
 {
     static const struct {
@@ -114,7 +115,7 @@ static unsigned target_of_name(const char *path, unsigned otherwise)
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < COUNT_OF(extensions); i++) {
         if (!strcasecmp(dot, extensions[i].extension))
-            return extensions[i].target;
+            return 1U << extensions[i].target;
     }
     return otherwise;
 }
@@ -164,9 +165,9 @@ static int check_and_translate(dxl_context *ctx, struct arguments *arguments)
         return cli_usage_error(NULL, "--list prints to standard output, and takes no -o");
     if (arguments->lists)
         return cli_list_shaders(arguments->input, arguments->options->max_size) ? CLI_DONE : CLI_REFUSED;
-    unsigned usual = arguments->options->consumer ? DXL_TARGET_SPIRV : DXL_TARGET_WGSL;
+    unsigned usual = cli_implied_target(arguments->options, 1U << DXL_TARGET_WGSL);
     if (!arguments->targets)
-        arguments->targets = 1U << target_of_name(arguments->output, usual) & ~arguments->named;
+        arguments->targets = target_of_name(arguments->output, usual) & ~arguments->named;
     unsigned written = arguments->targets;
     if (written >> REFLECT)
         written &= ~(DXL_REFLECT_SPIRV | DXL_REFLECT_WGSL);

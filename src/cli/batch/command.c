@@ -157,7 +157,7 @@ static int complete(struct batch_options *options, bool has_paths, bool names_wg
     if (!options->products && !options->verifies) {
         if (names_wgsl && !options->lists)
             return cli_usage_error("batch", "--no-wgsl leaves nothing to do: add --spirv, --reflect or --extract");
-        options->products = 1U << (options->translation->consumer ? BATCH_SPIRV : BATCH_WGSL);
+        options->products = cli_implied_target(options->translation, 1U << BATCH_WGSL);
     }
     if (cli_picks[CLI_PICK_NUMBER])
         return cli_usage_error("batch", "numbers only hold within one file: pick with --hash");
