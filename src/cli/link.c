@@ -235,27 +235,42 @@ static bool read_old_pipeline(struct job *job, const char *path)
     return true;
 }
 
-/* Whether nothing is lost if the file goes. `next` is what would replace it. A pipeline.json of release 0.1.0 has no
- * digests to tell an edit by, so a copy of its module joins the `outputs`. */
-static bool is_expendable(struct job *job, const char *path, dxl_bytes next, cli_outputs *outputs)
+/* Whether nothing is lost if the file goes. `next` is what would replace it. */
+static bool is_expendable(struct job *job, const char *path, dxl_bytes file, dxl_bytes next)
+{
+    if (job->forces || !file.size || cli_is_input(path))
+        return true;
+    return file.data && (hash_bytes(file) == hash_bytes(next) || strstr(job->old_text, hash_text(&job->work, file)));
+}
+
+static bool keep(const char *path, const char *reason)
+{
+    cli_message(path, "%s, so it is kept and nothing is written: choose another folder, or --force to lose it", reason);
+    return false;
+}
+
+/* Sees to it that the file may go, or says why it may not. A pipeline.json of release 0.1.0 has no digests to tell an
+ * edit by, so a copy of its module joins the `outputs`. */
+static bool make_way(struct job *job, const char *path, dxl_bytes next, cli_outputs *outputs)
 {
     dxl_bytes file = cli_read_old_output(&job->work, AT_FDCWD, path, 0, CLI_LARGEST_FILE);
-    if (job->forces || !file.size || cli_is_input(path))
+    if (is_expendable(job, path, file, next))
         return true;
     bool is_named = false;
     for (uint32_t i = 0; i < job->old_modules.count; i++)
         is_named |= !strcmp(path, job->old_modules.items[i]);
-    if (file.data && (hash_bytes(file) == hash_bytes(next) || strstr(job->old_text, hash_text(&job->work, file))))
-        return true;
+    if (!is_named)
+        return keep(path, "the folder's pipeline.json does not name it");
+    if (!file.data)
+        return keep(path, "it cannot be read");
+    if (strstr(job->old_text, "\"digest\""))
+        return keep(path, "it was edited");
     struct stat status;
     const char *copy = work_format(&job->work, "%s.orig", path);
-    if (file.data && is_named && !strstr(job->old_text, "\"digest\"") && stat(copy, &status)) {
-        *ARRAY_PUSH(&job->work, *outputs) = (struct cli_output){copy, file};
-        return true;
-    }
-    cli_message(path, "%s, so it is kept and nothing is written: choose another folder, or --force to lose it",
-                is_named ? "it was edited" : "the folder's pipeline.json does not name it");
-    return false;
+    if (!stat(copy, &status))
+        return keep(path, "it may have been edited, and the name with .orig for its copy is taken");
+    *ARRAY_PUSH(&job->work, *outputs) = (struct cli_output){copy, file};
+    return true;
 }
 
 static bool is_output(const char *path, const struct cli_output *outputs, size_t count)
@@ -307,12 +322,12 @@ static bool write_all(struct job *job)
     cli_outputs outputs = cli_pipeline_outputs(work, job->pipeline, job->target, job->folder);
     uint32_t first_copy = outputs.count;
     for (uint32_t i = 0; i + 1 < first_copy; i++) {
-        if (!is_expendable(job, outputs.items[i].path, outputs.items[i].bytes, &outputs))
+        if (!make_way(job, outputs.items[i].path, outputs.items[i].bytes, &outputs))
             return false;
     }
     for (uint32_t i = 0; i < job->old_modules.count; i++) {
         const char *path = job->old_modules.items[i];
-        if (!is_output(path, outputs.items, outputs.count) && !is_expendable(job, path, (dxl_bytes){0}, &outputs))
+        if (!is_output(path, outputs.items, outputs.count) && !make_way(job, path, (dxl_bytes){0}, &outputs))
             return false;
     }
     if (!cli_write_files(outputs.items, outputs.count))

@@ -277,6 +277,12 @@ test('link keeps an edited module and a stranger of that name, until --force', (
   assert.deepEqual(Object.keys(contents('out')), ['pipeline.json', 'pixel.wgsl', 'pixel.wgsl.orig', 'vertex.wgsl']);
   assert.equal(read('out/pixel.wgsl.orig'), `${original}// mine`);
   assert.equal(read('out/pixel.wgsl'), original);
+
+  write('out/pipeline.json', read('out/pipeline.json').replace(/ *"digest": .*\n/g, ''));
+  write('out/pixel.wgsl', `${original}// mine again`);
+  const before = contents('out');
+  assert.match(lift(1, 'link vs ps --wgsl -o out'), /pixel.wgsl: it may have been edited, and the name with .orig/);
+  assert.deepEqual(contents('out'), before);
 });
 
 test('assemble replaces no shader that holds more than its listing, until --force', () => {
