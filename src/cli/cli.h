@@ -93,7 +93,7 @@ struct cli_output {
 
 typedef ARRAY_OF(struct cli_output) cli_outputs;
 
-/* Writes all of the files, or leaves all as they were. */
+/* Writes all of the files, which are at least one, or leaves all as they were. */
 bool cli_write_files(const struct cli_output *outputs, size_t count);
 
 /* These print nothing, and return 0 or an errno value. A folder is made with its parents, and may exist. */

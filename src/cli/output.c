@@ -248,13 +248,14 @@ static void finish(struct replacement *file, bool undoes)
 
 bool cli_write_files(const struct cli_output *outputs, size_t count)
 {
+    assert(count);
     for (size_t i = 0; i < count; i++) {
         if (cli_is_input(outputs[i].path)) {
             cli_message(outputs[i].path, "it is an input, and is not replaced");
             return false;
         }
     }
-    struct replacement *files = calloc(count + 1, sizeof *files);
+    struct replacement *files = calloc(count, sizeof *files);
     int error = files ? 0 : ENOMEM;
     size_t failed = 0;
     for (size_t i = 0; !error && i < count; i++)
