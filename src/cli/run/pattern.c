@@ -32,21 +32,27 @@ void run_paint_mip(const struct resource *texture, uint32_t mip, run_painter *pa
     }
 }
 
+/* One of the eight texels of the larger level that lie above this one. */
+static struct texel_address texel_above(const struct resource *texture, const struct texel_address *at, unsigned i)
+{
+    const struct resource_mip *above = &texture->mip[at->mip - 1];
+    return (struct texel_address){min_u32(2 * at->x + i % 2, above->width - 1),
+                                  min_u32(2 * at->y + i / 2 % 2, above->height - 1),
+                                  min_u32(2 * at->z + i / 4, above->depth - 1),
+                                  at->layer,
+                                  at->mip - 1,
+                                  0};
+}
+
 /* The mean of the texels above; in an integer format, the first of them. */
 static void paint_mean(const void *user, const struct resource *texture, const struct texel_address *at,
                        uint32_t texel[4])
 {
     (void)user;
-    const struct resource_mip *above = &texture->mip[at->mip - 1];
-    unsigned count = format_is_integer(texture->format) ? 1 : above->depth > 1 ? 8 : 4;
+    unsigned count = format_is_integer(texture->format) ? 1 : texture->mip[at->mip - 1].depth > 1 ? 8 : 4;
     float sum[4] = {0};
     for (unsigned i = 0; i < count; i++) {
-        struct texel_address from = {min_u32(2 * at->x + i % 2, above->width - 1),
-                                     min_u32(2 * at->y + i / 2 % 2, above->height - 1),
-                                     min_u32(2 * at->z + i / 4, above->depth - 1),
-                                     at->layer,
-                                     at->mip - 1,
-                                     0};
+        struct texel_address from = texel_above(texture, at, i);
         resource_load_texel(texture, &from, texel);
         for (unsigned c = 0; c < 4; c++)
             sum[c] += bits_to_float(texel[c]);
@@ -89,15 +95,16 @@ static void paint_usual_mip(const struct resource *texture, uint32_t mip)
     }
 }
 
-/* As paint_mean() does for an integer format. */
+/* paint_mean() for an integer format, a row at a time and with no decoding. */
 static void copy_first_texels(const struct resource *texture, uint32_t mip)
 {
     const struct resource_mip level = texture->mip[mip];
     size_t size = (size_t)texture->format->bytes * texture->samples;
     for (uint32_t row = 0; row < texture->layers * level.depth * level.height; row++) {
         uint32_t y = row % level.height, z = row / level.height % level.depth, layer = row / level.height / level.depth;
-        uint8_t *to = resource_texel(texture, &(struct texel_address){0, y, z, layer, mip, 0});
-        const uint8_t *from = resource_texel(texture, &(struct texel_address){0, 2 * y, 2 * z, layer, mip - 1, 0});
+        struct texel_address start = {0, y, z, layer, mip, 0}, above = texel_above(texture, &start, 0);
+        uint8_t *to = resource_texel(texture, &start);
+        const uint8_t *from = resource_texel(texture, &above);
         for (size_t x = 0; x < level.width; x++)
             memcpy(to + x * size, from + 2 * x * size, size);
     }
