@@ -89,8 +89,11 @@ test('--stage, --list, --verify and standard input', () => {
   batch(few, output, ['--list', '--spirv']);
   assert.ok(!fs.existsSync(output));
   assert.equal(pack.parseLines(lift(['batch', '-', '--list'], { input: pack.gzip(cat(a, b)) }).stdout).length, 2);
-  batch(few, output, ['--verify', '--stage=vs'], pack.built('ENABLE_EXEC') ? 0 : 2);
-  if (pack.built('ENABLE_EXEC')) assert.deepEqual(manifest(output).map((line) => line.verify), ['same']);
+  const verify = () => batch(few, output, ['--verify', '--stage=vs'], pack.built('ENABLE_EXEC') ? 0 : 2);
+  const summaries = [verify(), verify()];
+  if (!pack.built('ENABLE_EXEC')) return;
+  assert.deepEqual(manifest(output).map((line) => line.verify), ['same']);
+  for (const summary of summaries) assert.match(summary, /verified: 1 the same as the bytecode, 0 with nothing to compare, 0 different/);
 });
 
 test('wrong usage, and a missing input', () => {

@@ -184,6 +184,7 @@ struct batch {
     struct batch_draft journal;                      /* only its descriptor and error; opened for the first line */
     uint32_t translated, current, refused, withheld; /* shaders */
     uint32_t added, changed, newly_refused, renewed, orphan_count; /* shaders, beside the records */
+    uint32_t agreeing, uncompared;                                 /* shaders, under --verify */
     uint32_t pruned;                                               /* files */
     uint32_t linked, unlinked;                                     /* pipelines */
     bool is_searched, shows_bar, bar_is_up;

@@ -226,6 +226,10 @@ int batch_summarize(struct batch *batch)
         !batch->places && batch->options.shards == 1 && (cli_picks_variants() || cli_picks[CLI_PICK_HASH]);
     if (is_unmatched)
         cli_message(NULL, "no shader matches: `dxbc-lift FILE --list` shows what a file holds");
+    if (batch->options.verifies && !batch->options.lists && batch->shaders.count)
+        cli_message(NULL,
+                    "verified: %u the same as the bytecode, %u with nothing to compare, %u different or unchecked",
+                    batch->agreeing, batch->uncompared, batch->shaders.count - batch->agreeing - batch->uncompared);
     if (batch->options.links)
         cli_message(NULL, "%u pipeline%s linked, %u refused or held back", batch->linked, plural(batch->linked),
                     batch->unlinked);

@@ -133,6 +133,10 @@ static void count(struct batch *batch, const struct batch_job *job, bool refused
     batch->withheld += !refused && job->withheld;
     batch->current += job->is_current;
     batch->translated += !refused && !job->withheld && !job->is_current;
+    if (batch->options.verifies) { /* one that is up to date has the verdict of an earlier run */
+        batch->agreeing += strstr(job->shader->result, ",\"verify\":\"same\"") != NULL;
+        batch->uncompared += strstr(job->shader->result, ",\"verify\":\"nothing-to-compare\"") != NULL;
+    }
     batch->added += !record;
     batch->changed += record && job->unsaved;
     batch->newly_refused += record && record->stamp && refused;
