@@ -96,6 +96,15 @@ test('--stage, --list, --verify and standard input', () => {
   for (const summary of summaries) assert.match(summary, /verified: 1 the same as the bytecode, 0 with nothing to compare, 0 different/);
 });
 
+test('shaders past the memory that holds them come back whole', () => {
+  const sizes = [32 << 20, 50000, 60000, 70000, 300000, 20000, 131072, 30000];
+  const padded = sizes.map((size) => pack.patch(cat(a, pack.noise(size - a.length)), 24, pack.le(4, size)));
+  const output = folderOf();
+  batch(folderOf({ ...padded }), output, ['--extract', '-j1']);
+  const written = fs.readdirSync(output).filter((name) => name.endsWith('.dxbc'));
+  assert.deepEqual(written.map((name) => pack.sha1(fs.readFileSync(join(output, name)))).sort(), padded.map(pack.sha1).sort());
+});
+
 test('wrong usage, and a missing input', () => {
   for (const flag of ['--shard=0/2', '--shard=3/2', '--shard=1', '-j0', '--stage=vs,', '--max-block=1X', '--fast']) {
     batch(few, folderOf(), [flag], 2);

@@ -143,6 +143,8 @@ enum batch_spool_kind { BATCH_CONTAINERS, BATCH_OUTPUTS, BATCH_SPOOLS };
 struct batch_spool {
     struct batch_draft file; /* opened when memory has its share */
     uint64_t total, written;
+    uint8_t *block; /* what follows the file's end, and waits to be written in one call */
+    size_t waiting;
 };
 
 struct batch {

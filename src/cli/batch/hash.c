@@ -89,12 +89,12 @@ uint64_t batch_hash_shader(dxl_bytes bytes, uint8_t digest[BATCH_SHA1_SIZE])
     const uint8_t *data = bytes.data;
     size_t left = bytes.size;
     uint64_t fnv = 0;
+    uint64_t (*add)(uint32_t state[5], uint64_t fnv, const uint8_t *block) = add_block;
 #ifdef CPU_AVX2
-    for (; left >= BLOCK_SIZE && has_sha(); left -= BLOCK_SIZE, data += BLOCK_SIZE)
-        fnv = add_block_quickly(state, fnv, data);
+    add = has_sha() ? add_block_quickly : add_block;
 #endif
     for (; left >= BLOCK_SIZE; left -= BLOCK_SIZE, data += BLOCK_SIZE)
-        fnv = add_block(state, fnv, data);
+        fnv = add(state, fnv, data);
 
     uint8_t tail[2 * BLOCK_SIZE] = {0};
     size_t size = left < BLOCK_SIZE - 8 ? BLOCK_SIZE : 2 * BLOCK_SIZE;
@@ -103,7 +103,7 @@ uint64_t batch_hash_shader(dxl_bytes bytes, uint8_t digest[BATCH_SHA1_SIZE])
     for (size_t i = 0; i < 8; i++)
         tail[size - 1 - i] = (uint8_t)((uint64_t)bytes.size * 8 >> i * 8);
     for (size_t done = 0; done < size; done += BLOCK_SIZE)
-        add_block(state, 0, tail + done);
+        add(state, 0, tail + done);
     for (size_t i = 0; i < 5; i++)
         store_u32(digest + i * 4, __builtin_bswap32(state[i]));
     return batch_fnv(fnv, (dxl_bytes){data, left});
