@@ -23,6 +23,14 @@ const uint8_t swizzle_widths[512] = {
     TIMES_64(4),
 };
 
+/* clang-format off */
+#define ANY_X(y, z, w) {0, y, z, w}, {1, y, z, w}, {2, y, z, w}, {3, y, z, w}
+/* clang-format on */
+#define ANY_XY(z, w) ANY_X(0, z, w), ANY_X(1, z, w), ANY_X(2, z, w), ANY_X(3, z, w)
+#define ANY_XYZ(w) ANY_XY(0, w), ANY_XY(1, w), ANY_XY(2, w), ANY_XY(3, w)
+
+const uint8_t swizzle_components[256][4] = {ANY_XYZ(0), ANY_XYZ(1), ANY_XYZ(2), ANY_XYZ(3)};
+
 const struct mask_list mask_lists[16] = {
     {{0, 0, 0, 0}, 0x001, 0x001}, /* none */
     {{0, 0, 0, 0}, 0x004, 0x004}, /* x */

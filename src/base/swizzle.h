@@ -8,6 +8,9 @@
  * processors. */
 extern const uint8_t swizzle_masks[512], swizzle_widths[512];
 
+/* The four components of each swizzle without its leading 1. A load is cheaper than a shift by a variable. */
+extern const uint8_t swizzle_components[256][4];
+
 /* The components of a mask, laid out so that a reader needs no loop. */
 struct mask_list {
     uint8_t at[4];    /* in order; then the first again, up to four */
@@ -15,5 +18,19 @@ struct mask_list {
     uint16_t top;     /* its leading 1 */
 };
 extern const struct mask_list mask_lists[16];
+
+/* Four components, each below 4, as a swizzle without its leading 1. */
+static inline unsigned swizzle_pack(unsigned x, unsigned y, unsigned z, unsigned w)
+{
+    return x + 4 * (y + 4 * (z + 4 * w));
+}
+
+/* The components that `swizzle` has at the places of a mask. */
+static inline unsigned swizzle_at(uint8_t swizzle, const struct mask_list *of)
+{
+    const uint8_t *from = swizzle_components[swizzle];
+    return of->top |
+           (swizzle_pack(from[of->at[0]], from[of->at[1]], from[of->at[2]], from[of->at[3]]) & (of->top - 1U));
+}
 
 #endif

@@ -71,7 +71,7 @@ ir_ref ir_phi_of(struct ir_builder *b, enum ir_kind kind, const ir_ref *sources,
 static inline uint64_t ir_packed_head(const struct ir_insn *insn)
 {
     return IR_PLACED(insn->op, 0) | IR_PLACED(insn->kind, 1) | IR_PLACED(insn->width, 2) | IR_PLACED(insn->flags, 3) |
-           IR_PLACED(insn->imm, 4) | IR_PLACED(insn->read, 6) | IR_PLACED(insn->wanted, 7);
+           IR_PLACED(insn->imm, 4) | IR_PLACED(insn->read, 6);
 }
 
 static inline uint64_t ir_packed_pair(const struct ir_insn *insn, unsigned first)

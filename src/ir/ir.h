@@ -70,9 +70,8 @@ static inline bool ir_is_splat(ir_ref ref)
 /* `ref` with its positions picked as the components of `picks` say, and so as wide as that. */
 static inline ir_ref ir_swizzle(ir_ref ref, ir_ref picks)
 {
-    unsigned swizzle = ir_component(ref, ir_component(picks, 0)) | ir_component(ref, ir_component(picks, 1)) << 2 |
-                       ir_component(ref, ir_component(picks, 2)) << 4 | ir_component(ref, ir_component(picks, 3)) << 6;
-    return ir_ref_of(ir_value(ref), swizzle, ir_width(picks));
+    const uint8_t *from = swizzle_components[ref & 0xff], *at = swizzle_components[picks & 0xff];
+    return ir_ref_of(ir_value(ref), swizzle_pack(from[at[0]], from[at[1]], from[at[2]], from[at[3]]), ir_width(picks));
 }
 
 /* The components of the value that the operand names, as a mask. */
@@ -99,8 +98,7 @@ struct ir_insn {
     uint8_t width; /* 0 for no result, 1 for a handle */
     uint8_t flags;
     uint16_t imm;
-    uint8_t read;   /* from ir_finish(): the components that something reads */
-    uint8_t wanted; /* private to ir_finish() */
+    uint16_t read; /* from ir_finish(): the components that something reads */
     union {
         ir_ref arg[IR_MOST_OPERANDS]; /* for code that treats all operands alike. The rest name the same places */
         uint32_t words[4];            /* of a constant */
