@@ -9,6 +9,7 @@
 #include "pass/floats/range.h"
 #include "pass/floats/routines.h"
 
+#define LEAST_NORMAL 0x00800000U
 #define HALF_TURN 3.1415927F
 
 /* Why an operation may need a routine. */
@@ -16,8 +17,9 @@ enum concern {
     ALWAYS = 1,
     IN_WGSL = 2,
     IF_EXACT = 4,
-    IF_SUSPECT = 8,         /* exactness is asked for, and the driver may know something of an operand */
-    IF_SPECIALS_UNKEPT = 16 /* exactness is asked for, of a target that may assume that no float is NaN or infinite */
+    IF_SUSPECT = 8,          /* exactness is asked for, and the driver may know something of an operand */
+    IF_SPECIALS_UNKEPT = 16, /* exactness is asked for, of a target that may assume that no float is NaN or infinite */
+    NEVER = 32               /* but it is a suspect if an operand is */
 };
 
 struct choice {
@@ -35,6 +37,7 @@ struct guards {
 struct rule {
     uint8_t concerns;
     uint8_t routines[3];
+    bool is_source; /* it may be a suspect in itself: see find_suspects() */
     struct choice (*choose)(struct guards *g, const struct ir_insn *insn, const uint8_t *routines); /* or the first */
 };
 
@@ -125,18 +128,6 @@ static unsigned written_specials(const struct ir_program *program, ir_ref ref)
     return specials;
 }
 
-/* Whether the value may give arithmetic a special operand that the driver knows. Most do not, which this tells from a
- * glance at each value, in their order. */
-static bool is_suspect(const struct ir_program *program, const bool *suspects, const struct ir_insn *insn)
-{
-    bool found = insn->op == IR_LOAD && ir_array_of(program, insn->handle);
-    for (unsigned i = 0; insn->op == IR_CONST && i < insn->width; i++)
-        found |= special_of(insn->arg[i]) != 0;
-    for (unsigned i = 0; insn->op == IR_CONSTRUCT && i < 4; i++)
-        found |= suspects[ir_value(insn->arg[i])];
-    return found;
-}
-
 static unsigned specials_in(struct float_range range)
 {
     return (range_has_zero(range) ? ZERO : 0) | (range_is_finite(range) ? 0 : NOT_FINITE);
@@ -147,7 +138,8 @@ static unsigned folded_specials(struct guards *g, ir_ref ref, unsigned excluded)
 {
     unsigned specials = 0;
     for (unsigned i = 0; i < (ir_is_splat(ref) ? 1 : ir_width(ref)); i++) {
-        if ((origins_of(g->program, ref, i) & (ORIGIN_FOLDED | excluded)) == ORIGIN_FOLDED)
+        if ((origins_of(g->program, ref, i, excluded ? excluded : ORIGIN_FOLDED) & (ORIGIN_FOLDED | excluded)) ==
+            ORIGIN_FOLDED)
             specials |= specials_in(float_range_of(&g->ranges, ir_slice(ref, i, 1)));
     }
     return specials;
@@ -244,40 +236,44 @@ static struct choice for_quotient(struct guards *g, const struct ir_insn *insn, 
     return chosen(folds ? routines[0] : ROUTINE_NONE);
 }
 
-/* ---- The pass ---- */
+/* ---- The rules ---- */
 
 static const struct rule rules[IR_OP_COUNT] = {
-    [IR_FADD] = {IF_SUSPECT, {ROUTINE_ADD}, for_sum},
-    [IR_FSUB] = {IF_SUSPECT, {ROUTINE_SUB}, for_sum},
-    [IR_FMUL] = {IF_SUSPECT, {ROUTINE_MUL}, for_product},
-    [IR_FMAD] = {IF_SUSPECT, {ROUTINE_FMA}, for_product},
-    [IR_DOT] = {IF_SUSPECT, {ROUTINE_DOT}, for_product},
-    [IR_LEGACY_MUL] = {IF_EXACT, {ROUTINE_LEGACY_MUL}, for_legacy_product},
-    [IR_LEGACY_MAD] = {IF_EXACT, {ROUTINE_LEGACY_MAD}, for_legacy_product},
-    [IR_LEGACY_DOT] = {IF_EXACT, {ROUTINE_LEGACY_DOT}, for_legacy_product},
-    [IR_FDIV] = {ALWAYS, {ROUTINE_DIV}, for_quotient},
+    [IR_CONST] = {.is_source = true},
+    [IR_LOAD] = {.is_source = true},
+    [IR_CONSTRUCT] = {.concerns = NEVER},
 
-    [IR_SATURATE] = {IF_SPECIALS_UNKEPT, {ROUTINE_SATURATE}, if_nan},
-    [IR_FMIN] = {IF_SPECIALS_UNKEPT, {ROUTINE_MIN, ROUTINE_AT_MOST, ROUTINE_AT_MOST}, by_nans},
-    [IR_FMAX] = {IF_SPECIALS_UNKEPT, {ROUTINE_MAX, ROUTINE_AT_LEAST, ROUTINE_AT_LEAST}, for_maximum},
-    [IR_FEQ] = {IF_SPECIALS_UNKEPT, {ROUTINE_EQ, ROUTINE_IS_EQUAL, ROUTINE_IS_EQUAL}, by_nans},
-    [IR_FNE] = {IF_SPECIALS_UNKEPT, {ROUTINE_NE, ROUTINE_IS_UNEQUAL, ROUTINE_IS_UNEQUAL}, by_nans},
-    [IR_FLT] = {IF_SPECIALS_UNKEPT, {ROUTINE_LT, ROUTINE_IS_BELOW, ROUTINE_IS_ABOVE}, by_nans},
-    [IR_FGE] = {IF_SPECIALS_UNKEPT, {ROUTINE_GE, ROUTINE_IS_AT_LEAST, ROUTINE_IS_AT_MOST}, by_nans},
+    [IR_FADD] = {IF_SUSPECT, {ROUTINE_ADD}, .choose = for_sum},
+    [IR_FSUB] = {IF_SUSPECT, {ROUTINE_SUB}, .choose = for_sum},
+    [IR_FMUL] = {IF_SUSPECT, {ROUTINE_MUL}, .choose = for_product},
+    [IR_FMAD] = {IF_SUSPECT, {ROUTINE_FMA}, .choose = for_product},
+    [IR_DOT] = {IF_SUSPECT, {ROUTINE_DOT}, .choose = for_product},
+    [IR_LEGACY_MUL] = {IF_EXACT, {ROUTINE_LEGACY_MUL}, .choose = for_legacy_product},
+    [IR_LEGACY_MAD] = {IF_EXACT, {ROUTINE_LEGACY_MAD}, .choose = for_legacy_product},
+    [IR_LEGACY_DOT] = {IF_EXACT, {ROUTINE_LEGACY_DOT}, .choose = for_legacy_product},
+    [IR_FDIV] = {ALWAYS, {ROUTINE_DIV}, .choose = for_quotient},
 
-    [IR_SQRT] = {IF_EXACT, {ROUTINE_SQRT, ROUTINE_NONE}, by_sign},
-    [IR_RSQ] = {IF_EXACT, {ROUTINE_RSQ, ROUTINE_UNSIGNED_RSQ}, by_sign},
-    [IR_LOG2] = {IF_EXACT, {ROUTINE_LOG, ROUTINE_UNSIGNED_LOG}, by_sign},
-    [IR_FRACT] = {IF_EXACT, {ROUTINE_FRACT, ROUTINE_FINITE_FRACT}, for_fraction},
-    [IR_SIN] = {IF_EXACT, {ROUTINE_SIN}, for_angle},
-    [IR_COS] = {IF_EXACT, {ROUTINE_COS}, for_angle},
+    [IR_SATURATE] = {IF_SPECIALS_UNKEPT, {ROUTINE_SATURATE}, .choose = if_nan},
+    [IR_FMIN] = {IF_SPECIALS_UNKEPT, {ROUTINE_MIN, ROUTINE_AT_MOST, ROUTINE_AT_MOST}, .choose = by_nans},
+    [IR_FMAX] = {IF_SPECIALS_UNKEPT, {ROUTINE_MAX, ROUTINE_AT_LEAST, ROUTINE_AT_LEAST}, .choose = for_maximum},
+    [IR_FEQ] = {IF_SPECIALS_UNKEPT, {ROUTINE_EQ, ROUTINE_IS_EQUAL, ROUTINE_IS_EQUAL}, .choose = by_nans},
+    [IR_FNE] = {IF_SPECIALS_UNKEPT, {ROUTINE_NE, ROUTINE_IS_UNEQUAL, ROUTINE_IS_UNEQUAL}, .choose = by_nans},
+    [IR_FLT] = {IF_SPECIALS_UNKEPT, {ROUTINE_LT, ROUTINE_IS_BELOW, ROUTINE_IS_ABOVE}, .choose = by_nans},
+    [IR_FGE] = {IF_SPECIALS_UNKEPT, {ROUTINE_GE, ROUTINE_IS_AT_LEAST, ROUTINE_IS_AT_MOST}, .choose = by_nans},
 
-    [IR_FTOI] = {ALWAYS, {ROUTINE_FTOI}, for_conversion},
-    [IR_FTOU] = {ALWAYS, {ROUTINE_FTOU}, for_conversion},
-    [IR_F32TOF16] = {ALWAYS, {ROUTINE_F32TOF16}, NULL},
-    [IR_F16TOF32] = {ALWAYS, {ROUTINE_F16TOF32}, NULL},
-    [IR_UMUL_HI] = {IN_WGSL, {ROUTINE_UMUL_HI}, NULL},
-    [IR_IMUL_HI] = {IN_WGSL, {ROUTINE_IMUL_HI}, NULL},
+    [IR_SQRT] = {IF_EXACT, {ROUTINE_SQRT, ROUTINE_NONE}, .choose = by_sign},
+    [IR_RSQ] = {IF_EXACT, {ROUTINE_RSQ, ROUTINE_UNSIGNED_RSQ}, .choose = by_sign},
+    [IR_LOG2] = {IF_EXACT, {ROUTINE_LOG, ROUTINE_UNSIGNED_LOG}, .choose = by_sign},
+    [IR_FRACT] = {IF_EXACT, {ROUTINE_FRACT, ROUTINE_FINITE_FRACT}, .choose = for_fraction},
+    [IR_SIN] = {IF_EXACT, {ROUTINE_SIN}, .choose = for_angle},
+    [IR_COS] = {IF_EXACT, {ROUTINE_COS}, .choose = for_angle},
+
+    [IR_FTOI] = {ALWAYS, {ROUTINE_FTOI}, .choose = for_conversion},
+    [IR_FTOU] = {ALWAYS, {ROUTINE_FTOU}, .choose = for_conversion},
+    [IR_F32TOF16] = {ALWAYS, {ROUTINE_F32TOF16}, .choose = NULL},
+    [IR_F16TOF32] = {ALWAYS, {ROUTINE_F16TOF32}, .choose = NULL},
+    [IR_UMUL_HI] = {IN_WGSL, {ROUTINE_UMUL_HI}, .choose = NULL},
+    [IR_IMUL_HI] = {IN_WGSL, {ROUTINE_IMUL_HI}, .choose = NULL},
 };
 
 static const uint8_t fenced_routines[IR_OP_COUNT] = {
@@ -333,12 +329,84 @@ static bool has_typed_buffer(const struct ir_interface *interface)
     return false;
 }
 
-static struct choice choose(struct guards *g, const bool *suspects, const struct ir_insn *insn)
+/* ---- Finding what to look at ----
+ *
+ * A value is a *suspect* if it may give arithmetic a special operand that the driver knows. Most arithmetic reads none
+ * and needs no second look. A branch on the operation is hard to predict, so these loops fill their lists without one.
+ */
+
+struct values {
+    uint32_t *items;
+    uint32_t count;
+};
+
+/* There is room for one more either way. */
+static inline void add_if(struct values *list, uint32_t value, bool belongs)
+{
+    list->items[list->count] = value;
+    list->count += belongs;
+}
+
+static inline bool is_special(uint32_t word)
+{
+    return !((word + LEAST_NORMAL) & (EVAL_INFINITY - LEAST_NORMAL));
+}
+
+static inline bool has_special(const struct ir_insn *constant)
+{
+    const uint32_t *words = constant->words;
+    unsigned mask =
+        is_special(words[0]) | is_special(words[1]) << 1 | is_special(words[2]) << 2 | is_special(words[3]) << 3;
+    return mask & ((1U << constant->width) - 1);
+}
+
+/* Marks the constants and loads that are suspects, and lists the constructs and what has a rule. */
+static struct values find_suspects(struct work *work, const struct ir_program *program, bool *suspects)
+{
+    const struct ir_insn *insns = program->insns.items;
+    struct values sources = {WORK_NEW(work, uint32_t, program->insns.count), 0};
+    struct values users = {WORK_NEW(work, uint32_t, program->insns.count), 0};
+    for (uint32_t value = 1, count = program->insns.count; value < count; value++) {
+        const struct rule *rule = &rules[insns[value].op];
+        add_if(&sources, value, rule->is_source);
+        add_if(&users, value, rule->concerns);
+    }
+    for (uint32_t i = 0; i < sources.count; i++) {
+        const struct ir_insn *insn = &insns[sources.items[i]];
+        suspects[sources.items[i]] =
+            insn->op == IR_CONST ? has_special(insn) : ir_array_of(program, insn->handle) != NULL;
+    }
+    return users;
+}
+
+/* The instructions that may need a routine, and the legacy products, in order. `fences` may be NULL. */
+static struct values find_candidates(struct work *work, const struct guards *g, const bool *fences)
+{
+    const struct ir_insn *insns = g->program->insns.items;
+    bool *suspects = WORK_ZEROED(work, bool, g->program->insns.count);
+    struct values users = find_suspects(work, g->program, suspects), found = {users.items, 0};
+    unsigned if_suspect = g->concerns,
+             otherwise = g->program->interface.overrides.count ? if_suspect : if_suspect & ~IF_SUSPECT;
+    for (uint32_t i = 0; i < users.count; i++) {
+        uint32_t value = users.items[i];
+        const struct ir_insn *insn = &insns[value];
+        unsigned op = insn->op;
+        bool reads_suspect = suspects[ir_value(insn->x)] | suspects[ir_value(insn->y)] | suspects[ir_value(insn->z)] |
+                             suspects[ir_value(insn->w)];
+        unsigned concerns =
+            rules[op].concerns & (otherwise | (if_suspect & -(unsigned)(reads_suspect | (insn->x == insn->y))));
+        suspects[value] = reads_suspect & (op == IR_CONSTRUCT);
+        add_if(&found, value, concerns | plain_ops[op] | (fences ? fences[value] : 0));
+    }
+    return found;
+}
+
+/* ---- The pass ---- */
+
+static struct choice choose(struct guards *g, const struct ir_insn *insn)
 {
     const struct rule *rule = &rules[insn->op];
-    bool is_plain = rule->concerns == IF_SUSPECT && insn->x != insn->y && !g->program->interface.overrides.count &&
-                    !(suspects[ir_value(insn->x)] || suspects[ir_value(insn->y)] || suspects[ir_value(insn->z)]);
-    if (is_plain || !(rule->concerns & g->concerns))
+    if (!(rule->concerns & g->concerns))
         return chosen(ROUTINE_NONE);
     return rule->choose ? rule->choose(g, insn, rule->routines) : chosen(rule->routines[0]);
 }
@@ -346,19 +414,15 @@ static struct choice choose(struct guards *g, const bool *suspects, const struct
 void pass_guards(struct work *work, struct ir_program *program, dxl_target target, const dxl_options *options)
 {
     struct guards g = {program, {work, program, NULL}, concerns_of(target, options), has_loop(program)};
-    struct ir_insn *insns = program->insns.items, *end = insns + program->insns.count;
     bool lacks_precise = g.concerns & IN_WGSL || options_consumer(options, target);
     const bool *fences = lacks_precise ? precise_find_fences(work, program) : NULL;
+    struct values candidates = find_candidates(work, &g, fences);
     ARRAY_OF(struct substitution) list = {0};
-    bool *suspects = WORK_ZEROED(work, bool, program->insns.count);
-    for (struct ir_insn *insn = insns; insn < end; insn++) {
-        if (!rules[insn->op].concerns) {
-            if (insn->op == IR_CONST || insn->op == IR_CONSTRUCT || insn->op == IR_LOAD)
-                suspects[insn - insns] = is_suspect(program, suspects, insn);
-            continue;
-        }
-        struct choice choice = choose(&g, suspects, insn);
-        if (fences && fences[insn - insns] && !choice.routine)
+    ARRAY_START(work, list, candidates.count);
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        struct ir_insn *insn = &program->insns.items[candidates.items[i]];
+        struct choice choice = choose(&g, insn);
+        if (fences && fences[candidates.items[i]] && !choice.routine)
             choice = chosen(fenced_routines[insn->op]);
         if (choice.routine && !(insn->flags & IR_SIZED)) { /* pass_sized() has seen to those */
             *ARRAY_PUSH(work, list) = (struct substitution){insn, choice};

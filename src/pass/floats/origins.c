@@ -47,13 +47,13 @@ static unsigned add_sources_of(const struct ir_program *program, struct sources 
     return 0;
 }
 
-unsigned origins_of(const struct ir_program *program, ir_ref operand, unsigned position)
+unsigned origins_of(const struct ir_program *program, ir_ref operand, unsigned position, unsigned enough)
 {
     struct sources sources;
     sources.count = 0;
     add_source(program, &sources, operand, position);
     unsigned origins = 0;
-    for (unsigned i = 0; i < sources.count && origins != (ORIGIN_FOLDED | ORIGIN_RUNNING); i++)
+    for (unsigned i = 0; i < sources.count && !(origins & enough); i++)
         origins |= add_sources_of(program, &sources, sources.parts[i]);
     return origins;
 }

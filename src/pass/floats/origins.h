@@ -9,7 +9,8 @@ enum origin {
     ORIGIN_RUNNING = 2 /* what is known only when the shader runs */
 };
 
-/* The origins, as a set, of one component of an operand. A literal has none. Only so many values are looked at. */
-unsigned origins_of(const struct ir_program *program, ir_ref operand, unsigned position);
+/* The origins, as a set, of one component of an operand. A literal has none. Only so many values are looked at,
+ * and none once an origin of `enough` is found. */
+unsigned origins_of(const struct ir_program *program, ir_ref operand, unsigned position, unsigned enough);
 
 #endif

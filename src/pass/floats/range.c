@@ -139,6 +139,14 @@ static struct float_range of_word(uint32_t word)
     return isnan(value) ? anything : between(value, value, false);
 }
 
+/* Whether a glance shows that the operand may be anything, as then may its sums, products and quotients. */
+static inline bool is_unknown(const struct float_ranges *ranges, ir_ref ref)
+{
+    const struct ir_insn *insn = ir_insn_of(ranges->program, ref);
+    return ir_has(insn, IR_MEMORY) |
+           (insn->op == IR_INPUT && ranges->program->interface.varyings.items[insn->imm].system != IR_SYSTEM_POSITION);
+}
+
 /* Of the first two operands. */
 static struct float_range of_product(struct float_ranges *ranges, const struct ir_insn *insn, unsigned depth)
 {
@@ -191,6 +199,11 @@ static struct float_range of_pair(struct float_ranges *ranges, const struct ir_i
 
 static struct float_range of_instruction(struct float_ranges *ranges, const struct ir_insn *insn, unsigned depth)
 {
+    static const bool spreads[IR_OP_COUNT] = {
+        [IR_FADD] = true, [IR_FSUB] = true, [IR_FMUL] = true, [IR_FMAD] = true, [IR_DOT] = true, [IR_FDIV] = true};
+    if (spreads[insn->op] && insn->x != insn->y &&
+        (is_unknown(ranges, insn->x) | is_unknown(ranges, insn->y) | is_unknown(ranges, insn->z)))
+        return anything;
     switch (insn->op) {
     case IR_SATURATE:
         return between(0, 1, false);
