@@ -171,26 +171,27 @@ static inline uint32_t fill_slot(struct ir_builder *b, uint32_t slot)
     return b->table[slot] = value;
 }
 
-static inline ir_ref reuse(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
+/* It is kept apart so that the usual way saves no registers. */
+__attribute__((noinline)) static ir_ref reuse_with_more_room(struct ir_builder *b, uint64_t head, uint64_t first,
+                                                             uint64_t second, uint64_t third)
+{
+    make_more_room(b);
+    return ir_reuse_packed(b, head, first, second, third);
+}
+
+ir_ref ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
 {
     uint32_t slot = probe(b, head, first, second, third);
     uint32_t value = b->table[slot];
     if (!value) {
-        if (is_full(b)) {
-            make_more_room(b);
-            slot = probe(b, head, first, second, third);
-        }
+        if (is_full(b))
+            return reuse_with_more_room(b, head, first, second, third);
         value = fill_slot(b, slot);
         ir_unpack(&b->program->insns.items[value], head, first, second, third);
     }
     struct ir_insn shape;
     memcpy(&shape, &head, sizeof head);
     return ir_prefix(value, shape.width);
-}
-
-ir_ref ir_reuse_packed(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second, uint64_t third)
-{
-    return reuse(b, head, first, second, third);
 }
 
 ir_ref ir_other_scalar(struct ir_builder *b, uint32_t word)
@@ -302,7 +303,8 @@ ir_ref ir_ternary(struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_re
     if (!(ir_ops[op].traits & IR_PURE) || (is_nop_or_constant(left) && is_nop_or_constant(right)) ||
         repeats_scalars(x, y, z, insn.width))
         return ir_build_packed(b, head, first, second, 0);
-    return ir_rule_may_apply(op, left, right) ? simplify(b, head, first, second) : reuse(b, head, first, second, 0);
+    return ir_rule_may_apply(op, left, right) ? simplify(b, head, first, second)
+                                              : ir_reuse_packed(b, head, first, second, 0);
 }
 
 ir_ref ir_constants(struct ir_builder *b, const uint32_t *words, unsigned width)
