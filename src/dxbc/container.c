@@ -11,8 +11,6 @@
 #define IS_LIBRARY "this is a shader library, which has no entry point: link it into a shader with ID3D11Linker first"
 
 #define LIBRARY_STAGE 0xfff0
-#define CACHE_LINE 64U
-#define PREFETCHED 2048U
 
 _Noreturn static void refuse(struct work *work, uint32_t offset, const char *reason)
 {
@@ -183,9 +181,6 @@ void dxbc_container_find_chunks(struct work *work, const void *data, size_t size
 {
     work_leave_place(work);
     *container = (struct dxbc_container){.data = data, .size = read_total_size(work, data, size)};
-    /* A shader is rarely in the cache, and a small one is read in leaps. */
-    for (uint32_t at = CACHE_LINE; at < min_u32(container->size, PREFETCHED); at += CACHE_LINE)
-        __builtin_prefetch(container->data + at);
     find_chunks(work, container);
 }
 

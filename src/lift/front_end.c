@@ -3,6 +3,9 @@
 
 #include "lift/layouts.h"
 
+#define CACHE_LINE 64U
+#define PREFETCHED 2048U
+
 /* The first that recognises a file takes it. The last also gets what none does, and says what that is instead. */
 static const struct front_end *const front_ends[] = {&sm1_front_end, &sm6_front_end, &sm4_front_end};
 
@@ -16,6 +19,9 @@ static const struct front_end *front_end_of(dxl_bytes start)
 
 bool bytecode_is_recognised(dxl_bytes start)
 {
+    /* This is the first look at a shader, which is rarely in the cache. A small one is read in leaps. */
+    for (size_t at = 0; at < start.size && at < PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start.data + at);
     return front_end_of(start)->recognises(start);
 }
 
