@@ -18,6 +18,7 @@ libcore_la_SOURCES += \
 	src/dxbc/program.c src/dxbc/program.h \
 	src/dxbc/rdef.c src/dxbc/rdef.h \
 	src/dxbc/signature.c src/dxbc/signature.h \
+	src/dxbc/tokens.h \
 	src/dxbc/write.c src/dxbc/write.h
 
 unit_tests += tests/dxbc/assemble.test

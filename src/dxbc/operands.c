@@ -15,7 +15,28 @@
 #define ROWS_4(bits) ROW(bits), ROW((bits) + 1), ROW((bits) + 2), ROW((bits) + 3)
 #define ROWS_16(bits) ROWS_4(bits), ROWS_4((bits) + 4), ROWS_4((bits) + 8), ROWS_4((bits) + 12)
 #define ROWS_64(bits) ROWS_16(bits), ROWS_16((bits) + 16), ROWS_16((bits) + 32), ROWS_16((bits) + 48)
-const uint8_t decoder_selections[1024][4] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
+const uint8_t dxbc_selections[1024][4] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
+
+static inline bool is_vector(uint32_t token)
+{
+    const unsigned kinds =
+        1 << (DXBC_SELECT_MASK << 2 | 2) | 1 << (DXBC_SELECT_SWIZZLE << 2 | 2) | 1 << (DXBC_SELECT_ONE << 2 | 2);
+    return kinds >> (token & 15) & 1;
+}
+
+static inline void start_vector(struct dxbc_operand *operand, uint32_t token, unsigned count, uint32_t first,
+                                uint32_t second)
+{
+    _Static_assert(offsetof(struct dxbc_operand, swizzle) == 3, "a row of the table is the start of an operand");
+    *operand = (struct dxbc_operand){.index_count = (uint8_t)count, .index = {first, second}};
+    memcpy(operand, dxbc_token_selection(token), sizeof dxbc_selections[0]);
+    operand->type = dxbc_token_type(token);
+}
+
+static inline bool is_source(const struct decoder *decoder, const struct dxbc_operand *operand)
+{
+    return operand >= dxbc_source(decoder->instruction, 0);
+}
 
 static const uint8_t *read_modifiers(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
 {
@@ -141,11 +162,12 @@ static const uint8_t *read_other_operand(const struct decoder *decoder, const ui
 }
 
 /* A texture, sampler or UAV is the commonest of the rest. */
-const uint8_t *decoder_read_rare_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
+static const uint8_t *read_rare_operand(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
 {
     uint32_t token = decoder->end - at >= 8 ? load_u32(at) : 0, shape = token >> 12;
-    bool is_binding = shape == PLAIN(RESOURCE, 1) || shape == PLAIN(SAMPLER, 1) || shape == PLAIN(UAV, 1);
-    if (((is_binding && !decoder->has_ranges) || shape == PLAIN(SHARED_MEMORY, 1)) &&
+    bool is_binding =
+        shape == DXBC_PLAIN(RESOURCE, 1) || shape == DXBC_PLAIN(SAMPLER, 1) || shape == DXBC_PLAIN(UAV, 1);
+    if (((is_binding && !decoder->has_ranges) || shape == DXBC_PLAIN(SHARED_MEMORY, 1)) &&
         (is_vector(token) || !(token & 3))) {
         start_vector(operand, token, 1, load_u32(at + 4), 0);
         if (!(token & 3))
@@ -153,4 +175,52 @@ const uint8_t *decoder_read_rare_operand(const struct decoder *decoder, const ui
         return at + 8;
     }
     return read_other_operand(decoder, at, operand);
+}
+
+/* Returns its end. Nine operands in ten are an immediate, or a plain temporary, input, output or constant, and need few
+ * checks. `end` is the decoder's. */
+static inline const uint8_t *read_next_operand(const struct decoder *decoder, const uint8_t *at, const uint8_t *end,
+                                               struct dxbc_operand *operand)
+{
+    if (end - at < 8)
+        return read_rare_operand(decoder, at, operand);
+    uint32_t token = load_u32(at);
+    uint32_t first = load_u32(at + 4);
+    uint32_t shape = token >> 12;
+    if (shape >= DXBC_PLAIN(TEMP, 1) && shape <= DXBC_PLAIN(OUTPUT, 1) && is_vector(token)) {
+        start_vector(operand, token, 1, first, 0);
+        return at + 8;
+    }
+    if (token == DXBC_SCALAR_IMMEDIATE && is_source(decoder, operand)) {
+        *operand = (struct dxbc_operand){DXBC_OPERAND_IMMEDIATE32, DXBC_SELECT_SCALAR, 15, DXBC_SWIZZLE_XYZW,
+                                         .value = {first, first, first, first}};
+        return at + 8;
+    }
+    if (token == DXBC_VECTOR_IMMEDIATE && end - at >= 20 && is_source(decoder, operand)) {
+        *operand = (struct dxbc_operand){DXBC_OPERAND_IMMEDIATE32, DXBC_SELECT_MASK, 15, DXBC_SWIZZLE_XYZW,
+                                         .value = {first, load_u32(at + 8), load_u32(at + 12), load_u32(at + 16)}};
+        return at + 20;
+    }
+    if (end - at < 12 || !is_vector(token))
+        return read_rare_operand(decoder, at, operand);
+    if (shape == DXBC_PLAIN(CONSTANT_BUFFER, 2) && !decoder->has_ranges) {
+        start_vector(operand, token, 2, first, load_u32(at + 8));
+        return at + 12;
+    }
+    if (shape == (DXBC_PLAIN(TEMP, 1) | DXBC_EXTENDED >> 12) && dxbc_plain_modifier(first)) {
+        start_vector(operand, token, 1, load_u32(at + 8), 0);
+        operand->modifier = (uint8_t)dxbc_plain_modifier(first);
+        return at + 12;
+    }
+    return read_rare_operand(decoder, at, operand);
+}
+
+void decoder_read_operands(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
+{
+    struct dxbc_instruction *instruction = decoder->instruction;
+    const uint8_t *end = decoder->end;
+    for (const struct dxbc_operand *last = operand + instruction->operand_count; operand < last; operand++)
+        at = read_next_operand(decoder, at, end, operand);
+    instruction->words = at;
+    instruction->word_count = (uint32_t)((size_t)(end - at) / 4);
 }

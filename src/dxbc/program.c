@@ -104,53 +104,96 @@ static const uint8_t *read_head(struct decoder *decoder, const uint8_t *start, c
 /* Its one raw word, the call site, comes before its operand. */
 static void read_fcall(const struct decoder *decoder, const uint8_t *at, struct dxbc_operand *operand)
 {
+    need_words(decoder, at, 1);
+    decoder_read_operands(decoder, at + 4, operand);
     decoder->instruction->words = at;
     decoder->instruction->word_count = 1;
-    take_word(decoder, &at);
-    decoder_read_rare_operand(decoder, at, operand);
+}
+
+/* Starts the decoder's instruction from its opcode token. */
+static inline void begin_instruction(const struct decoder *decoder, const struct dxbc_program *program,
+                                     const uint8_t *at, struct dxbc_operand *operands)
+{
+    _Static_assert(offsetof(struct dxbc_instruction, traits) - offsetof(struct dxbc_instruction, opcode) == 3,
+                   "a head is copied whole");
+    uint32_t token = load_u32(at);
+    *decoder->instruction =
+        (struct dxbc_instruction){.operands = operands, .token = token, .offset = (uint32_t)(at - program->container)};
+    memcpy((char *)decoder->instruction + offsetof(struct dxbc_instruction, opcode), &dxbc_opcode_heads[token & 0xff],
+           sizeof dxbc_opcode_heads[0]);
+}
+
+const uint8_t *dxbc_decode(struct work *work, const struct dxbc_program *program, const uint8_t *at,
+                           struct dxbc_decoded *decoded)
+{
+    const struct decoder decoder = {work, &decoded->instruction, at + dxbc_token_size(load_u32(at)),
+                                    program->model >= DXBC_MODEL_5_1};
+    begin_instruction(&decoder, program, at, decoded->operands);
+    decoder_read_operands(&decoder, at + 4, decoded->operands);
+    return decoder.end;
 }
 
 /* Where the decoder stands, in the program and in what it makes of it. */
 struct cursor {
-    const uint8_t *at, *program_end, *container;
+    const uint8_t *at, *program_end;
+    const bool *in_runs;
+    uint32_t allowed; /* how many more instructions the limit allows */
     struct dxbc_instruction *instruction, *list_end;
     struct dxbc_operand *operands, *last_operands; /* a block of them, and the last place where any instruction's fit */
 };
 
+static const bool no_runs[256];
+
+/* Most heads are one token that holds the length. */
+static inline bool has_short_head(const uint8_t *at, const uint8_t *program_end)
+{
+    uint32_t token = load_u32(at);
+    return !(token & (DXBC_EXTENDED | (OPCODE_BITS & ~0xffU))) &&
+           dxbc_token_size(token) - 1 < (size_t)(program_end - at);
+}
+
 static void read_instruction(struct decoder *decoder, struct cursor *cursor, struct dxbc_program *program)
 {
-    _Static_assert(offsetof(struct dxbc_instruction, traits) - offsetof(struct dxbc_instruction, opcode) == 3,
-                   "a head is copied whole");
-    uint32_t token = load_u32(cursor->at);
-    const struct dxbc_opcode_head *head = &dxbc_opcode_heads[token & 0xff];
-    struct dxbc_instruction *instruction = decoder->instruction = cursor->instruction++;
-    struct dxbc_operand *operand = cursor->operands;
-    *instruction = (struct dxbc_instruction){
-        .operands = operand, .token = token, .offset = (uint32_t)(cursor->at - cursor->container)};
-    memcpy((char *)instruction + offsetof(struct dxbc_instruction, opcode), head, sizeof *head);
-    cursor->operands += head->operand_count;
+    const struct dxbc_instruction *instruction = decoder->instruction = cursor->instruction++;
+    struct dxbc_operand *operands = cursor->operands;
+    begin_instruction(decoder, program, cursor->at, operands);
+    cursor->operands += instruction->operand_count;
+    cursor->allowed--;
 
-    /* Most heads are one token that holds the length. */
-    size_t size = (size_t)(token >> 24) * 4;
     const uint8_t *at = cursor->at + 4;
-    if ((token & (DXBC_EXTENDED | OPCODE_BITS)) != head->opcode || head->opcode == DXBC_OP_CUSTOMDATA ||
-        head->opcode == DXBC_OP_FCALL || !size || size > (size_t)(cursor->program_end - cursor->at)) {
+    if (has_short_head(cursor->at, cursor->program_end) && instruction->opcode == (instruction->token & 0xff) &&
+        instruction->opcode != DXBC_OP_CUSTOMDATA)
+        decoder->end = cursor->at + dxbc_token_size(instruction->token);
+    else
         at = read_head(decoder, cursor->at, cursor->program_end);
-        cursor->at = decoder->end;
-        if (instruction->opcode == DXBC_OP_FCALL) {
-            read_fcall(decoder, at, operand);
-            return;
-        }
-    } else {
-        decoder->end = cursor->at += size;
-    }
-
-    for (; operand < cursor->operands; operand++)
-        at = decoder_read_operand(decoder, at, cursor->at, operand);
-    instruction->words = at;
-    instruction->word_count = (uint32_t)((size_t)(cursor->at - at) / 4);
+    cursor->at = decoder->end;
+    if (instruction->opcode == DXBC_OP_FCALL)
+        read_fcall(decoder, at, operands);
+    else
+        decoder_read_operands(decoder, at, operands);
     if (dxbc_has_trait(instruction, DXBC_TRAIT_DECLARATION))
         finish_declaration(decoder, program);
+    if (instruction->opcode == DXBC_OP_LABEL || dxbc_has_trait(instruction, DXBC_TRAIT_PHASE))
+        cursor->in_runs = no_runs; /* what follows may be walked many times */
+}
+
+/* Tells whether there was one. */
+static inline bool read_run(struct cursor *cursor, struct dxbc_program *program)
+{
+    const uint8_t *start = cursor->at;
+    while (cursor->at < cursor->program_end && cursor->in_runs[*cursor->at] &&
+           has_short_head(cursor->at, cursor->program_end) && cursor->allowed) {
+        cursor->at += dxbc_token_size(load_u32(cursor->at));
+        cursor->allowed--;
+    }
+    if (cursor->at == start)
+        return false;
+    *cursor->instruction++ = (struct dxbc_instruction){.words = start,
+                                                       .word_count = (uint32_t)((size_t)(cursor->at - start) / 4),
+                                                       .offset = (uint32_t)(start - program->container),
+                                                       .opcode = DXBC_OP_NOP};
+    program->runs++;
+    return true;
 }
 
 #define OPERANDS_IN_BLOCK 1024U
@@ -175,36 +218,45 @@ static const uint8_t *find_program_end(struct work *work, const struct dxbc_cont
 
 static inline void grow_list(struct work *work, struct cursor *cursor, struct dxbc_program *program)
 {
-    uint32_t count = (uint32_t)(cursor->instruction - program->instructions), most = work->limits.instructions,
-             capacity;
-    if (count == most) {
-        work->place.offset = (uint32_t)(cursor->at - cursor->container);
-        work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions (--max-instructions)", most);
-    }
+    uint32_t count = (uint32_t)(cursor->instruction - program->instructions), capacity;
     struct dxbc_instruction *list = work_grow(work, program->instructions, count, &capacity, 1, sizeof *list);
     program->instructions = list;
     cursor->instruction = list + count;
-    cursor->list_end = list + min_u32(capacity, most);
+    cursor->list_end = list + capacity;
 }
 
-void dxbc_program_read(struct work *work, const struct dxbc_container *container, struct dxbc_program *program)
+void dxbc_program_skim(struct work *work, const struct dxbc_container *container, const bool in_runs[256],
+                       struct dxbc_program *program)
 {
     /* Real instructions average seven words. */
-    uint32_t expected = min_u32(container->code.size / 16 + 8, work->limits.instructions);
+    uint32_t most = work->limits.instructions, expected = min_u32(container->code.size / 16 + 8, most);
     struct dxbc_instruction *list = WORK_NEW(work, struct dxbc_instruction, expected);
-    *program = (struct dxbc_program){.stage = container->stage, .model = container->model, .instructions = list};
-    struct cursor cursor = {container->code.data + 8, find_program_end(work, container), container->data, list,
+    *program = (struct dxbc_program){
+        .stage = container->stage, .model = container->model, .instructions = list, .container = container->data};
+    struct cursor cursor = {container->code.data + 8,   find_program_end(work, container), in_runs, most, list,
                             .list_end = list + expected};
     struct decoder decoder = {.work = work, .has_ranges = container->model >= DXBC_MODEL_5_1};
     add_operand_block(work, &cursor);
     while (cursor.at < cursor.program_end) {
+        if (!cursor.allowed) {
+            work->place.offset = (uint32_t)(cursor.at - container->data);
+            work_fail(work, DXL_ERROR_LIMIT, "the program is past the limit of %u instructions (--max-instructions)",
+                      most);
+        }
         if (cursor.instruction == cursor.list_end)
             grow_list(work, &cursor, program);
         if (cursor.operands > cursor.last_operands)
             add_operand_block(work, &cursor);
-        read_instruction(&decoder, &cursor, program);
+        if (!read_run(&cursor, program))
+            read_instruction(&decoder, &cursor, program);
     }
     program->count = (uint32_t)(cursor.instruction - program->instructions);
+    program->total = most - cursor.allowed;
+}
+
+void dxbc_program_read(struct work *work, const struct dxbc_container *container, struct dxbc_program *program)
+{
+    dxbc_program_skim(work, container, no_runs, program);
 }
 
 struct dxbc_range dxbc_declared_range(const struct dxbc_program *program, const struct dxbc_instruction *declaration)

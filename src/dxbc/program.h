@@ -69,9 +69,43 @@ struct dxbc_program {
     uint32_t count;
     const uint32_t *icb; /* the immediate constant buffer, four words a vector; or NULL */
     uint32_t icb_vectors;
+    const uint8_t *container;
+    uint32_t runs;  /* how many of the instructions are: see dxbc_program_skim() */
+    uint32_t total; /* of the instructions, with all those of the runs */
 };
 
 void dxbc_program_read(struct work *work, const struct dxbc_container *container, struct dxbc_program *program);
+
+/* ---- Runs ----
+ *
+ * Decoding an instruction just before it is used spares the processor a second guess at its shape. So a *run*, which is
+ * consecutive instructions that are still tokens, may stand in the array as one nop whose raw words they are. Each of
+ * them has an opcode token that is not extended, with a length that is not 0 and stays within the run. */
+
+/* As dxbc_program_read(), but up to the first label or phase the opcodes that `in_runs` marks are left in runs. */
+void dxbc_program_skim(struct work *work, const struct dxbc_container *container, const bool in_runs[256],
+                       struct dxbc_program *program);
+
+static inline bool dxbc_is_run(const struct dxbc_instruction *instruction)
+{
+    return !instruction->operands;
+}
+
+static inline const uint8_t *dxbc_run_end(const struct dxbc_instruction *run)
+{
+    return run->words + (size_t)run->word_count * 4;
+}
+
+struct dxbc_decoded {
+    struct dxbc_instruction instruction;
+    struct dxbc_operand operands[DXBC_MOST_OPERANDS];
+};
+
+/* Decodes and checks the instruction of a run that starts at `at`, and returns its end. */
+const uint8_t *dxbc_decode(struct work *work, const struct dxbc_program *program, const uint8_t *at,
+                           struct dxbc_decoded *decoded);
+
+/* ---- Instructions ---- */
 
 /* Makes the instruction the place of errors and notes. */
 static inline void dxbc_set_place(struct work *work, const struct dxbc_instruction *instruction)

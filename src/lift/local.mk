@@ -67,6 +67,7 @@ libcore_la_SOURCES += \
 	src/lift/sm4/linkage.c \
 	src/lift/sm4/memory.c \
 	src/lift/sm4/operands.h \
+	src/lift/sm4/plain.c \
 	src/lift/sm4/queries.c \
 	src/lift/sm4/reads.c src/lift/sm4/reads.h \
 	src/lift/sm4/resources.c src/lift/sm4/resources.h \

@@ -13,6 +13,7 @@ static ir_ref join_components(struct lifter *l, const struct lift_vector *vector
 
 ir_ref lift_gather(struct lifter *l, const struct lift_vector *vector, ir_ref picks)
 {
-    ir_ref whole = picks < 8 ? vector->at[picks & 3] : lift_swizzle_of(vector, picks, lift_full_mask(ir_width(picks)));
+    ir_ref whole =
+        picks < 8 ? vector->at[picks & 3] : lift_swizzle_of(vector, (uint8_t)picks, lift_full_mask(ir_width(picks)));
     return whole ? whole : join_components(l, vector, picks);
 }

@@ -14,18 +14,16 @@ static inline ir_ref lift_mask_picks(unsigned mask)
 }
 
 /* The components that `swizzle` names at the places of `mask`, if they all come from one value; else IR_NONE. */
-static inline ir_ref lift_swizzle_of(const struct lift_vector *vector, unsigned swizzle, unsigned mask)
+static inline ir_ref lift_swizzle_of(const struct lift_vector *vector, uint8_t swizzle, unsigned mask)
 {
     const struct mask_list *of = &mask_lists[mask];
-    ir_ref first = vector->at[swizzle >> 2 * of->at[0] & 3];
-    if (of->top == 4 || !first)
-        return first;
-    ir_ref x = first & ~3U;
-    unsigned second = vector->at[swizzle >> 2 * of->at[1] & 3] ^ x;
-    unsigned third = vector->at[swizzle >> 2 * of->at[2] & 3] ^ x;
-    unsigned fourth = vector->at[swizzle >> 2 * of->at[3] & 3] ^ x;
-    unsigned picks = (first & 3) + 4 * (second + 4 * (third + 4 * fourth));
-    return (second | third | fourth) > 3 ? IR_NONE : (first & ~0x1ffU) | of->top | (picks & (of->top - 1U));
+    const uint8_t *from = swizzle_components[swizzle];
+    ir_ref first = vector->at[from[of->at[0]]], x = first & ~3U;
+    unsigned second = vector->at[from[of->at[1]]] ^ x;
+    unsigned third = vector->at[from[of->at[2]]] ^ x;
+    unsigned fourth = vector->at[from[of->at[3]]] ^ x;
+    unsigned picks = swizzle_pack(first & 3, second, third, fourth);
+    return (second | third | fourth) > 3 || !first ? IR_NONE : (first & ~0x1ffU) | of->top | (picks & (of->top - 1U));
 }
 
 /* The components of a register that `picks` names, with 0 for those never written. */
@@ -36,14 +34,13 @@ static inline void lift_assign(struct lift_vector *vector, unsigned mask, ir_ref
 {
     const struct mask_list *of = &mask_lists[mask];
     ir_ref x = ir_ref_of(ir_value(value), 0, 1);
-    if (of->top > 4) { /* last to first, since the spare places name the first component again */
-        unsigned swizzle = value & 0x1f0 ? value : (value & 3) * 0x55;
-        vector->at[of->at[3]] = x | (swizzle >> 6 & 3);
-        vector->at[of->at[2]] = x | (swizzle >> 4 & 3);
-        vector->at[of->at[1]] = x | (swizzle >> 2 & 3);
-    }
-    if (mask)
-        vector->at[of->at[0]] = x | (value & 3);
+    if (!mask)
+        return;
+    const uint8_t *from = swizzle_components[(value & 0x1f0 ? value : (value & 3) * 0x55) & 0xff];
+    vector->at[of->at[3]] = x | from[3]; /* last to first, since the spare places name the first component again */
+    vector->at[of->at[2]] = x | from[2];
+    vector->at[of->at[1]] = x | from[1];
+    vector->at[of->at[0]] = x | from[0];
 }
 
 static inline void lift_copy_masked(struct lift_vector *to, unsigned mask, const struct lift_vector *from)

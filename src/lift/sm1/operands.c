@@ -17,9 +17,7 @@ unsigned sm1_slot(const struct d3d9_operand *operand)
 
 static inline ir_ref picks_of(const struct d3d9_operand *source, unsigned mask)
 {
-    if (!(mask & (mask + 1))) /* the first components, as most masks have */
-        return ir_ref_of(0, source->swizzle, mask_width(mask));
-    return ir_swizzle(source->swizzle, lift_mask_picks(mask));
+    return swizzle_at(source->swizzle, &mask_lists[mask]);
 }
 
 static struct sm1_index loop_index(struct lifter *l)

@@ -19,8 +19,8 @@ static inline void read_sources(struct lifter *l, const struct dxbc_instruction 
 void sm4_one_op(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
 {
     ir_ref in[4] = {0};
-    read_sources(l, insn, op, result_mask(insn), in);
-    sm4_result(l, insn, ir_ternary(&l->b, op, in[0], in[1], in[2]));
+    read_sources(l, insn, sm4_operation(op), sm4_read_mask(op, result_mask(insn)), in);
+    sm4_result(l, insn, ir_ternary(&l->b, sm4_operation(op), in[0], in[1], in[2]));
 }
 
 void sm4_extreme(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
@@ -28,14 +28,6 @@ void sm4_extreme(struct lifter *l, const struct dxbc_instruction *insn, unsigned
     ir_ref in[4] = {0};
     read_sources(l, insn, op, result_mask(insn), in);
     sm4_result(l, insn, lift_extreme(&l->b, op, in[0], in[1]));
-}
-
-/* `op` is the number of components. */
-void sm4_dot(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)
-{
-    ir_ref in[4] = {0};
-    read_sources(l, insn, IR_DOT, lift_full_mask(op), in);
-    sm4_result(l, insn, ir_binary(&l->b, IR_DOT, in[0], in[1]));
 }
 
 void sm4_reciprocal(struct lifter *l, const struct dxbc_instruction *insn, unsigned op)

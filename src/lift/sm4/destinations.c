@@ -23,16 +23,11 @@ static void write_at(struct lifter *l, const struct dxbc_operand *destination, i
     }
 }
 
-/* The register that a destination names, if writing it is no more than noting its components; else NULL. */
-static inline struct lift_vector *plain_destination(struct lifter *l, const struct dxbc_operand *destination)
+static inline struct lift_vector *plain_destination(const struct lifter *l, const struct dxbc_operand *destination)
 {
-    uint32_t reg = destination->index[0];
-    if (sm4_is_plain_temp(l, destination))
-        return &l->registers.items[SM4_TEMPS + reg];
-    bool declared = destination->type == DXBC_OPERAND_OUTPUT && !destination->relative && reg < LIFT_IO_REGISTERS &&
-                    sm4(l)->declared.registers[SM4_DECLARED_OUTPUTS] >> reg & 1 &&
-                    !(destination->mask & ~l->signatures[LIFT_FILE_OUTPUT].masks[reg]);
-    return declared ? &l->registers.items[SM4_OUTPUTS + reg] : NULL;
+    return destination->relative
+               ? NULL
+               : sm4_plain_destination(l, destination->type, destination->index[0], destination->mask);
 }
 
 void sm4_write_vector(struct lifter *l, const struct dxbc_operand *destination, const struct lift_vector *vector)
@@ -63,9 +58,8 @@ ir_ref sm4_saturated(struct lifter *l, const struct dxbc_instruction *insn, ir_r
 {
     if (!dxbc_saturates(insn) || !value)
         return value;
-    char result = dxbc_opcodes[insn->opcode].operands[0];
-    if (result == 'f' || result == 'x')
-        return ir_unary(&l->b, IR_SATURATE, ir_bits(&l->b, value));
+    if (sm4_can_saturate(insn->opcode))
+        return sm4_saturate(l, value);
     LIFT_REPAIR(l, "an integer cannot be saturated, so _sat is ignored");
     return value;
 }

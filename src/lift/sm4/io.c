@@ -144,8 +144,9 @@ void sm4_evaluate(struct lifter *l, const struct dxbc_instruction *insn, unsigne
         how.operand = sm4_integer(l, dxbc_source(insn, 1), 1);
     if (op == IR_AT_OFFSET)
         how.operand = lift_snapped_offset(l, sm4_integer(l, dxbc_source(insn, 1), 3));
-    sm4_result(l, insn,
-               sm4_float_modifiers(l, input, sm4_input(l, input, sm4_picks(input, insn->operands[0].mask), how)));
+    sm4_result(
+        l, insn,
+        sm4_float_modifiers(l, input->modifier, sm4_input(l, input, sm4_picks(input, insn->operands[0].mask), how)));
 }
 
 static void write_register(struct lifter *l, const struct dxbc_operand *operand, uint32_t reg,

@@ -18,15 +18,16 @@ static void dropped(struct lifter *l, const struct dxbc_instruction *insn, unsig
 #define PIXEL LIFT_STAGE(PIXEL)
 #define GEOMETRY LIFT_STAGE(GEOMETRY)
 
-/* Opcode, rule, its argument, stages. Declarations, which have been read before, and nop have no row. */
+/* Opcode, rule, its argument, stages. Declarations, which have been read before, and nop have no row. The
+ * arithmetic needs nothing before the walk reaches it, so it is left in runs. */
 /* clang-format off */
-#define RULES(X) \
+#define ARITHMETIC(X) \
     X(MOV,         move,         0,             ANY)    X(MOVC,        select,       0,             ANY) \
     X(SWAPC,       swap,         0,             ANY)    X(ADD,         one_op,       IR_FADD,       ANY) \
     X(MUL,         one_op,       IR_FMUL,       ANY)    X(MAD,         one_op,       IR_FMAD,       ANY) \
     X(DIV,         one_op,       IR_FDIV,       ANY)    X(RCP,         reciprocal,   IR_FDIV,       ANY) \
-    X(DP2,         dot,          2,             ANY)    X(DP3,         dot,          3,             ANY) \
-    X(DP4,         dot,          4,             ANY)    X(FRC,         one_op,       IR_FRACT,      ANY) \
+    X(DP2,         one_op,       SM4_DOT(2),    ANY)    X(DP3,         one_op,       SM4_DOT(3),    ANY) \
+    X(DP4,         one_op,       SM4_DOT(4),    ANY)    X(FRC,         one_op,       IR_FRACT,      ANY) \
     X(MIN,         one_op,       IR_FMIN,       ANY)    X(MAX,         one_op,       IR_FMAX,       ANY) \
     X(SQRT,        one_op,       IR_SQRT,       ANY)    X(RSQ,         one_op,       IR_RSQ,        ANY) \
     X(EXP,         one_op,       IR_EXP2,       ANY)    X(LOG,         one_op,       IR_LOG2,       ANY) \
@@ -69,8 +70,9 @@ static void dropped(struct lifter *l, const struct dxbc_instruction *insn, unsig
     X(DTOF,        double,       IR_FCONVERT,   ANY)    X(FTOD,        double,       IR_FCONVERT,   ANY) \
     X(DTOI,        double,       IR_FTOI,       ANY)    X(ITOD,        double,       IR_ITOF,       ANY) \
     X(DTOU,        double,       IR_FTOU,       ANY)    X(UTOD,        double,       IR_UTOF,       ANY) \
-    X(DFMA,        double,       IR_FMAD,       ANY) \
-    \
+    X(DFMA,        double,       IR_FMAD,       ANY)
+
+#define OTHERS(X) \
     X(IF,          if,           0,             ANY)    X(ELSE,        else,         0,             ANY) \
     X(ENDIF,       end,          LIFT_IF,       ANY)    X(LOOP,        loop,         0,             ANY) \
     X(ENDLOOP,     end,          LIFT_LOOP,     ANY)    X(SWITCH,      switch,       0,             ANY) \
@@ -164,11 +166,17 @@ static void dropped(struct lifter *l, const struct dxbc_instruction *insn, unsig
 
 static const struct sm4_row rules[DXBC_OP_COUNT] = {
 #define X(opcode, rule, op, stages) [DXBC_OP_##opcode] = {sm4_##rule, op, stages},
-    RULES(X)
+    ARITHMETIC(X) OTHERS(X)
 #undef X
         [DXBC_OP_CUSTOMDATA] = {dropped, 0, ANY},
     [DXBC_OP_ABORT] = {dropped, 0, ANY},
     [DXBC_OP_DEBUG_BREAK] = {dropped, 0, ANY},
+};
+
+static const bool in_runs[256] = {
+#define X(opcode, ...) [DXBC_OP_##opcode] = true,
+    ARITHMETIC(X)
+#undef X
 };
 
 /* An instruction with one destination and no component in it does nothing, unless it is a write to memory. */
@@ -196,6 +204,27 @@ static bool at_end_of_routine(const struct lifter *l)
     return sm4(l)->next == sm4(l)->code.count || sm4_ends_routine(&sm4(l)->code.instructions[sm4(l)->next]);
 }
 
+static inline void lift_instruction(struct lifter *l, const struct dxbc_instruction *insn)
+{
+    if (does_nothing(insn))
+        return;
+    l->b.rounding = sm4_rounding(l, insn);
+    sm4_apply(l, insn, &rules[insn->opcode]);
+}
+
+static void lift_run(struct lifter *l, const struct dxbc_instruction *run)
+{
+    const uint8_t *at = run->words, *end = dxbc_run_end(run);
+    l->work->place = (struct work_place){.offset = run->offset};
+    sm4(l)->runs++;
+    while ((at = sm4_lift_plain(l, rules, at, end)) < end) {
+        struct dxbc_decoded decoded;
+        at = dxbc_decode(l->work, &sm4(l)->code, at, &decoded);
+        lift_count_step(l);
+        lift_instruction(l, &decoded.instruction);
+    }
+}
+
 /* The recursion is at most CEILING_CALL_DEPTH deep. */
 void sm4_routine(struct lifter *l, uint32_t first)
 {
@@ -205,6 +234,10 @@ void sm4_routine(struct lifter *l, uint32_t first)
         if (!row->rule && sm4_ends_routine(insn))
             break;
         sm4(l)->next++;
+        if (dxbc_is_run(insn) && l->reachable) {
+            lift_run(l, insn);
+            continue;
+        }
         lift_count_step(l);
         if (insn->opcode == DXBC_OP_RET && at_top_of_routine(l)) {
             dxbc_set_place(l->work, insn);
@@ -212,10 +245,8 @@ void sm4_routine(struct lifter *l, uint32_t first)
                 LIFT_REPAIR(l, "the code after the final ret is ignored");
             return;
         }
-        if (!row->rule || (!l->reachable && skip_dead(l, insn)) || does_nothing(insn))
-            continue;
-        l->b.rounding = dxbc_precise_mask(insn) ? IR_PRECISE | IR_MARKED : sm4(l)->refactoring_allowed ? 0 : IR_PRECISE;
-        sm4_apply(l, insn, row);
+        if (row->rule && (l->reachable || !skip_dead(l, insn)))
+            lift_instruction(l, insn);
     }
     if (l->reachable)
         LIFT_REPAIR(l, "the code does not end in ret");
@@ -225,8 +256,8 @@ struct ir_program *sm4_lift(struct work *work, const struct dxbc_container *cont
 {
     struct sm4_lifter state = {.container = container};
     struct lifter *l = &state.shared;
-    dxbc_program_read(work, container, &state.code);
-    lift_begin(l, work, state.code.stage, state.code.count);
+    dxbc_program_skim(work, container, in_runs, &state.code);
+    lift_begin(l, work, state.code.stage, state.code.total);
     l->interface->major = state.code.model >> 4;
     l->interface->minor = state.code.model & 15;
     memcpy(l->interface->hash, container->data + DXBC_HEADER_CHECKSUM, sizeof l->interface->hash);
@@ -235,5 +266,9 @@ struct ir_program *sm4_lift(struct work *work, const struct dxbc_container *cont
     sm4_declarations(l);
     lift_complete_varyings(l);
     sm4_stage(l);
+    if (state.runs < state.code.runs) { /* damage is refused in dead code too */
+        work_leave_place(work);
+        dxbc_program_read(work, container, &(struct dxbc_program){0});
+    }
     return lift_finish(l);
 }

@@ -189,10 +189,8 @@ static ir_ref any_constant_register(struct lifter *l, const struct dxbc_operand 
 
 ir_ref sm4_constant_register(struct lifter *l, const struct dxbc_operand *operand)
 {
-    uint32_t resource = lift_find_resource(l, DXL_CLASS_CBV, operand->index[0]);
-    uint32_t reg = operand->index[operand->index_count - 1];
-    if (resource == MAP_ABSENT || operand->relative || !l->handles.items[resource] ||
-        reg >= l->interface->resources.items[resource].size)
-        return any_constant_register(l, operand);
-    return lift_load_register(l, l->handles.items[resource], lift_word(l, reg));
+    ir_ref plain = operand->relative
+                       ? IR_NONE
+                       : sm4_plain_constant(l, operand->index[0], operand->index[operand->index_count - 1]);
+    return plain ? plain : any_constant_register(l, operand);
 }

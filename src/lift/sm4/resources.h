@@ -17,6 +17,15 @@ struct ir_resource sm4_implied_resource(struct lifter *l, const struct dxbc_inst
                                         uint32_t reg);
 ir_ref sm4_constant_register(struct lifter *l, const struct dxbc_operand *operand);
 
+/* The same for constant indices, if the buffer is declared alone and has the register; else IR_NONE. */
+static inline ir_ref sm4_plain_constant(struct lifter *l, uint32_t id, uint32_t reg)
+{
+    uint32_t resource = lift_find_resource(l, DXL_CLASS_CBV, id);
+    if (resource == MAP_ABSENT || !l->handles.items[resource] || reg >= l->interface->resources.items[resource].size)
+        return IR_NONE;
+    return lift_load_register(l, l->handles.items[resource], lift_word(l, reg));
+}
+
 /* The resources that an operand may name. Before 5.1 only class linkage gives a choice, by the value `reg`. */
 struct sm4_choice {
     ir_ref reg;

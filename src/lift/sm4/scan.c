@@ -1,4 +1,5 @@
 /* Finds the registers that each construct and routine writes, and checks that constructs pair up. */
+#include "dxbc/tokens.h"
 #include "lift/budget.h"
 #include "lift/sm4/flow.h"
 #include "lift/sm4/varyings.h"
@@ -24,6 +25,29 @@ static void add_destination(struct lifter *l, struct sm4_scan *scan, const struc
             lift_add_write(l, &scan->writes, SM4_OUTPUTS + operand->index[0], operand->mask);
     } else if (sm4_extra_component(operand->type) >= 0) {
         lift_add_write(l, &scan->writes, SM4_EXTRAS, 1U << sm4_extra_component(operand->type));
+    }
+}
+
+static void add_destinations(struct lifter *l, struct sm4_scan *scan, const struct dxbc_instruction *insn)
+{
+    dxbc_set_place(l->work, insn);
+    for (unsigned i = 0; i < insn->destination_count; i++)
+        add_destination(l, scan, &insn->operands[i]);
+}
+
+static void add_run(struct lifter *l, struct sm4_scan *scan, const struct dxbc_instruction *run)
+{
+    for (const uint8_t *at = run->words, *end = dxbc_run_end(run); at < end;) {
+        size_t size = dxbc_token_size(load_u32(at));
+        uint32_t token = size >= 12 && dxbc_opcode_heads[*at].destination_count == 1 ? load_u32(at + 4) : 0;
+        if (token >> 12 == DXBC_PLAIN(TEMP, 1) && dxbc_token_has_mask(token) && sm4_has_temp(l, load_u32(at + 8))) {
+            lift_add_write(l, &scan->writes, SM4_TEMPS + load_u32(at + 8), dxbc_token_mask(token));
+        } else {
+            struct dxbc_decoded decoded;
+            dxbc_decode(l->work, &sm4(l)->code, at, &decoded);
+            add_destinations(l, scan, &decoded.instruction);
+        }
+        at += size;
     }
 }
 
@@ -112,8 +136,8 @@ static void scan_instruction(struct lifter *l, struct sm4_scan *scan, uint32_t i
     default:
         if (sm4_emits_vertex(insn))
             lift_add_write(l, &scan->writes, SM4_EXTRAS, 1U << LIFT_EMITTED);
-        for (unsigned i = 0; i < insn->destination_count && !dxbc_has_trait(insn, DXBC_TRAIT_DECLARATION); i++)
-            add_destination(l, scan, &insn->operands[i]);
+        if (!dxbc_has_trait(insn, DXBC_TRAIT_DECLARATION))
+            add_destinations(l, scan, insn);
     }
 }
 
@@ -129,9 +153,8 @@ static void scan_from(struct lifter *l, struct sm4_scan *scan, uint32_t first)
     uint32_t index = first + 1;
     for (; scan->writes.open.count > outside && index < sm4(l)->code.count; index++) {
         const struct dxbc_instruction *insn = &sm4(l)->code.instructions[index];
-        if (insn->destination_count == 1 && !dxbc_has_trait(insn, DXBC_TRAIT_DECLARATION) &&
-            sm4_is_plain_temp(l, insn->operands))
-            lift_add_write(l, &scan->writes, SM4_TEMPS + insn->operands[0].index[0], insn->operands[0].mask);
+        if (dxbc_is_run(insn))
+            add_run(l, scan, insn);
         else if (sm4_ends_routine(insn))
             break;
         else

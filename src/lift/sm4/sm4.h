@@ -67,6 +67,7 @@ struct sm4_lifter {
     uint32_t first_code; /* the instruction after the leading declarations */
     uint32_t next;
     uint32_t phase, instance;
+    uint32_t runs;         /* how many have been lifted */
     uint8_t *ever_written; /* for each temp; made when first needed */
 
     /* Declarations. */
@@ -96,8 +97,15 @@ typedef void sm4_rule(struct lifter *l, const struct dxbc_instruction *insn, uns
 
 struct sm4_row {
     sm4_rule *rule;
-    uint8_t op, stages;
+    uint16_t op;
+    uint8_t stages;
 };
+
+/* The flags of what an instruction rounds. */
+static inline uint8_t sm4_rounding(const struct lifter *l, const struct dxbc_instruction *insn)
+{
+    return dxbc_precise_mask(insn) ? IR_PRECISE | IR_MARKED : sm4(l)->refactoring_allowed ? 0 : IR_PRECISE;
+}
 
 static inline void sm4_apply(struct lifter *l, const struct dxbc_instruction *insn, const struct sm4_row *row)
 {
@@ -120,6 +128,11 @@ static inline bool sm4_ends_routine(const struct dxbc_instruction *insn)
     return insn->opcode == DXBC_OP_LABEL || dxbc_has_trait(insn, DXBC_TRAIT_PHASE);
 }
 
+/* ---- plain.c ---- */
+
+/* Lifts the instructions of a run from `at` for as long as they are plain, and returns where it has stopped. */
+const uint8_t *sm4_lift_plain(struct lifter *l, const struct sm4_row *rules, const uint8_t *at, const uint8_t *end);
+
 /* ---- declarations.c ---- */
 
 /* Reads every declaration, label and phase. */
@@ -128,18 +141,17 @@ void sm4_declarations(struct lifter *l);
 /* Grows the register file if the temp lies beyond it. */
 void sm4_add_temps(struct lifter *l, uint32_t last);
 
-static inline uint32_t sm4_temp_slot(struct lifter *l, uint32_t number)
+/* Whether that temp needs neither a repair nor an error. */
+static inline bool sm4_has_temp(const struct lifter *l, uint32_t number)
 {
-    if (number >= l->registers.count - SM4_TEMPS)
-        sm4_add_temps(l, number);
-    return SM4_TEMPS + number;
+    return number < l->registers.count - SM4_TEMPS;
 }
 
-/* Whether the operand is a temp that needs neither a repair nor an error. */
-static inline bool sm4_is_plain_temp(const struct lifter *l, const struct dxbc_operand *operand)
+static inline uint32_t sm4_temp_slot(struct lifter *l, uint32_t number)
 {
-    return operand->type == DXBC_OPERAND_TEMP && operand->index[0] < l->registers.count - SM4_TEMPS &&
-           !operand->relative;
+    if (!sm4_has_temp(l, number))
+        sm4_add_temps(l, number);
+    return SM4_TEMPS + number;
 }
 
 #endif

@@ -7,8 +7,9 @@ static void check_ever_written(struct lifter *l, uint32_t number)
 {
     if (!sm4(l)->ever_written) {
         sm4(l)->ever_written = WORK_ZEROED(l->work, uint8_t, SM4_MOST_TEMPS);
-        for (const struct dxbc_instruction *insn = sm4(l)->code.instructions;
-             insn < sm4(l)->code.instructions + sm4(l)->code.count; insn++) {
+        struct dxbc_program code;
+        dxbc_program_read(l->work, sm4(l)->container, &code);
+        for (const struct dxbc_instruction *insn = code.instructions; insn < code.instructions + code.count; insn++) {
             for (unsigned i = 0; i < insn->destination_count; i++) {
                 if (insn->operands[i].type == DXBC_OPERAND_TEMP && insn->operands[i].index[0] < SM4_MOST_TEMPS)
                     sm4(l)->ever_written[insn->operands[i].index[0]] = true;
@@ -117,21 +118,14 @@ static ir_ref other_source(struct lifter *l, const struct dxbc_operand *operand,
     return rare_source(l, operand, picks);
 }
 
-/* Most sources are components of one value in a temp or an input. */
 static inline ir_ref raw_source(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
     _Static_assert(DXBC_OPERAND_TEMP == 0 && DXBC_OPERAND_INPUT == 1, "one comparison finds both");
     if (operand->type > DXBC_OPERAND_INPUT)
         return dxbc_is_immediate(operand) ? immediate(l, operand, mask) : other_source(l, operand, mask);
-    uint32_t first = operand->type == DXBC_OPERAND_TEMP ? SM4_TEMPS : SM4_INPUTS;
-    uint32_t end = operand->type == DXBC_OPERAND_TEMP ? l->registers.count : SM4_TEMPS;
-    if (operand->index[0] < end - first && !operand->relative && operand->index_count == 1 &&
-        operand->selection != DXBC_SELECT_MASK) {
-        ir_ref whole = lift_swizzle_of(&l->registers.items[first + operand->index[0]], operand->swizzle, mask);
-        if (whole)
-            return whole;
-    }
-    return other_source(l, operand, mask);
+    bool is_plain = !operand->relative && operand->index_count == 1 && operand->selection != DXBC_SELECT_MASK;
+    ir_ref whole = is_plain ? sm4_plain_source(l, operand->type, operand->index[0], operand->swizzle, mask) : IR_NONE;
+    return whole ? whole : other_source(l, operand, mask);
 }
 
 ir_ref sm4_raw(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
@@ -147,12 +141,12 @@ ir_ref sm4_index(struct lifter *l, const struct dxbc_operand *operand, unsigned 
     return ir_with(&l->b, IR_IADD, sm4_integer(l, relative, 1), operand->index[index]);
 }
 
-static ir_ref integer_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
+static ir_ref integer_modifiers(struct lifter *l, unsigned modifier, ir_ref value)
 {
     value = ir_bits(&l->b, value);
-    if (operand->modifier & DXBC_MODIFIER_ABS)
+    if (modifier & DXBC_MODIFIER_ABS)
         LIFT_MALFORMED(l, "an integer operand cannot take an absolute value");
-    return operand->modifier ? ir_unary(&l->b, IR_INEG, value) : value;
+    return modifier ? ir_unary(&l->b, IR_INEG, value) : value;
 }
 
 static inline bool is_ready(const struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
@@ -163,21 +157,21 @@ static inline bool is_ready(const struct lifter *l, const struct dxbc_operand *o
 ir_ref sm4_integer(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
     ir_ref value = sm4_raw(l, operand, mask);
-    return is_ready(l, operand, value) ? value : integer_modifiers(l, operand, value);
+    return is_ready(l, operand, value) ? value : integer_modifiers(l, operand->modifier, value);
 }
 
-ir_ref sm4_float_modifiers(struct lifter *l, const struct dxbc_operand *operand, ir_ref value)
+ir_ref sm4_float_modifiers(struct lifter *l, unsigned modifier, ir_ref value)
 {
     value = ir_bits(&l->b, value);
-    if (operand->modifier & DXBC_MODIFIER_ABS)
+    if (modifier & DXBC_MODIFIER_ABS)
         value = ir_unary(&l->b, IR_FABS, value);
-    return operand->modifier & DXBC_MODIFIER_NEG ? ir_unary(&l->b, IR_FNEG, value) : value;
+    return modifier & DXBC_MODIFIER_NEG ? ir_unary(&l->b, IR_FNEG, value) : value;
 }
 
 ir_ref sm4_float(struct lifter *l, const struct dxbc_operand *operand, unsigned mask)
 {
     ir_ref value = sm4_raw(l, operand, mask);
-    return is_ready(l, operand, value) ? value : sm4_float_modifiers(l, operand, value);
+    return is_ready(l, operand, value) ? value : sm4_float_modifiers(l, operand->modifier, value);
 }
 
 void sm4_sources(struct lifter *l, const struct dxbc_instruction *insn, bool floats, unsigned mask, ir_ref *sources)
@@ -185,8 +179,9 @@ void sm4_sources(struct lifter *l, const struct dxbc_instruction *insn, bool flo
     const struct dxbc_operand *end = insn->operands + insn->operand_count;
     for (const struct dxbc_operand *operand = dxbc_source(insn, 0); operand < end; operand++) {
         ir_ref value = raw_source(l, operand, mask);
-        *sources++ =
-            is_ready(l, operand, value) ? value : (floats ? sm4_float_modifiers : integer_modifiers)(l, operand, value);
+        *sources++ = is_ready(l, operand, value)
+                         ? value
+                         : (floats ? sm4_float_modifiers : integer_modifiers)(l, operand->modifier, value);
     }
 }
 
