@@ -16,17 +16,16 @@ const BYTES_AFTER_TARGET = 4;
 
 /** @type {(target: string, names: string[]) => number} */
 function targetNumber(target, names) {
-  return names.includes(target) ? names.indexOf(target) : refuse(`the target must be one of ${names.join(', ')}`);
+  const number = names.indexOf(target);
+  return number >= 0 ? number : refuse(`the target must be one of ${names.join(', ')}`);
 }
 
-/** Copies a container in, and returns its address and size. @param {Instance} instance @param {api.Bytes} dxbc */
-function putContainer(instance, dxbc) {
-  let bytes;
-  if (dxbc instanceof Uint8Array) bytes = dxbc;
-  else if (ArrayBuffer.isView(dxbc)) bytes = new Uint8Array(dxbc.buffer, dxbc.byteOffset, dxbc.byteLength);
-  else if (typeof dxbc?.byteLength === 'number') bytes = new Uint8Array(dxbc);
-  else refuse('a shader must be an ArrayBuffer or a view of one');
-  return [instance.put(bytes), bytes.length];
+/** @param {api.Bytes} dxbc */
+function bytesOf(dxbc) {
+  if (dxbc instanceof Uint8Array) return dxbc;
+  if (ArrayBuffer.isView(dxbc)) return new Uint8Array(dxbc.buffer, dxbc.byteOffset, dxbc.byteLength);
+  if (typeof dxbc?.byteLength === 'number') return new Uint8Array(dxbc);
+  return refuse('a shader must be an ArrayBuffer or a view of one');
 }
 
 /** @type {<T extends api.Target>(instance: Instance, place: number, target: T) => api.Code<T>} */
@@ -38,7 +37,8 @@ function takeCode(instance, place, target) {
 /** @type {(instance: Instance, dxbc: api.Bytes, options: number) => number} */
 function lift(instance, dxbc, options) {
   const { c, context, result } = instance;
-  instance.check(c.dxl_lift(context, ...putContainer(instance, dxbc), options, result));
+  const bytes = bytesOf(dxbc);
+  instance.check(c.dxl_lift(context, instance.put(bytes), bytes.length, options, result));
   return instance.own(instance.member(result), c.dxl_shader_free);
 }
 
@@ -87,7 +87,8 @@ class Lifter {
     const number = targetNumber(target, targets);
     return this.#call(options, (instance, handle) => {
       const { c, context, result } = instance;
-      const notes = instance.check(c.dxl_translate(context, ...putContainer(instance, dxbc), number, handle, result));
+      const bytes = bytesOf(dxbc);
+      const notes = instance.check(c.dxl_translate(context, instance.put(bytes), bytes.length, number, handle, result));
       return { code: takeCode(instance, result, target), notes };
     });
   }
@@ -133,11 +134,11 @@ class Lifter {
     return this.#call(options, (instance, handle) => {
       const { c, context, result } = instance;
       if (Array.isArray(dxbc)) {
-        const list = instance.putWords(Array.from(dxbc, (item) => putContainer(instance, item)).flat());
+        const list = instance.putWords(Array.from(dxbc, bytesOf).flatMap((bytes) => [instance.put(bytes), bytes.length]));
         instance.check(c.dxl_link_cache_key(context, list, dxbc.length, number, handle, result));
       } else {
-        const container = putContainer(instance, /** @type {api.Bytes} */ (dxbc));
-        instance.check(c.dxl_cache_key(context, ...container, number, handle, result));
+        const bytes = bytesOf(/** @type {api.Bytes} */ (dxbc));
+        instance.check(c.dxl_cache_key(context, instance.put(bytes), bytes.length, number, handle, result));
       }
       const key = instance.bytes.subarray(result, result + CACHE_KEY_SIZE);
       return Array.from(key, (byte) => byte.toString(16).padStart(2, '0')).join('');

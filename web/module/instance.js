@@ -1,5 +1,5 @@
 // One running copy of the library: its memory, its context, and the three functions that it imports.
-// Whatever a call allocates is registered with own() and freed by release(), however the call ends.
+// Whatever a call allocates is freed by release(), however the call ends.
 
 /** @import {Note, Status} from './api.js' */
 /** @typedef {(stage: number, kind: number, space: number, register: number, option: number) => number | undefined} SlotAnswer */
@@ -8,6 +8,9 @@
 const statuses = ['argument', 'out-of-memory', 'not-dxbc', 'malformed', 'checksum', 'unsupported', 'limit', 'internal'];
 /** @type {Note['kind'][]} */
 const noteKinds = ['repair', 'assumption', 'approximation'];
+
+/** The arguments of most calls fit in this many bytes, and then cost no calls of malloc and free. */
+const SCRATCH_SIZE = 64 << 10;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -36,6 +39,8 @@ export class Machine {
   #words = new Uint32Array();
   /** @type {[(pointer: number) => unknown, number][]} */
   #owned = [];
+  #scratch;
+  #scratchUsed = 0;
 
   /** @param {WebAssembly.Module} module @param {Record<string, (...words: any[]) => unknown>} imports */
   constructor(module, imports) {
@@ -44,6 +49,7 @@ export class Machine {
     this.#memory = /** @type {WebAssembly.Memory} */ (exports.memory);
     this.#stackPointer = /** @type {WebAssembly.Global} */ (exports.__stack_pointer);
     this.c.web_set_salt(Math.random() * 2 ** 32, Math.random() * 2 ** 32);
+    this.#scratch = this.c.malloc(SCRATCH_SIZE);
   }
 
   /**
@@ -86,31 +92,41 @@ export class Machine {
   }
 
   release() {
-    for (const [free, pointer] of this.#owned) free(pointer);
-    this.#owned.length = 0;
+    for (let owned; (owned = this.#owned.pop());) owned[0](owned[1]);
+    this.#scratchUsed = 0;
   }
 
   /** @param {number} size */
   allocate(size) {
-    return this.own(size < 2 ** 31 ? this.c.malloc(size) : 0, this.c.free);
+    const used = this.#scratchUsed;
+    if (size >= SCRATCH_SIZE - used) return this.own(size < 2 ** 31 ? this.c.malloc(size) : 0, this.c.free);
+    this.#scratchUsed += (size + 15) & ~15;
+    return this.#scratch + used;
   }
 
   /** Copies the bytes in, with a NUL after them. @param {Uint8Array} bytes */
   put(bytes) {
     const pointer = this.allocate(bytes.length + 1);
-    this.bytes.set(bytes, pointer);
-    this.bytes[pointer + bytes.length] = 0;
+    const memory = this.bytes;
+    memory.set(bytes, pointer);
+    memory[pointer + bytes.length] = 0;
     return pointer;
   }
 
   /** @param {string} text */
   putText(text) {
-    return this.put(encoder.encode(text));
+    const most = text.length * 3;
+    const pointer = this.allocate(most + 1);
+    const memory = this.bytes;
+    memory[pointer + encoder.encodeInto(text, memory.subarray(pointer, pointer + most)).written] = 0;
+    return pointer;
   }
 
   /** @param {number[]} words */
   putWords(words) {
-    return this.put(new Uint8Array(Uint32Array.from(words).buffer));
+    const pointer = this.allocate(words.length * 4);
+    this.words.set(words, pointer / 4);
+    return pointer;
   }
 
   /** The nth word of a struct. @param {number} pointer */
@@ -131,8 +147,9 @@ export class Machine {
 
   /** @param {number} place */
   takeWords(place) {
-    const start = this.member(place) / 4;
-    return this.words.slice(start, start + this.member(place, 1) / 4);
+    const { words } = this;
+    const start = words[place >>> 2] >>> 2;
+    return words.slice(start, start + (words[(place >>> 2) + 1] >>> 2));
   }
 }
 
