@@ -12,6 +12,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const ROUNDS = 3;
 const PASSES = 4;
+const WARM_MS = Number(env.DOORS_WARM_MS ?? 0); // bench/timer reads it too
 const INPUTS = Number(env.DOORS_INPUTS ?? 24); // of each size in each half
 const SEED = env.DOORS_SEED ?? '1';
 
@@ -68,7 +69,7 @@ const script = (name, lifter, call) => ({
   name,
   time(inputs) {
     const jobs = inputs.map((input) => ({ shaders: input.map((path) => fs.readFileSync(path)), time: Infinity, size: 0 }));
-    for (let pass = 0; pass < PASSES; pass++) {
+    for (let pass = 0, end = performance.now() + WARM_MS; pass < PASSES || performance.now() < end; pass++) {
       for (const job of jobs) {
         try {
           const start = performance.now();

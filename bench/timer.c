@@ -5,7 +5,8 @@
  *
  * A job is a line of words with tabs between. For the call `process` they are a command, which is run once and timed by
  * the processor time of all that it starts. Otherwise they are files, and the time is the best of a few passes over all
- * the jobs. Only the public API is used, so that LD_PRELOAD can put another release in its place. */
+ * the jobs, which go on for DOORS_WARM_MS milliseconds if that is set. Only the public API is used, so that LD_PRELOAD
+ * can put another release in its place. */
 #define _DEFAULT_SOURCE /* wait4 */
 #include "config.h"
 
@@ -231,7 +232,9 @@ int main(int argc, char **argv)
         jobs[count] = blank;
         prepare(line, &jobs[count]);
     }
-    for (unsigned pass = 0; pass < PASSES; pass++) {
+    const char *warm_ms = getenv("DOORS_WARM_MS");
+    double end = measure_now() + (warm_ms && !spawns ? strtod(warm_ms, NULL) * 1e6 : 0);
+    for (unsigned pass = 0; pass < PASSES || measure_now() < end; pass++) {
         for (struct job *job = jobs; job < jobs + count; job++) {
             if (!job->size)
                 continue;
