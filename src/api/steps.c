@@ -47,8 +47,9 @@ struct ir_program *api_check(struct work *work, bool checks, const char *step, s
 }
 
 /* Runs a pass that gives a program, or one that changes it in place, and checks the result. */
-#define REPLACE(pass, ...) program = api_check(work, checks, #pass, pass(work, program, __VA_ARGS__))
-#define CHANGE(pass, ...) (pass(work, program, __VA_ARGS__), api_check(work, checks, #pass, program))
+#define CHECK(pass) (checks ? (void)api_check(work, true, #pass, program) : (void)0)
+#define REPLACE(pass, ...) (program = pass(work, program, __VA_ARGS__), CHECK(pass))
+#define CHANGE(pass, ...) (pass(work, program, __VA_ARGS__), CHECK(pass))
 
 struct ir_program *api_specialize(struct work *work, struct ir_program *program, struct bytecode *bytecode,
                                   const dxl_options *options)

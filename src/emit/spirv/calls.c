@@ -67,15 +67,14 @@ static uint32_t write_function(struct spirv *s, const struct ir_routine *routine
     return function;
 }
 
-void spirv_call(struct spirv *s, uint32_t value)
+void spirv_call(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_callee *callee = &s->program->callees.items[insn->imm];
     const struct ir_routine *routine = callee->routine;
     uint32_t count = operand_count(routine);
     uint32_t words[1 + MOST_OPERANDS] = {0}; /* the function, and the operands */
     for (uint32_t i = 0; i < count; i++)
-        words[1 + i] = spirv_operand(s, insn->arg[i], spirv_kind(ir_operand_kind(s->program, insn, i)));
+        words[1 + i] = spirv_operand(s, insn->arg[i], spirv_kind(routine->body->interface.varyings.items[i].kind));
 
     uint32_t id;
     if (s->routine_depth || (uint64_t)(routine->length - 1) * (callee->calls - 1) <= FUNCTION_OVERHEAD) {

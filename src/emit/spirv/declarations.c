@@ -1,99 +1,114 @@
 /* Types, constants and variables.
  *
- * The commonest have tables of their own. Any other type or constant is written at the end of the globals with no ID,
- * and looked up there. If it has been declared before, it is taken back. */
+ * The commonest have tables of their own. Any other type or constant is found in one hash table, by a key of a fixed
+ * size, so that neither hashing nor comparing needs a loop. */
 #include "emit/spirv/declarations.h"
 #include "base/map.h"
 
 #define MOST_NAME_LENGTH 200
 
-struct spirv_declaration {
-    uint32_t hash;
-    uint32_t end; /* of its words in the globals; 0 in a free slot */
+/* A tag, which is an opcode and what else tells declarations apart, and up to four words. */
+struct key {
+    uint64_t tag, low, high;
 };
 
-static void allocate_table(struct spirv *s, uint32_t size)
+struct spirv_declaration {
+    struct key key;
+    struct spirv_declaration *next;
+    uint32_t id; /* 0 until it has been written */
+};
+
+static inline struct key key_of(SpvOp op, uint32_t variant, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
 {
-    s->table = WORK_ZEROED(s->work, struct spirv_declaration, size);
-    s->table_mask = size - 1;
+    return (struct key){map_key(variant, op), map_key(b, a), map_key(d, c)};
+}
+
+static void allocate_table(struct spirv *s, unsigned bits)
+{
+    s->table = WORK_ZEROED(s->work, struct spirv_declaration *, (size_t)1 << bits);
+    s->table_bits = bits;
 }
 
 void spirv_begin_declarations(struct spirv *s)
 {
-    allocate_table(s, 2U << highest_bit(min_u32(s->program->insns.count, 4096) + 32));
+    s->salt = (map_salt(s) ^ map_salt(s) >> 32) | 1;
+    allocate_table(s, highest_bit(min_u32(s->program->insns.count, 4096) + 32) + 1);
+}
+
+/* The multiplier is secret, and words that are known to be 0 cost nothing. */
+static inline uint64_t mix(const struct spirv *s, uint64_t hash, uint64_t words)
+{
+    return ((hash >> 32 | hash << 32) ^ words) * s->salt;
 }
 
 /* Only the high bits of a product depend on every bit. */
-static uint32_t first_slot(const struct spirv *s, uint32_t hash)
+static inline struct spirv_declaration **bucket_of(const struct spirv *s, struct key key)
 {
-    return (uint32_t)((uint64_t)hash * (s->table_mask + 1) >> 32);
+    return &s->table[mix(s, mix(s, mix(s, 0, key.high), key.low), key.tag) >> (64 - s->table_bits)];
 }
 
 static void grow_table(struct spirv *s)
 {
-    const struct spirv_declaration *old = s->table;
-    uint32_t old_size = s->table_mask + 1;
-    allocate_table(s, old_size * 4);
-    for (uint32_t i = 0; i < old_size; i++) {
-        if (!old[i].end)
-            continue;
-        uint32_t slot = first_slot(s, old[i].hash);
-        while (s->table[slot].end)
-            slot = (slot + 1) & s->table_mask;
-        s->table[slot] = old[i];
-    }
-}
-
-static bool equal_but_for(const uint32_t *a, const uint32_t *b, size_t size, size_t skipped)
-{
-    for (size_t i = 0; i < size; i++) {
-        if (a[i] != b[i] && i != skipped)
-            return false;
-    }
-    return true;
-}
-
-static inline uint32_t mix(uint32_t hash, uint32_t word)
-{
-    return ((hash >> 16 | hash << 16) ^ word) * 0x9e3779b1U;
-}
-
-/* Gives the ID of the declaration that starts at `words` and ends the globals. Its word `id_at` is yet to be written.
- */
-static inline uint32_t intern(struct spirv *s, uint32_t *words, uint32_t size, size_t id_at, uint32_t hash)
-{
-    uint32_t slot = first_slot(s, hash);
-    for (; s->table[slot].end; slot = (slot + 1) & s->table_mask) {
-        if (s->table[slot].hash != hash || s->table[slot].end < size)
-            continue;
-        const uint32_t *earlier = s->globals.start + (s->table[slot].end - size);
-        if (equal_but_for(earlier, words, size, id_at)) {
-            s->globals.next = words;
-            return earlier[id_at];
+    struct spirv_declaration **old = s->table;
+    size_t old_size = (size_t)1 << s->table_bits;
+    allocate_table(s, s->table_bits + 2);
+    for (size_t i = 0; i < old_size; i++) {
+        for (struct spirv_declaration *moved = old[i], *next; moved; moved = next) {
+            struct spirv_declaration **bucket = bucket_of(s, moved->key);
+            next = moved->next;
+            moved->next = *bucket;
+            *bucket = moved;
         }
     }
+}
 
-    s->table[slot] = (struct spirv_declaration){hash, spirv_size(&s->globals)};
-    if (++s->table_count * 2 > s->table_mask)
+/* Where the ID of a declaration is kept. If that is 0, the caller writes the declaration. The place never moves. */
+static ALWAYS_INLINE uint32_t *id_for(struct spirv *s, struct key key)
+{
+    struct spirv_declaration **bucket = bucket_of(s, key);
+    for (struct spirv_declaration *known = *bucket; known; known = known->next) {
+        if (!((known->key.tag ^ key.tag) | (known->key.low ^ key.low) | (known->key.high ^ key.high)))
+            return &known->id;
+    }
+    struct spirv_declaration *added = WORK_NEW(s->work, struct spirv_declaration, 1);
+    *added = (struct spirv_declaration){key, *bucket, 0};
+    *bucket = added;
+    if (++s->table_count >> s->table_bits)
         grow_table(s);
-    return words[id_at] = spirv_id(s);
+    return &added->id;
 }
 
 /* ---- Types ---- */
 
 /* Declarations with the same words are told apart by `variant`, which stands for their decorations. */
-static uint32_t declare_variant(struct spirv *s, SpvOp op, uint32_t variant, const uint32_t *operands, size_t count)
+static inline uint32_t declare_variant(struct spirv *s, SpvOp op, uint32_t variant, uint32_t a, uint32_t b, uint32_t c,
+                                       uint32_t d, size_t count)
 {
-    uint32_t *words = spirv_open(&s->globals, op, count + 1);
-    uint32_t hash = op;
-    for (size_t i = 0; i < count; i++)
-        hash = mix(hash, words[i + 1] = operands[i]);
-    return intern(s, words - 1, (uint32_t)count + 2, 1, hash + variant);
+    uint32_t *id = id_for(s, key_of(op, variant, a, b, c, d));
+    if (!*id) {
+        *id = spirv_id(s);
+        spirv_put_some(&s->globals, op, SPIRV_LIST(*id, a, b, c, d), 1 + count);
+    }
+    return *id;
 }
 
-uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t *operands, size_t count)
+uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t operands[4], size_t count)
 {
-    return declare_variant(s, op, 0, operands, count);
+    return declare_variant(s, op, 0, operands[0], operands[1], operands[2], operands[3], count);
+}
+
+/* Vulkan ignores whether the type is for depth. */
+uint32_t spirv_image_type(struct spirv *s, uint32_t texel, SpvDim dim, const struct ir_shape *shape, bool storage,
+                          SpvImageFormat format)
+{
+    uint32_t *id =
+        id_for(s, key_of(SpvOpTypeImage, storage, texel, dim, 2U * shape->arrayed + shape->multisampled, format));
+    if (!*id) {
+        *id = spirv_id(s);
+        SPIRV_PUT(&s->globals, SpvOpTypeImage, *id, texel, dim, false, shape->arrayed, shape->multisampled,
+                  storage ? 2 : 1, format);
+    }
+    return *id;
 }
 
 uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned width)
@@ -125,9 +140,9 @@ uint32_t spirv_declare_pointer(struct spirv *s, SpvStorageClass storage, enum ir
 uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, uint32_t stride)
 {
     uint32_t fresh = s->bound;
-    uint32_t id = length == IR_UNBOUNDED
-                      ? declare_variant(s, SpvOpTypeRuntimeArray, stride, SPIRV_LIST(element))
-                      : declare_variant(s, SpvOpTypeArray, stride, SPIRV_LIST(element, spirv_number(s, length)));
+    uint32_t count = length == IR_UNBOUNDED ? 0 : spirv_number(s, length);
+    uint32_t id =
+        declare_variant(s, count ? SpvOpTypeArray : SpvOpTypeRuntimeArray, stride, element, count, 0, 0, count ? 2 : 1);
     if (stride && id >= fresh)
         SPIRV_DECORATE(s, id, SpvDecorationArrayStride, stride);
     return id;
@@ -135,12 +150,13 @@ uint32_t spirv_array_type(struct spirv *s, uint32_t element, uint32_t length, ui
 
 static void put_name(struct spirv *s, SpvOp op, const uint32_t *target, size_t count, const char *name)
 {
-    size_t length = strlen(name);
-    if (length > MOST_NAME_LENGTH)
-        length = MOST_NAME_LENGTH;
+    char printable[MOST_NAME_LENGTH];
+    size_t length = 0;
+    for (; name[length] && length < MOST_NAME_LENGTH; length++)
+        printable[length] = (char)(name[length] >= ' ' && name[length] <= '~' ? name[length] : '?');
     uint32_t *words = spirv_open(&s->names, op, count + spirv_string_size(length));
     memcpy(words, target, count * sizeof *target);
-    spirv_pack_string(words + count, name, length);
+    spirv_pack_string(words + count, printable, length);
 }
 
 uint32_t spirv_struct_type(struct spirv *s, const struct spirv_member *members, uint32_t count)
@@ -172,75 +188,95 @@ uint32_t spirv_block_type(struct spirv *s, uint32_t member, uint32_t offset)
 
 /* ---- Constants ---- */
 
-static inline uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands,
-                                        size_t count)
+static inline uint32_t put_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t operands[4], size_t count)
 {
-    uint32_t *words = spirv_open(&s->globals, op, count + 2);
-    uint32_t hash = mix(op ^ (uint32_t)(map_salt(s) >> 32), words[0] = type);
-    for (size_t i = 0; i < count; i++)
-        hash = mix(hash, words[i + 2] = operands[i]);
-    return intern(s, words - 1, (uint32_t)count + 3, 2, hash);
+    uint32_t id = spirv_id(s);
+    spirv_put_some(&s->globals, op, SPIRV_LIST(type, id, operands[0], operands[1], operands[2], operands[3]),
+                   2 + count);
+    return id;
 }
 
-static uint32_t declare_any_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t *operands, size_t count)
+/* A constant that is known by its instruction. The operands from `count` on are 0. */
+static uint32_t declare_constant(struct spirv *s, SpvOp op, uint32_t type, const uint32_t operands[4], size_t count)
 {
-    return declare_constant(s, op, type, operands, count);
+    uint32_t *id = id_for(s, key_of(op, type, operands[0], operands[1], operands[2], operands[3]));
+    if (!*id)
+        *id = put_constant(s, op, type, operands, count);
+    return *id;
 }
 
-static uint32_t declare_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
+uint32_t spirv_null(struct spirv *s, uint32_t type)
+{
+    return declare_constant(s, SpvOpConstantNull, type, (const uint32_t[4]){0}, 0);
+}
+
+static ALWAYS_INLINE uint32_t put_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
 {
     uint32_t type = spirv_type(s, kind, 1);
-    if (kind == IR_U32 && word < COUNT_OF(s->small_numbers)) {
-        uint32_t id = spirv_id(s);
-        SPIRV_PUT(&s->globals, SpvOpConstant, type, id, word);
-        return s->small_numbers[word] = id;
-    }
     if (kind == IR_BOOL)
-        return declare_any_constant(s, word ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
-    return declare_constant(s, SpvOpConstant, type, &word, 1);
+        return declare_constant(s, word ? SpvOpConstantTrue : SpvOpConstantFalse, type, (const uint32_t[4]){0}, 0);
+    uint32_t id = spirv_id(s);
+    SPIRV_PUT(&s->globals, SpvOpConstant, type, id, word);
+    return id;
+}
+
+/* All of its key is in the tag, with the kind above the bits of an opcode. */
+static NEVER_INLINE uint32_t declare_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
+{
+    uint32_t *id = id_for(s, (struct key){.tag = map_key(word, (uint32_t)kind << 16)});
+    if (!*id)
+        *id = put_scalar(s, kind, word);
+    return *id;
+}
+
+static NEVER_INLINE uint32_t declare_small_number(struct spirv *s, uint32_t number)
+{
+    return s->small_numbers[number] = put_scalar(s, IR_U32, number);
 }
 
 uint32_t spirv_scalar(struct spirv *s, enum ir_kind kind, uint32_t word)
 {
-    bool is_known = kind == IR_U32 && word < COUNT_OF(s->small_numbers) && s->small_numbers[word];
-    return is_known ? s->small_numbers[word] : declare_scalar(s, kind, word);
+    if (kind != IR_U32 || word >= COUNT_OF(s->small_numbers))
+        return declare_scalar(s, kind, word);
+    return s->small_numbers[word] ? s->small_numbers[word] : declare_small_number(s, word);
 }
 
+static NEVER_INLINE uint32_t put_vector(struct spirv *s, enum ir_kind kind, const uint32_t words[4], unsigned width)
+{
+    uint32_t type = spirv_type(s, kind, width);
+    if (!(words[0] | words[1] | words[2] | words[3]))
+        return spirv_null(s, type);
+    uint32_t parts[4] = {0};
+    for (unsigned i = 0; i < width; i++)
+        parts[i] = i && words[i] == words[i - 1] ? parts[i - 1] : spirv_scalar(s, kind, words[i]);
+    return put_constant(s, SpvOpConstantComposite, type, parts, width);
+}
+
+/* A vector is known by its words, so that one look-up finds it. */
 uint32_t spirv_constant(struct spirv *s, enum ir_kind kind, const uint32_t *words, unsigned width)
 {
     if (width == 1)
         return spirv_scalar(s, kind, words[0]);
-    uint32_t type = spirv_type(s, kind, width);
-    uint32_t any = 0;
-    for (unsigned i = 0; i < width; i++)
-        any |= words[i];
-    if (!any)
-        return spirv_null(s, type);
-
-    uint32_t parts[4];
-    for (unsigned i = 0; i < width; i++)
-        parts[i] = i && words[i] == words[i - 1] ? parts[i - 1] : spirv_scalar(s, kind, words[i]);
-    return declare_any_constant(s, SpvOpConstantComposite, type, parts, width);
+    const uint32_t padded[4] = {words[0], words[1], width > 2 ? words[2] : 0, width > 3 ? words[3] : 0};
+    uint32_t *id =
+        id_for(s, key_of(SpvOpNop, spirv_plain_index(kind, width), padded[0], padded[1], padded[2], padded[3]));
+    if (!*id)
+        *id = put_vector(s, kind, padded, width);
+    return *id;
 }
 
 uint32_t spirv_literal(struct spirv *s, ir_ref literal)
 {
     enum ir_kind kind = ir_insn_of(s->program, literal)->kind;
-    unsigned width = ir_width(literal);
+    unsigned width = ir_width(literal), size = ir_kind_bits(kind) == 64 ? 2 : 1;
     uint32_t parts[4] = {0};
     for (unsigned i = 0; i < width; i++) {
         uint64_t bits = ir_known_bits(s->program, literal, i);
-        const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-        parts[i] =
-            declare_any_constant(s, SpvOpConstant, spirv_type(s, kind, 1), words, ir_kind_bits(kind) == 64 ? 2 : 1);
+        const uint32_t words[4] = {(uint32_t)bits, size == 2 ? (uint32_t)(bits >> 32) : 0};
+        parts[i] = declare_constant(s, SpvOpConstant, spirv_type(s, kind, 1), words, size);
     }
     return width == 1 ? parts[0]
-                      : declare_any_constant(s, SpvOpConstantComposite, spirv_type(s, kind, width), parts, width);
-}
-
-uint32_t spirv_null(struct spirv *s, uint32_t type)
-{
-    return declare_any_constant(s, SpvOpConstantNull, type, NULL, 0);
+                      : declare_constant(s, SpvOpConstantComposite, spirv_type(s, kind, width), parts, width);
 }
 
 uint32_t spirv_splat(struct spirv *s, enum ir_kind kind, uint32_t word, unsigned width)

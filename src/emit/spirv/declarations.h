@@ -6,9 +6,13 @@
 
 void spirv_begin_declarations(struct spirv *s);
 
-/* A type with no decoration. */
-uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t *operands, size_t count);
-#define SPIRV_TYPE(s, op, ...) spirv_declare_type(s, op, SPIRV_LIST(__VA_ARGS__))
+/* A type with no decoration. The operands from `count` on are 0. */
+uint32_t spirv_declare_type(struct spirv *s, SpvOp op, const uint32_t operands[4], size_t count);
+#define SPIRV_TYPE(s, op, ...) \
+    spirv_declare_type(s, op, (const uint32_t[4]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+
+uint32_t spirv_image_type(struct spirv *s, uint32_t texel, SpvDim dim, const struct ir_shape *shape, bool storage,
+                          SpvImageFormat format);
 
 uint32_t spirv_declare_plain(struct spirv *s, enum ir_kind kind, unsigned width);
 

@@ -30,6 +30,7 @@ struct spirv_value {
     uint8_t layout;
     uint8_t width; /* if it is whole, else 0. A load holds those that are read, and perhaps others */
     uint8_t first;
+    uint16_t filter; /* a bit for each form in the list, by a hash of its key */
 };
 
 /* A value in another kind or order of components; or the loaded descriptor of a handle. */
@@ -92,9 +93,10 @@ struct spirv {
     uint32_t glsl;           /* the imported instruction set, or 0 */
     uint64_t features[(SPIRV_FEATURE_COUNT + 63) / 64];
 
-    /* Declarations. The table is open-addressed, and holds offsets in `globals`. */
-    struct spirv_declaration *table;
-    uint32_t table_mask, table_count;
+    /* Declarations. */
+    struct spirv_declaration **table; /* the first of each bucket */
+    uint64_t salt;
+    uint32_t table_bits, table_count;
     uint32_t types[SPIRV_PLAIN_TYPES];
     uint32_t pointers[SpvStorageClassStorageBuffer + 1][(IR_F32 + 1) * 4]; /* to no sized kind */
     uint32_t small_numbers[128];
@@ -129,6 +131,9 @@ struct spirv {
         bool known;
     } helpers_end; /* from here on, nothing depends on helper invocations */
 };
+
+/* Writes an instruction, which is the program's at `value`. */
+typedef void spirv_writer(struct spirv *s, uint32_t value, const struct ir_insn *insn);
 
 static inline uint32_t spirv_id(struct spirv *s)
 {

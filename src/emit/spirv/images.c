@@ -63,13 +63,13 @@ static uint32_t residency_variable(struct spirv *s, uint32_t value)
     return s->spills[value].second;
 }
 
-void spirv_resident(struct spirv *s, uint32_t value)
+void spirv_resident(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
     if (spirv_lacks(s, SPIRV_RESIDENCY)) { /* so no texture is tiled */
         spirv_define(s, value, spirv_scalar(s, IR_BOOL, true), IR_BOOL, 1);
         return;
     }
-    uint32_t access = ir_value(s->program->insns.items[value].access);
+    uint32_t access = ir_value(insn->access);
     uint32_t code = s->values[access].id + 1;
     if (s->spills) {
         uint32_t variable = residency_variable(s, access);
@@ -112,9 +112,8 @@ static void read_texels(struct spirv *s, uint32_t value, const SpvOp ops[2], uns
 
 /* ---- Without a sampler ---- */
 
-void spirv_fetch(struct spirv *s, uint32_t value)
+void spirv_fetch(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_resource *resource = ir_resource_of(s->program, insn->handle);
     const struct ir_shape *shape = &ir_shapes[resource->shape];
 
@@ -175,9 +174,8 @@ static void gather(struct spirv *s, uint32_t value, struct operands *list, const
     read_texels(s, value, reference ? WITH_SPARSE(DrefGather) : WITH_SPARSE(Gather), 4, list);
 }
 
-void spirv_sample(struct spirv *s, uint32_t value)
+void spirv_sample(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_shape *shape = &ir_shapes[ir_resource_of(s->program, insn->handle)->shape];
     struct operands list = {{sampled_image(s, insn)}, .count = 1};
     add(&list, spirv_operand(s, insn->coordinates, IR_F32));
@@ -209,9 +207,8 @@ void spirv_sample(struct spirv *s, uint32_t value)
 
 /* ---- Queries ---- */
 
-void spirv_query(struct spirv *s, uint32_t value)
+void spirv_query(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_resource *resource = ir_resource_of(s->program, insn->handle);
     if (insn->op == IR_SIZE && spirv_is_word_buffer(resource)) {
         spirv_buffer_size(s, value);

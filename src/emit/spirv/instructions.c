@@ -6,62 +6,83 @@
 #define CORE(name) SpvOp##name, 0
 #define GLSL(name) SpvOpExtInst, GLSLstd450##name
 
-#define IS_SPECIAL(op, traits) ((op) == IR_SELECT || (op) == IR_FMUL || (op) == IR_BFI || (traits)&IR_QUAD)
-#define ROW(op, extended, special)                   \
-    {                                                \
-        op, extended, (op) != SpvOpNop && !(special) \
-    }
-#define EXPANDED_ROW(...) ROW(__VA_ARGS__)
+/* The words of a regular operation are filled in from its row, with no decision on its shape. */
+struct op_template {
+    uint32_t head;         /* the first word, which tells the size */
+    uint8_t extended;      /* the instruction of GLSL.std.450, or 0 */
+    uint8_t first_operand; /* among the words */
+    uint8_t read_as;       /* the kind of all operands, since all integers have one type */
+    uint8_t plain_below;   /* the width from which its writer has more to say */
+};
 
-static const struct {
-    uint16_t op;
-    uint8_t extended;
-    bool plain; /* write_instruction() has no case for it */
-} regular[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, spirv, wgsl) EXPANDED_ROW(spirv, IS_SPECIAL(IR_##name, traits)),
+#define MOST_TEMPLATE_WORDS 8
+#define FIRST_OPERAND(extended) ((extended) ? 5 : 3)
+#define READ_AS(letter) ((letter) == 'f' ? IR_F32 : (letter) == 'b' ? IR_BOOL : IR_U32)
+#define PLAIN_BELOW(op, traits) ((op) == IR_SELECT || (op) == IR_BFI || (traits)&IR_QUAD ? 0 : (op) == IR_FMUL ? 2 : 5)
+#define TEMPLATE(op, extended, operands, plain_below)                                             \
+    {                                                                                             \
+        (FIRST_OPERAND(extended) + sizeof(operands) - 1) << SpvWordCountShift | (op), extended,   \
+            FIRST_OPERAND(extended), READ_AS((operands)[0]), (op) == SpvOpNop ? 0 : (plain_below) \
+    }
+#define EXPANDED_TEMPLATE(...) TEMPLATE(__VA_ARGS__)
+
+static const struct op_template templates[IR_OP_COUNT] = {
+#define X(name, text, kind, operands, traits, spirv, wgsl) \
+    EXPANDED_TEMPLATE(spirv, operands, PLAIN_BELOW(IR_##name, traits)),
     IR_OPS(X)
 #undef X
 };
 
-/* With one type for all integers, a regular operation reads all its operands alike; IR_SELECT is the exception. */
-static const uint8_t operand_kinds['z' + 1] = {
-    ['f'] = IR_F32, ['i'] = IR_U32, ['u'] = IR_U32, ['n'] = IR_U32, ['b'] = IR_BOOL};
-
 static inline void define_computed(struct spirv *s, uint32_t value, const struct ir_insn *insn, uint32_t id)
 {
-    bool precise = insn->flags & IR_PRECISE && !s->options->consumer; /* which gets fences instead */
     spirv_define(s, value, id, spirv_kind(insn->kind), insn->width);
-    if (precise)
+    if (insn->flags & IR_PRECISE && !s->options->consumer) /* which gets fences instead */
         SPIRV_DECORATE(s, id, SpvDecorationNoContraction);
 }
 
-static inline void put_operation(struct spirv *s, uint32_t value, const struct ir_insn *insn, uint32_t a, uint32_t b,
-                                 uint32_t c)
+static ALWAYS_INLINE void fill_template(struct spirv *s, uint32_t value, const struct ir_insn *insn,
+                                        const struct op_template *row, const uint32_t operands[3])
 {
-    const struct ir_op_info *info = &ir_ops[insn->op];
     uint32_t type = spirv_type(s, spirv_kind(insn->kind), insn->width);
-    uint32_t extended = regular[insn->op].extended;
-    if (s->options->consumer && (extended == GLSLstd450NMin || extended == GLSLstd450NMax)) /* NaN has its guard */
-        extended = extended == GLSLstd450NMin ? GLSLstd450FMin : GLSLstd450FMax;
     uint32_t id = spirv_id(s);
-    if (extended)
-        spirv_put_some(&s->code, SpvOpExtInst, SPIRV_LIST(type, id, spirv_glsl(s), extended, a, b, c),
-                       4 + info->operand_count);
-    else
-        spirv_put_some(&s->code, regular[insn->op].op, SPIRV_LIST(type, id, a, b, c), 2 + info->operand_count);
+    if (!s->glsl && row->extended)
+        spirv_glsl(s);
+
+    uint32_t *words = spirv_extend(&s->code, MOST_TEMPLATE_WORDS);
+    s->code.next = words + (row->head >> SpvWordCountShift);
+    words[0] = row->head;
+    words[1] = type;
+    words[2] = id;
+    words[3] = s->glsl;
+    words[4] = row->extended;
+    words += row->first_operand;
+    words[0] = operands[0];
+    words[1] = operands[1];
+    words[2] = operands[2];
     define_computed(s, value, insn, id);
+}
+
+static ALWAYS_INLINE void read_operands(struct spirv *s, const struct ir_insn *insn, uint32_t operands[3])
+{
+    enum ir_kind kind = templates[insn->op].read_as;
+    operands[0] = spirv_operand(s, insn->x, kind);
+    operands[1] = insn->y ? spirv_operand(s, insn->y, kind) : 0;
+    operands[2] = insn->z ? spirv_operand(s, insn->z, kind) : 0;
+}
+
+static void put_operation(struct spirv *s, uint32_t value, const struct ir_insn *insn, const uint32_t operands[3])
+{
+    struct op_template row = templates[insn->op];
+    if (s->options->consumer && (insn->op == IR_FMIN || insn->op == IR_FMAX)) /* NaN has its guard */
+        row.extended = insn->op == IR_FMIN ? GLSLstd450FMin : GLSLstd450FMax;
+    fill_template(s, value, insn, &row, operands);
 }
 
 static void write_regular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_op_info *info = &ir_ops[insn->op];
-    enum ir_kind read_as = operand_kinds[(uint8_t)info->operands[0]];
-    uint32_t a = spirv_operand(s, insn->x, read_as), b = 0, c = 0;
-    if (insn->y)
-        b = spirv_operand(s, insn->y, read_as);
-    if (insn->z)
-        c = spirv_operand(s, insn->z, read_as);
-    put_operation(s, value, insn, a, b, c);
+    uint32_t operands[3];
+    read_operands(s, insn, operands);
+    put_operation(s, value, insn, operands);
 }
 
 /* SPIRV-Cross takes a bitcast between doubles and words for a conversion, so each double is packed or unpacked. */
@@ -95,7 +116,7 @@ static void write_sized(struct spirv *s, uint32_t value, const struct ir_insn *i
     uint32_t ids[3] = {0};
     for (unsigned i = 0; i < 3 && insn->arg[i]; i++)
         ids[i] = spirv_operand(s, insn->arg[i], spirv_kind(ir_operand_kind(s->program, insn, i)));
-    put_operation(s, value, insn, ids[0], ids[1], ids[2]);
+    put_operation(s, value, insn, ids);
 }
 
 /* The one operation with four operands. */
@@ -119,23 +140,16 @@ static void write_select(struct spirv *s, uint32_t value, const struct ir_insn *
     spirv_define(s, value, id, kind, insn->width);
 }
 
-/* A factor that is the same in all components need not be made a vector. */
-static inline bool has_scalar_factor(const struct ir_insn *product)
-{
-    return product->width > 1 && (ir_is_splat(product->x) || ir_is_splat(product->y));
-}
-
+/* Of vectors. A factor that is the same in all components need not be made one. */
 static void write_multiply(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    if (!has_scalar_factor(insn)) {
-        write_regular(s, value, insn);
-        return;
-    }
-    unsigned factor = ir_is_splat(insn->y);
-    uint32_t vector = spirv_operand(s, insn->arg[1 - factor], IR_F32);
-    uint32_t scalar = spirv_operand(s, ir_slice(insn->arg[factor], 0, 1), IR_F32);
+    bool swaps = ir_is_splat(insn->x) && !ir_is_splat(insn->y);
+    ir_ref second = insn->arg[!swaps];
+    bool scales = ir_is_splat(second);
+    uint32_t a = spirv_operand(s, insn->arg[swaps], IR_F32);
+    uint32_t b = spirv_operand(s, scales ? ir_slice(second, 0, 1) : second, IR_F32);
     uint32_t type = spirv_type(s, IR_F32, insn->width);
-    define_computed(s, value, insn, SPIRV_RESULT(s, SpvOpVectorTimesScalar, type, vector, scalar));
+    define_computed(s, value, insn, SPIRV_RESULT(s, scales ? SpvOpVectorTimesScalar : SpvOpFMul, type, a, b));
 }
 
 /* GLSL ES cannot ask for a coarse or a fine one. Nor can Direct3D before model 5, so other GLSL need not either. */
@@ -203,8 +217,9 @@ static void write_override(struct spirv *s, uint32_t value, const struct ir_insn
     spirv_define(s, value, *id, override->kind, 1);
 }
 
-static void write_emit_or_cut(struct spirv *s, const struct ir_insn *insn)
+static void write_emit_or_cut(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
+    (void)value;
     bool emit = insn->op == IR_EMIT;
     if (insn->imm || s->program->interface.streams > 1) {
         spirv_need(s, SPIRV_STREAMS);
@@ -264,135 +279,108 @@ static void write_guarded(struct spirv *s, uint32_t value, const struct ir_insn 
 
 /* ---- Any instruction ---- */
 
-static void write_instruction(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+static void write_discard(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    switch (insn->op) {
-    case IR_RESOURCE:
-    case IR_ARRAY:
-        break;
-    case IR_PHI:
-        if (s->spills)
-            spirv_load_phi(s, value);
-        break;
-    case IR_CONSTRUCT:
-        spirv_construct(s, value);
-        break;
-    case IR_SELECT:
-        write_select(s, value, insn);
-        break;
-    case IR_FMUL:
-        write_multiply(s, value, insn);
-        break;
-    case IR_BFI:
-        write_bit_insert(s, value, insn);
-        break;
-    case IR_IMUL_HI:
-    case IR_UMUL_HI:
-        write_high_product(s, value, insn);
-        break;
-    case IR_DDX_COARSE:
-    case IR_DDY_COARSE:
-    case IR_DDX_FINE:
-    case IR_DDY_FINE:
-        write_derivative(s, value, insn);
-        break;
-    case IR_INPUT:
-    case IR_READ_OUTPUT:
-        spirv_read_varying(s, value);
-        break;
-    case IR_OUTPUT:
-        spirv_write_varying(s, insn);
-        break;
-    case IR_AT_CENTROID:
-    case IR_AT_SAMPLE:
-    case IR_AT_OFFSET:
-        spirv_interpolate(s, value);
-        break;
-    case IR_DISCARD:
-        spirv_discard(s, value, condition_of(s, insn));
-        break;
-    case IR_EMIT:
-    case IR_CUT:
-        write_emit_or_cut(s, insn);
-        break;
-    case IR_BARRIER:
-        spirv_barrier(s, insn);
-        break;
-    case IR_OVERRIDE:
-        write_override(s, value, insn);
-        break;
-    case IR_CLOCK:
-        write_clock(s, value, insn);
-        break;
-    case IR_OPAQUE_ZERO:
-        spirv_define(s, value, spirv_number(s, 0), IR_U32, 1);
-        break;
-    case IR_LOAD_CONSTANT:
-        spirv_load_constant(s, value);
-        break;
-    case IR_LOAD:
-        spirv_load(s, value);
-        break;
-    case IR_STORE:
-    case IR_ATOMIC:
-    case IR_COUNTER:
-    case IR_WRITE:
-        write_guarded(s, value, insn);
-        break;
-    case IR_FETCH:
-        spirv_fetch(s, value);
-        break;
-    case IR_SAMPLE:
-    case IR_SAMPLE_LEVEL:
-    case IR_SAMPLE_GRAD:
-    case IR_GATHER:
-        spirv_sample(s, value);
-        break;
-    case IR_QUERY_LOD:
-    case IR_SIZE:
-    case IR_LEVELS:
-    case IR_SAMPLES:
-        spirv_query(s, value);
-        break;
-    case IR_RESIDENT:
-        spirv_resident(s, value);
-        break;
-    case IR_SATURATE:
-        write_saturate(s, value, insn);
-        break;
-    case IR_CALL:
-        spirv_call(s, value);
-        break;
-    default:
-        if (ir_has(insn, IR_LANES))
-            spirv_wave(s, value);
-        else
-            write_regular(s, value, insn);
-    }
+    spirv_discard(s, value, condition_of(s, insn));
 }
 
-/* Whether the table says all there is to say. */
+static void write_zero(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    spirv_define(s, value, spirv_number(s, 0), IR_U32, insn->width);
+}
+
+/* For each operation that is more than its template, but those of waves. */
+static spirv_writer *const writers[IR_OP_COUNT] = {
+    [IR_CONSTRUCT] = spirv_construct,
+    [IR_SELECT] = write_select,
+    [IR_FMUL] = write_multiply,
+    [IR_SATURATE] = write_saturate,
+    [IR_BFI] = write_bit_insert,
+    [IR_IMUL_HI] = write_high_product,
+    [IR_UMUL_HI] = write_high_product,
+    [IR_CALL] = spirv_call,
+    [IR_DDX_COARSE] = write_derivative,
+    [IR_DDY_COARSE] = write_derivative,
+    [IR_DDX_FINE] = write_derivative,
+    [IR_DDY_FINE] = write_derivative,
+    [IR_OPAQUE_ZERO] = write_zero,
+    [IR_INPUT] = spirv_read_varying,
+    [IR_READ_OUTPUT] = spirv_read_varying,
+    [IR_OUTPUT] = spirv_write_varying,
+    [IR_AT_CENTROID] = spirv_interpolate,
+    [IR_AT_SAMPLE] = spirv_interpolate,
+    [IR_AT_OFFSET] = spirv_interpolate,
+    [IR_DISCARD] = write_discard,
+    [IR_EMIT] = write_emit_or_cut,
+    [IR_CUT] = write_emit_or_cut,
+    [IR_BARRIER] = spirv_barrier,
+    [IR_OVERRIDE] = write_override,
+    [IR_CLOCK] = write_clock,
+    [IR_LOAD_CONSTANT] = spirv_load_constant,
+    [IR_LOAD] = spirv_load,
+    [IR_STORE] = write_guarded,
+    [IR_ATOMIC] = write_guarded,
+    [IR_COUNTER] = write_guarded,
+    [IR_WRITE] = write_guarded,
+    [IR_FETCH] = spirv_fetch,
+    [IR_SAMPLE] = spirv_sample,
+    [IR_SAMPLE_LEVEL] = spirv_sample,
+    [IR_SAMPLE_GRAD] = spirv_sample,
+    [IR_GATHER] = spirv_sample,
+    [IR_QUERY_LOD] = spirv_query,
+    [IR_RESIDENT] = spirv_resident,
+    [IR_SIZE] = spirv_query,
+    [IR_LEVELS] = spirv_query,
+    [IR_SAMPLES] = spirv_query,
+};
+
 static inline bool is_plain(const struct ir_insn *insn)
 {
-    return regular[insn->op].plain || (insn->op == IR_FMUL && !has_scalar_factor(insn));
+    return insn->width < templates[insn->op].plain_below;
+}
+
+static inline void write_irregular(struct spirv *s, uint32_t value, const struct ir_insn *insn)
+{
+    if (writers[insn->op])
+        writers[insn->op](s, value, insn);
+    else if (ir_has(insn, IR_LANES))
+        spirv_wave(s, value);
+    else
+        assert(ir_has(insn, IR_NO_CODE) || insn->kind == IR_HANDLE);
+}
+
+/* With spills, sized values or another language to suit. */
+static NEVER_INLINE void write_unusual_block(struct spirv *s, const struct ir_block *block)
+{
+    for (uint32_t value = block->first; value < block->end; value++) {
+        const struct ir_insn *insn = &s->program->insns.items[value];
+        if (insn->op == IR_PHI && s->spills)
+            spirv_load_phi(s, value);
+        else if (insn->flags & IR_SIZED && !ir_has(insn, IR_NO_CODE) && insn->op != IR_CONSTRUCT)
+            write_sized(s, value, insn);
+        else if (is_plain(insn))
+            write_regular(s, value, insn);
+        else
+            write_irregular(s, value, insn);
+        if (s->spills)
+            spirv_spill(s, value);
+    }
 }
 
 void spirv_write_block(struct spirv *s, const struct ir_block *block)
 {
+    if (s->spills || s->program->has_sized || s->options->consumer) {
+        write_unusual_block(s, block);
+        return;
+    }
     const struct ir_insn *insn = &s->program->insns.items[block->first];
-    bool is_usual = !s->spills && !s->program->has_sized;
     for (uint32_t value = block->first, end = block->end; value < end; value++, insn++) {
-        if (insn->op == IR_NOP || insn->op == IR_CONST)
-            continue;
-        if (is_usual && is_plain(insn)) {
-            write_regular(s, value, insn);
-            continue;
+        if (is_plain(insn)) {
+            uint32_t operands[3];
+            read_operands(s, insn, operands);
+            fill_template(s, value, insn, &templates[insn->op], operands);
+        } else {
+            write_irregular(s, value, insn);
         }
-        if (insn->flags & IR_SIZED && insn->op != IR_PHI && insn->op != IR_CONSTRUCT)
-            write_sized(s, value, insn);
-        else
-            write_instruction(s, value, insn);
-        if (s->spills)
-            spirv_spill(s, value);
     }
 }

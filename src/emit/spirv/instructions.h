@@ -13,7 +13,7 @@ uint32_t spirv_unless_discarded(struct spirv *s, uint32_t when);
 void spirv_kill_late(struct spirv *s);
 
 /* calls.c */
-void spirv_call(struct spirv *s, uint32_t value);
+spirv_writer spirv_call;
 
 /* waves.c */
 void spirv_wave(struct spirv *s, uint32_t value);
@@ -23,9 +23,9 @@ void spirv_declare_waves(struct spirv *s); /* after the code */
 void spirv_declare_varyings(struct spirv *s);
 
 /* transfers.c */
-void spirv_read_varying(struct spirv *s, uint32_t value);
-void spirv_write_varying(struct spirv *s, const struct ir_insn *insn);
-void spirv_interpolate(struct spirv *s, uint32_t value);
+spirv_writer spirv_read_varying;
+spirv_writer spirv_write_varying;
+spirv_writer spirv_interpolate;
 
 /* Whether the varying is a run of elements in a built-in array of scalars. */
 static inline bool spirv_is_array_part(const struct ir_varying *varying)
@@ -81,13 +81,13 @@ bool spirv_store_members(struct spirv *s, const struct ir_insn *insn);
 /* memory.c */
 void spirv_declare_arrays(struct spirv *s);
 uint32_t spirv_element(struct spirv *s, ir_ref handle, ir_ref element); /* the index into a structured buffer */
-void spirv_load_constant(struct spirv *s, uint32_t value);
-void spirv_load(struct spirv *s, uint32_t value);
+spirv_writer spirv_load_constant;
+spirv_writer spirv_load;
 void spirv_store(struct spirv *s, const struct ir_insn *insn);
 void spirv_atomic(struct spirv *s, uint32_t value);
 void spirv_counter(struct spirv *s, uint32_t value);
 void spirv_buffer_size(struct spirv *s, uint32_t value);
-void spirv_barrier(struct spirv *s, const struct ir_insn *insn);
+spirv_writer spirv_barrier;
 uint32_t spirv_pointer_to_texel(struct spirv *s, const struct ir_insn *insn, enum ir_kind kind);
 
 /* Gives the old value. `comparand` is 0 unless the operation takes one. */
@@ -103,10 +103,10 @@ uint32_t spirv_texel_of_pair(struct spirv *s, uint32_t texel);
 uint32_t spirv_pair_of_texel(struct spirv *s, ir_ref texel);
 
 /* images.c */
-void spirv_fetch(struct spirv *s, uint32_t value);
+spirv_writer spirv_fetch;
 void spirv_write_texel(struct spirv *s, const struct ir_insn *insn);
-void spirv_sample(struct spirv *s, uint32_t value);
-void spirv_query(struct spirv *s, uint32_t value);
-void spirv_resident(struct spirv *s, uint32_t value);
+spirv_writer spirv_sample;
+spirv_writer spirv_query;
+spirv_writer spirv_resident;
 
 #endif

@@ -173,7 +173,10 @@ static uint32_t pointer_to(struct spirv *s, struct place *place, uint32_t last, 
     if (length == 1)
         return place->chain[0];
     uint32_t type = spirv_pointer(s, place->storage, place->kind, width);
-    uint32_t id = spirv_result(s, SpvOpAccessChain, type, place->chain, length);
+    uint32_t id = spirv_id(s);
+    const uint32_t *chain = place->chain;
+    spirv_put_some(&s->code, SpvOpAccessChain, SPIRV_LIST(type, id, chain[0], chain[1], chain[2], chain[3], chain[4]),
+                   2 + length);
     return spirv_is_non_uniform(s, place->handle) ? spirv_mark_non_uniform(s, place->handle, id) : id;
 }
 
@@ -219,15 +222,14 @@ static bool has_other_unit(const struct spirv *s, ir_ref handle)
     return array && (array->long_atomics || array->has_shorts);
 }
 
-void spirv_load_constant(struct spirv *s, uint32_t value)
+void spirv_load_constant(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     if (is_typed(s, insn->handle) && spirv_load_members(s, value))
         return;
 
     struct place place;
     enter_raw_buffer(s, &place, insn->handle);
-    push(&place, spirv_operand(s, insn->element, IR_U32));
+    push(&place, spirv_index(s, insn->element));
     if (mask_width(insn->read) != 1) {
         load_vector(s, value, &place, 4);
         return;
@@ -238,9 +240,8 @@ void spirv_load_constant(struct spirv *s, uint32_t value)
     SPIRV_DO(s, SpvOpLoad, type, spirv_scatter(s, value, place.kind, insn->read) + component, pointer);
 }
 
-void spirv_load(struct spirv *s, uint32_t value)
+void spirv_load(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     if (is_typed(s, insn->handle) && spirv_load_members(s, value))
         return;
     if (has_other_unit(s, insn->handle)) {
@@ -367,8 +368,9 @@ void spirv_counter(struct spirv *s, uint32_t value)
 
 /* ---- Barriers ---- */
 
-void spirv_barrier(struct spirv *s, const struct ir_insn *insn)
+void spirv_barrier(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
+    (void)value;
     bool compute = spirv_stage_is(s, DXL_STAGE_COMPUTE);
     uint32_t semantics = SpvMemorySemanticsMaskNone;
     if (insn->imm & IR_BARRIER_SHARED && compute)

@@ -170,35 +170,40 @@ static void write_preamble(struct spirv *s, struct spirv_words *out)
     memcpy(SPIRV_PACK_LITERAL(words + 2, entry_point), s->interface.start, variables * sizeof *words);
 }
 
-#define SECTIONS(X) X(modes) X(names) X(annotations) X(globals) X(helpers) X(locals) X(code)
+/* Those before the code, the last first. */
+#define SECTIONS(X) X(locals) X(helpers) X(globals) X(annotations) X(names) X(modes)
 
-static inline void append(struct spirv_words *out, const struct spirv_words *section)
+static inline uint32_t *put_before(uint32_t *start, const struct spirv_words *section)
 {
     size_t size = spirv_size(section);
-    if (size)
-        memcpy(spirv_extend(out, size), section->start, size * sizeof(uint32_t));
+    return memcpy(start - size, section->start, size * sizeof *start);
 }
 
-static dxl_bytes join_sections(struct spirv *s)
+/* The code is most of a module, so it stays where it is if it still has its `headroom`, and the rest fits in that. */
+static dxl_bytes join_sections(struct spirv *s, const struct spirv_words *headroom)
 {
     check_limit(s, s->bound, MOST_IDS, "IDs");
     check_limit(s, s->global_count, MOST_GLOBALS, "global variables");
     check_limit(s, s->local_count, MOST_LOCALS, "local variables");
 
-    size_t size = 200 + spirv_size(&s->interface); /* the preamble */
-#define X(section) size += spirv_size(&s->section);
+    struct spirv_words preamble = spirv_words_new(s->work, 64 + spirv_size(&s->interface));
+    write_preamble(s, &preamble);
+    size_t before = spirv_size(&preamble), size = spirv_size(&s->code);
+#define X(section) before += spirv_size(&s->section);
     SECTIONS(X)
 #undef X
 
-    struct spirv_words out = spirv_words_new(s->work, size);
-    write_preamble(s, &out);
-#define X(section) append(&out, &s->section);
+    uint32_t *start = s->code.start;
+    if (start != headroom->end || before > (size_t)(headroom->end - headroom->start))
+        start = put_before(WORK_NEW(s->work, uint32_t, before + size) + before + size, &s->code);
+#define X(section) start = put_before(start, &s->section);
     SECTIONS(X)
 #undef X
-    return (dxl_bytes){out.start, spirv_size(&out) * sizeof(uint32_t)};
+    return (dxl_bytes){put_before(start, &preamble), (before + size) * sizeof *start};
 }
 
-static void allocate(struct spirv *s)
+/* Gives the room that is left before the code. */
+static struct spirv_words allocate(struct spirv *s)
 {
     struct work *work = s->work;
     size_t insns = s->program->insns.count;
@@ -206,22 +211,28 @@ static void allocate(struct spirv *s)
     s->interface = spirv_words_new(work, variables + 4);
     s->modes = spirv_words_new(work, 32);
     s->names = spirv_words_new(work, 0);
-    s->annotations = spirv_words_new(work, 32 + 20 * variables + 3 * insns);
-    s->globals = spirv_words_new(work, 128 + 20 * variables + 4 * insns);
+    size_t annotations = 32 + 20 * variables + 3 * insns, globals = 128 + 20 * variables + 4 * insns;
+    s->annotations = spirv_words_new(work, annotations);
+    s->globals = spirv_words_new(work, globals);
     s->locals = spirv_words_new(work, 32);
-    s->code = spirv_words_new(work, 32 + 12 * insns + 6 * (size_t)s->tree->nodes.count);
-    s->helpers = spirv_words_new(work, 0);
+    s->helpers = spirv_words_new(work, s->program->callees.count * (size_t)64);
+
+    size_t before = annotations + globals, code = 64 + 12 * insns + 6 * (size_t)s->tree->nodes.count;
+    struct spirv_words headroom = spirv_words_new(work, before + code);
+    s->code = headroom;
+    s->code.start = s->code.next = headroom.end = headroom.start + before;
 
     s->values = WORK_ZEROED(work, struct spirv_value, insns);
     ARRAY_START(work, s->forms, (uint32_t)insns + 1);
-    s->forms.count = 1; /* 0 ends a list */
+    *ARRAY_PUSH(work, s->forms) = (struct spirv_form){0}; /* which ends every list */
     spirv_begin_declarations(s);
+    return headroom;
 }
 
 dxl_bytes spirv_emit(struct work *work, struct ir_program *program, const struct tree *tree, const dxl_options *options)
 {
     struct spirv s = {.work = work, .program = program, .tree = tree, .options = options, .entry_point = 1, .bound = 2};
-    allocate(&s);
+    const struct spirv_words headroom = allocate(&s);
     declare_stage(&s);
     spirv_declare_varyings(&s);
     spirv_declare_resources(&s);
@@ -237,5 +248,5 @@ dxl_bytes spirv_emit(struct work *work, struct ir_program *program, const struct
     spirv_declare_waves(&s);
     if (options->debug_names)
         spirv_name(&s, s.entry_point, "main");
-    return join_sections(&s);
+    return join_sections(&s, &headroom);
 }

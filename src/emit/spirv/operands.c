@@ -4,36 +4,57 @@
  * is cast whole and then swizzled, so that all its users share the cast. */
 #include "emit/spirv/operands.h"
 
-#define EVERYWHERE UINT32_MAX
+#define WHOLE(of, components, swizzle)                                                           \
+    {                                                                                            \
+        .key = (of) << 9 | (swizzle), .kind = (of), .layout = SPIRV_WHOLE, .width = (components) \
+    }
+#define WHOLES(of) [4 * (of)] = WHOLE(of, 1, 0x4), WHOLE(of, 2, 0x14), WHOLE(of, 3, 0x64), WHOLE(of, 4, 0x1e4)
+
+const struct spirv_value spirv_wholes[SPIRV_PLAIN_TYPES] = {WHOLES(IR_BOOL), WHOLES(IR_U32), WHOLES(IR_I32),
+                                                            WHOLES(IR_F32),  WHOLES(IR_F16), WHOLES(IR_F64),
+                                                            WHOLES(IR_U16),  WHOLES(IR_U64)};
 
 /* ---- Forms ---- */
 
-/* The index of the value's form with this key, which at first dominates nothing. */
-static inline uint32_t find_form(struct spirv *s, struct spirv_value *held, uint32_t key)
+static inline uint32_t filter_bit(uint32_t key)
 {
-    for (uint32_t at = held->forms; at; at = s->forms.items[at].next) {
-        if (s->forms.items[at].key == key)
-            return at;
-    }
-    *ARRAY_PUSH(s->work, s->forms) = (struct spirv_form){.key = key, .next = held->forms};
-    return held->forms = s->forms.count - 1;
+    return 1U << (key * 0x9e3779b1U >> 28);
 }
 
-static uint32_t fill_form(struct spirv *s, uint32_t form, uint32_t id, uint32_t reach)
+/* The index of the value's form with this key, or 0. Form 0 dominates nothing. */
+static inline uint32_t find_form(const struct spirv *s, const struct spirv_value *held, uint32_t key)
 {
-    s->forms.items[form].reach = reach;
-    return s->forms.items[form].id = id;
+    if (!(held->filter & filter_bit(key)))
+        return 0;
+    uint32_t at = held->forms;
+    while (at && s->forms.items[at].key != key)
+        at = s->forms.items[at].next;
+    return at;
+}
+
+/* `form` is what find_form() gave. */
+static inline uint32_t keep_form(struct spirv *s, struct spirv_value *held, uint32_t form, uint32_t key, uint32_t id)
+{
+    if (form) {
+        s->forms.items[form].reach = s->reach;
+        return s->forms.items[form].id = id;
+    }
+    *ARRAY_PUSH(s->work, s->forms) = (struct spirv_form){key, id, s->reach, held->forms};
+    held->forms = s->forms.count - 1;
+    held->filter |= filter_bit(key);
+    return id;
 }
 
 uint32_t spirv_recall(struct spirv *s, uint32_t value)
 {
-    uint32_t form = find_form(s, &s->values[value], 0);
-    return s->node < s->forms.items[form].reach ? s->forms.items[form].id : 0;
+    const struct spirv_form *form = &s->forms.items[find_form(s, &s->values[value], 0)];
+    return s->node < form->reach ? form->id : 0;
 }
 
 uint32_t spirv_remember(struct spirv *s, uint32_t value, uint32_t id)
 {
-    return fill_form(s, find_form(s, &s->values[value], 0), id, s->reach);
+    struct spirv_value *held = &s->values[value];
+    return keep_form(s, held, find_form(s, held, 0), 0, id);
 }
 
 static uint32_t cast(struct spirv *s, ir_ref ref, enum ir_kind from, enum ir_kind to)
@@ -70,17 +91,26 @@ static inline uint32_t compose(struct spirv *s, enum ir_kind kind, unsigned widt
 
 /* ---- Values that are held whole or as scalars ---- */
 
-/* `source` holds the whole of the value in this kind. */
-static inline uint32_t select_components(struct spirv *s, ir_ref ref, enum ir_kind kind, uint32_t source)
+/* `source` holds the whole of the value in this kind. A shuffle names it twice, and an extraction once. */
+static ALWAYS_INLINE uint32_t select_components(struct spirv *s, ir_ref ref, enum ir_kind kind, uint32_t source)
 {
+    static const uint32_t pairs[16][2] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {0, 1}, {1, 1}, {2, 1}, {3, 1},
+                                          {0, 2}, {1, 2}, {2, 2}, {3, 2}, {0, 3}, {1, 3}, {2, 3}, {3, 3}};
+    static const uint8_t ops[] = {0, SpvOpCompositeExtract, SpvOpVectorShuffle, SpvOpVectorShuffle, SpvOpVectorShuffle};
+    static const uint8_t counts[] = {0, 4, 6, 7, 8};
     unsigned width = ir_width(ref);
-    if (width == 1)
-        return SPIRV_RESULT(s, SpvOpCompositeExtract, spirv_type(s, kind, 1), source, ir_component(ref, 0));
     if (s->values[ir_value(ref)].width == 1)
         return compose(s, kind, width, (const uint32_t[]){source, source, source, source}, width);
-    unsigned picks =
-        ir_component(ref, 0) | ir_component(ref, 1) << 3 | ir_component(ref, 2) << 6 | ir_component(ref, 3) << 9;
-    return shuffle(s, kind, source, source, picks, width);
+    uint32_t type = spirv_type(s, kind, width);
+    uint32_t id = spirv_id(s);
+    uint32_t *words = spirv_open_within(&s->code, ops[width], counts[width], 8);
+    words[0] = type;
+    words[1] = id;
+    words[2] = words[3] = source;
+    words += counts[width] - width;
+    memcpy(words, pairs[ref & 15], sizeof *pairs);
+    memcpy(words + 2, pairs[ref >> 4 & 15], sizeof *pairs);
+    return id;
 }
 
 static uint32_t from_whole(struct spirv *s, ir_ref ref, enum ir_kind kind)
@@ -240,13 +270,12 @@ static uint32_t from_construct(struct spirv *s, ir_ref ref, enum ir_kind kind)
 
 /* A construct waits for its users, which may want only single components: a store to a buffer, for one. Constructs of
  * constructs do not wait, which bounds the depth of the calls, and nor do those whose operands may be spilled. */
-void spirv_construct(struct spirv *s, uint32_t value)
+void spirv_construct(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     enum ir_kind kind = spirv_kind(insn->kind);
     bool defer = !s->spills;
     for (unsigned i = 0; i < 4; i++)
-        defer = defer && s->values[ir_value(insn->arg[i])].layout != SPIRV_DEFERRED;
+        defer &= s->values[ir_value(insn->arg[i])].layout != SPIRV_DEFERRED;
     if (defer) {
         s->values[value].layout = SPIRV_DEFERRED;
         s->values[value].kind = (uint8_t)kind;
@@ -259,75 +288,61 @@ void spirv_construct(struct spirv *s, uint32_t value)
 
 /* ---- Any operand ---- */
 
-static uint32_t from_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
+static NEVER_INLINE uint32_t from_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     const struct ir_insn *insn = ir_insn_of(s->program, ref);
     assert(insn->op == IR_CONST);
+    struct spirv_value *held = &s->values[ir_value(ref)];
+    held->key = (uint16_t)spirv_form_key(ref, kind); /* the declarations know its other forms */
     const uint32_t *arg = insn->arg;
+    if (ir_width(ref) == 1)
+        return held->id = spirv_scalar(s, kind, arg[ir_component(ref, 0)]);
     const uint32_t words[] = {arg[ir_component(ref, 0)], arg[ir_component(ref, 1)], arg[ir_component(ref, 2)],
                               arg[ir_component(ref, 3)]};
-    return spirv_constant(s, kind, words, ir_width(ref));
-}
-
-static uint32_t derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
-{
-    uint32_t value = ir_value(ref);
-    struct spirv_value *held = &s->values[value];
-    uint32_t key = spirv_form_key(ref, kind);
-    if (s->spills && s->spills[value].variable) {
-        spirv_reload(s, value);
-        if (key == spirv_form_key(all_held(s, value), held->kind))
-            return held->id;
-    }
-
-    uint32_t form = find_form(s, held, key);
-    if (s->node < s->forms.items[form].reach)
-        return s->forms.items[form].id;
-    if (held->layout == SPIRV_NOWHERE)
-        return fill_form(s, form, from_constant(s, ref, kind), EVERYWHERE);
-
-    uint32_t id;
-    if (held->layout == SPIRV_WHOLE)
-        id = from_whole(s, ref, kind);
-    else if (held->layout == SPIRV_SCATTERED)
-        id = from_scalars(s, ref, kind);
-    else
-        id = from_construct(s, ref, kind);
-    return fill_form(s, form, id, s->reach);
-}
-
-/* Most constants are read in one form only, and need no list of forms. */
-static uint32_t derive_constant(struct spirv *s, ir_ref ref, enum ir_kind kind)
-{
-    struct spirv_value *held = &s->values[ir_value(ref)];
-    held->key = (uint16_t)spirv_form_key(ref, kind);
-    if (ir_width(ref) == 1)
-        return held->id = spirv_scalar(s, kind, ir_constant_word(s->program, ref, 0));
-    return held->id = from_constant(s, ref, kind);
+    return held->id = spirv_constant(s, kind, words, ir_width(ref));
 }
 
 /* The commonest new form: some components of a value that is held whole in the same kind. */
-static uint32_t derive_selection(struct spirv *s, ir_ref ref, enum ir_kind kind)
+static NEVER_INLINE uint32_t make_selection(struct spirv *s, ir_ref ref, enum ir_kind kind, struct spirv_value *held)
+{
+    return keep_form(s, held, 0, spirv_form_key(ref, kind), select_components(s, ref, kind, held->id));
+}
+
+static NEVER_INLINE uint32_t make_form(struct spirv *s, ir_ref ref, enum ir_kind kind, struct spirv_value *held,
+                                       uint32_t form)
+{
+    uint32_t id;
+    if (held->layout == SPIRV_WHOLE)
+        id = from_whole(s, ref, kind);
+    else if (held->layout == SPIRV_DEFERRED)
+        id = from_construct(s, ref, kind);
+    else
+        id = from_scalars(s, ref, kind);
+    return keep_form(s, held, form, spirv_form_key(ref, kind), id);
+}
+
+/* All the work is in calls at its end, so that this saves no registers. */
+static inline uint32_t derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
     struct spirv_value *held = &s->values[ir_value(ref)];
-    uint32_t id = select_components(s, ref, kind, held->id);
-    *ARRAY_PUSH(s->work, s->forms) = (struct spirv_form){spirv_form_key(ref, kind), id, s->reach, held->forms};
-    held->forms = s->forms.count - 1;
-    return id;
+    if (held->layout == SPIRV_NOWHERE)
+        return from_constant(s, ref, kind);
+    uint32_t form = find_form(s, held, spirv_form_key(ref, kind));
+    if (form && s->node < s->forms.items[form].reach)
+        return s->forms.items[form].id;
+    if (!form && held->layout == SPIRV_WHOLE && held->kind == kind)
+        return make_selection(s, ref, kind, held);
+    return make_form(s, ref, kind, held, form);
+}
+
+static NEVER_INLINE uint32_t derive_spilled(struct spirv *s, ir_ref ref, enum ir_kind kind)
+{
+    const struct spirv_value *held = &s->values[ir_value(ref)];
+    spirv_reload(s, ir_value(ref));
+    return ref == all_held(s, ir_value(ref)) && kind == held->kind ? held->id : derive(s, ref, kind);
 }
 
 uint32_t spirv_derive(struct spirv *s, ir_ref ref, enum ir_kind kind)
 {
-    const struct spirv_value *held = &s->values[ir_value(ref)];
-    if (s->spills)
-        return derive(s, ref, kind);
-    if (held->layout == SPIRV_NOWHERE && !held->key)
-        return derive_constant(s, ref, kind);
-    uint32_t key = spirv_form_key(ref, kind);
-    for (uint32_t at = held->forms; at; at = s->forms.items[at].next) {
-        if (s->forms.items[at].key == key)
-            return s->node < s->forms.items[at].reach ? s->forms.items[at].id : derive(s, ref, kind);
-    }
-    bool is_selection = held->layout == SPIRV_WHOLE && held->kind == kind;
-    return is_selection ? derive_selection(s, ref, kind) : derive(s, ref, kind);
+    return s->spills && s->spills[ir_value(ref)].variable ? derive_spilled(s, ref, kind) : derive(s, ref, kind);
 }

@@ -11,21 +11,20 @@ static inline uint32_t spirv_form_key(ir_ref ref, enum ir_kind kind)
     return (uint32_t)kind << 9 | (ref & 0x1ff);
 }
 
+/* A value of each plain type that is held whole, but for its ID. */
+extern const struct spirv_value spirv_wholes[SPIRV_PLAIN_TYPES];
+
 static inline void spirv_define(struct spirv *s, uint32_t value, uint32_t id, enum ir_kind kind, unsigned width)
 {
-    struct spirv_value *held = &s->values[value];
-    held->id = id;
-    held->key = (uint16_t)spirv_form_key(ir_prefix(0, width), kind);
-    held->kind = (uint8_t)kind;
-    held->layout = SPIRV_WHOLE;
-    held->width = (uint8_t)width;
+    s->values[value] = spirv_wholes[spirv_plain_index(kind, width)];
+    s->values[value].id = id;
 }
 
 /* Defines the components in `mask` as scalars, which the caller then writes: component i under the ID i above the
  * result. */
 uint32_t spirv_scatter(struct spirv *s, uint32_t value, enum ir_kind kind, unsigned mask);
 
-void spirv_construct(struct spirv *s, uint32_t value);
+spirv_writer spirv_construct;
 
 /* What was loaded for a handle, if that dominates this place, or 0; and the way to record it. */
 uint32_t spirv_recall(struct spirv *s, uint32_t value);
@@ -38,6 +37,13 @@ static inline uint32_t spirv_operand(struct spirv *s, ir_ref ref, enum ir_kind k
 {
     const struct spirv_value *held = &s->values[ir_value(ref)];
     return held->key == spirv_form_key(ref, kind) ? held->id : spirv_derive(s, ref, kind);
+}
+
+/* The same for an unsigned scalar that is most often a constant. */
+static inline uint32_t spirv_index(struct spirv *s, ir_ref ref)
+{
+    return ir_is_constant(s->program, ref) ? spirv_number(s, ir_constant_word(s->program, ref, 0))
+                                           : spirv_operand(s, ref, IR_U32);
 }
 
 /* ---- spills.c: only where the tree is not direct ---- */

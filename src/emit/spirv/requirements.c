@@ -64,6 +64,7 @@ void spirv_declare_float_controls(struct spirv *s)
         {SPIRV_ROUND_EVEN_16, SpvExecutionModeRoundingModeRTE, IR_F16},
         {SPIRV_KEEP_DENORMALS_16, SpvExecutionModeDenormPreserve, IR_F16},
     };
+    bool states_features = options_have(s->options, SETTING_FEATURE);
     for (size_t i = 0; i < COUNT_OF(controls); i++) {
         enum spirv_feature feature = controls[i].feature;
         if (!s->types[spirv_plain_index(controls[i].kind, 1)])
@@ -73,7 +74,8 @@ void spirv_declare_float_controls(struct spirv *s)
             SPIRV_MODE(s, SpvExecutionModeDenormPreserve, 32);
         } else if (controls[i].mode == SpvExecutionModeSignedZeroInfNanPreserve
                        ? options_keep_specials(s->options, ir_kind_bits(controls[i].kind))
-                       : options_device_has(s->options, features[feature].vulkan) && !spirv_lacks(s, feature)) {
+                       : states_features && options_device_has(s->options, features[feature].vulkan) &&
+                             !spirv_lacks(s, feature)) {
             spirv_need(s, feature);
             SPIRV_MODE(s, controls[i].mode, ir_kind_bits(controls[i].kind));
         }

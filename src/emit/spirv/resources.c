@@ -37,11 +37,9 @@ static uint32_t image_type(struct spirv *s, struct ir_resource *resource)
         spirv_need(s, shape->arrayed ? SPIRV_STORAGE_SAMPLE_ARRAY : SPIRV_NO_FEATURE);
     }
 
-    /* Vulkan ignores whether the type is for depth. */
     SpvImageFormat format = storage ? spirv_storage_format(s, resource) : SpvImageFormatUnknown;
     enum ir_kind kind = resource->use.long_atomics ? IR_U64 : resource->kind;
-    return SPIRV_TYPE(s, SpvOpTypeImage, spirv_type(s, kind, 1), dim, false, shape->arrayed, shape->multisampled,
-                      storage ? 2 : 1, format);
+    return spirv_image_type(s, spirv_type(s, kind, 1), dim, shape, storage, format);
 }
 
 static uint32_t registers_type(struct spirv *s, const struct ir_resource *resource)
@@ -149,8 +147,9 @@ static void declare_resource(struct spirv *s, struct ir_resource *resource, stru
     } else {
         declared->storage = SpvStorageClassUniformConstant;
         declared->kind = resource->kind;
-        declared->type = resource->reg_class == DXL_CLASS_SAMPLER ? spirv_declare_type(s, SpvOpTypeSampler, NULL, 0)
-                                                                  : image_type(s, resource);
+        declared->type = resource->reg_class == DXL_CLASS_SAMPLER
+                             ? spirv_declare_type(s, SpvOpTypeSampler, (const uint32_t[4]){0}, 0)
+                             : image_type(s, resource);
     }
     uint32_t id = bind(s, resource, declared->storage, declared->type, resource->target.set, resource->target.binding);
     *(has_members(s, resource) ? &declared->typed : &declared->variable) = id;

@@ -29,7 +29,6 @@ static void hold(struct spirv *s, uint32_t value, uint32_t id, uint32_t label)
     const struct ir_insn *insn = &s->program->insns.items[value];
     spirv_define(s, value, id, spirv_kind(insn->kind), insn->width);
     s->values[value].key = 0;
-    s->values[value].forms = 0;
     s->spills[value].label = label;
 }
 

@@ -51,9 +51,8 @@ static uint32_t invert_w(struct spirv *s, uint32_t position)
     return SPIRV_RESULT(s, SpvOpCompositeInsert, spirv_type(s, IR_F32, 4), w, position, 3);
 }
 
-void spirv_read_varying(struct spirv *s, uint32_t value)
+void spirv_read_varying(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     const struct ir_varying *varying = varying_of(s, insn);
     const struct spirv_varying *declared = &s->varyings[insn->imm];
     if (varying->system == IR_SYSTEM_SAMPLE_COUNT) {
@@ -87,8 +86,9 @@ static uint32_t own_control_point(struct spirv *s)
     return id ? id : spirv_remember(s, 0, SPIRV_RESULT(s, SpvOpLoad, spirv_type(s, IR_U32, 1), s->invocation_id));
 }
 
-void spirv_write_varying(struct spirv *s, const struct ir_insn *insn)
+void spirv_write_varying(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
+    (void)value;
     const struct ir_varying *varying = varying_of(s, insn);
     uint32_t vertex = varying->vertices ? own_control_point(s) : 0;
     if (!is_part(s, insn)) {
@@ -114,9 +114,8 @@ static uint32_t interpolate(struct spirv *s, const struct ir_insn *insn, unsigne
                       place);
 }
 
-void spirv_interpolate(struct spirv *s, uint32_t value)
+void spirv_interpolate(struct spirv *s, uint32_t value, const struct ir_insn *insn)
 {
-    const struct ir_insn *insn = &s->program->insns.items[value];
     spirv_need(s, SPIRV_INTERPOLATION);
     bool by_component = is_part(s, insn);
     unsigned count = by_component ? insn->width : 1;

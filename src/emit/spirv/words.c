@@ -21,11 +21,9 @@ uint32_t *spirv_open_long(struct spirv_words *words, SpvOp op, size_t count, con
 
 uint32_t *spirv_pack_string(uint32_t *to, const char *string, size_t length)
 {
-    size_t size = spirv_string_size(length);
-    memset(to, 0, size * sizeof *to);
-    for (size_t i = 0; i < length; i++) {
-        uint8_t c = (uint8_t)string[i];
-        to[i / 4] |= (uint32_t)(c >= ' ' && c <= '~' ? c : '?') << i % 4 * 8;
-    }
-    return to + size;
+    to = spirv_pack_words(to, string, length / 4);
+    *to = 0;
+    for (size_t i = length & ~(size_t)3; i < length; i++)
+        *to |= (uint32_t)(uint8_t)string[i] << i % 4 * 8;
+    return to + 1;
 }

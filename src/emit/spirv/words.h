@@ -58,16 +58,23 @@ static inline void spirv_put(struct spirv_words *words, SpvOp op, const uint32_t
         to[i] = operands[i];
 }
 
-/* The same with only the first `used` operands. A copy of a fixed size is quicker than one of the right size. */
-static inline void spirv_put_some(struct spirv_words *words, SpvOp op, const uint32_t *operands, size_t count,
-                                  size_t used)
+/* As spirv_open(), but `most` operands may be stored. Storing a fixed number is quicker than the right one. */
+static inline uint32_t *spirv_open_within(struct spirv_words *words, SpvOp op, size_t count, size_t most)
 {
-    uint32_t *first = spirv_extend(words, count + 1);
-    *first = (uint32_t)(used + 1) << SpvWordCountShift | op;
+    uint32_t *first = spirv_extend(words, most + 1);
+    *first = (uint32_t)(count + 1) << SpvWordCountShift | op;
+    words->next = first + 1 + count;
+    return first + 1;
+}
+
+/* As spirv_put(), with only the first `count` operands of a list of `most`. */
+static inline void spirv_put_some(struct spirv_words *words, SpvOp op, const uint32_t *operands, size_t most,
+                                  size_t count)
+{
+    uint32_t *to = spirv_open_within(words, op, count, most);
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        first[i + 1] = operands[i];
-    words->next = first + 1 + used;
+    for (size_t i = 0; i < most; i++)
+        to[i] = operands[i];
 }
 
 #define SPIRV_PUT(words, op, ...) spirv_put(words, op, SPIRV_LIST(__VA_ARGS__))
@@ -78,10 +85,10 @@ static inline size_t spirv_string_size(size_t length)
     return length / 4 + 1;
 }
 
-/* Writes a string, with '?' for whatever is not printable ASCII, and returns its end. */
+/* Writes a string, and returns its end. */
 uint32_t *spirv_pack_string(uint32_t *to, const char *string, size_t length);
 
-/* The same for a string literal that is printable, and is padded with NULs to whole words. */
+/* The same for a string literal that is padded with NULs to whole words. */
 #define SPIRV_PACK_LITERAL(to, literal) spirv_pack_words(to, literal, sizeof(literal) / 4)
 
 static inline uint32_t *spirv_pack_words(uint32_t *to, const char *padded, size_t size)
