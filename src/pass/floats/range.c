@@ -202,7 +202,7 @@ static struct float_range of_instruction(struct float_ranges *ranges, const stru
     static const bool spreads[IR_OP_COUNT] = {
         [IR_FADD] = true, [IR_FSUB] = true, [IR_FMUL] = true, [IR_FMAD] = true, [IR_DOT] = true, [IR_FDIV] = true};
     if (spreads[insn->op] && insn->x != insn->y &&
-        (is_unknown(ranges, insn->x) | is_unknown(ranges, insn->y) | is_unknown(ranges, insn->z)))
+        ((int)is_unknown(ranges, insn->x) | is_unknown(ranges, insn->y) | is_unknown(ranges, insn->z)))
         return anything;
     switch (insn->op) {
     case IR_SATURATE:
