@@ -16,6 +16,7 @@ struct decoder {
     struct d3d9_program *program;
     const uint8_t *at, *end;
     unsigned family;
+    unsigned third_kind;         /* what the number of `a0` stands for */
     uint32_t readable, writable; /* masks of kinds */
     ARRAY_OF(uint32_t) open;     /* the instructions that start the constructs around this one */
     bool has_calls;
@@ -118,14 +119,13 @@ static inline uint32_t read_register(struct decoder *d, uint32_t kinds, struct d
 {
     uint32_t token = take_token(d);
     unsigned kind = token_kind(token), number = token & 0x7ff;
-    if (kind == D3D9_REG_ADDRESS && d->family & D3D9_PS) {
-        kind = D3D9_REG_TEXTURE;
-    } else if (kind >= 11 && kind <= 13) {
+    if (kind >= 11 && kind <= 13) {
         number += (kind - 10) * 2048;
         kind = D3D9_REG_CONST;
     } else if (kind == D3D9_REG_TEXTURE) {
         kind = D3D9_REG_COUNT;
     }
+    kind = kind == D3D9_REG_ADDRESS ? d->third_kind : kind;
     if (!(token & OPERAND_MARK) || !(kinds >> kind & 1) || number >= d3d9_registers[kind].count)
         fail_register(d, token, kind, number);
     *operand = (struct d3d9_operand){.number = (uint16_t)number, .kind = (uint8_t)kind};
@@ -139,7 +139,8 @@ static inline void read_source(struct decoder *d, uint32_t kinds, struct d3d9_op
     uint32_t token = read_register(d, kinds & d->readable, operand);
     operand->swizzle = (uint8_t)(token >> 16);
     operand->modifier = token >> 24 & 15;
-    if (!operand->modifier)
+    _Static_assert(D3D9_MOD_NEGATE == 1, "one test lets a float through with no modifier or with that one");
+    if (operand->modifier <= (FLOAT_SOURCES >> operand->kind & 1))
         return;
     bool fits = CONDITIONS >> operand->kind & 1
                     ? operand->modifier == D3D9_MOD_NOT
@@ -377,6 +378,7 @@ void d3d9_program_read(struct work *work, dxl_bytes bytes, struct d3d9_program *
     if (!d.family)
         FAIL(&d, "0x%08x is not the version of a Direct3D 9 shader, from 1.1 to 3.0", version);
     program->is_pixel = d.family & D3D9_PS;
+    d.third_kind = program->is_pixel ? D3D9_REG_TEXTURE : D3D9_REG_ADDRESS;
     program->major = (uint8_t)(version >> 8);
     program->minor = (uint8_t)version;
     for (unsigned kind = 0; kind < D3D9_REG_COUNT; kind++) {

@@ -15,6 +15,7 @@ struct bytecode {
     dxl_bytes bytes;            /* without trailing ones. Names point into them */
     const void *parsed;         /* the front end's own */
     const dxl_options *options; /* for the next lift, or NULL */
+    bool skips_hash;            /* nothing will read the hash of its next program, so none need be computed */
     struct metadata metadata;
 };
 

@@ -23,14 +23,17 @@ ir_ref sm1_move(struct lifter *l, const struct d3d9_instruction *insn, unsigned 
 
 /* A factor, with zeros wherever the other is a constant zero. The product then needs no guard for those. fxc makes
  * `float4(v.xyz, 1)` so. */
-static ir_ref beside(struct lifter *l, ir_ref factor, ir_ref other)
+static ir_ref with_zeros_of(struct lifter *l, ir_ref factor, ir_ref other)
 {
-    if (!ir_is_constant(l->program, other) || ir_is_constant(l->program, factor))
-        return factor;
     ir_ref components[4] = {0};
     for (unsigned i = 0; i < ir_width(factor); i++)
         components[i] = ir_constant_word(l->program, other, i) ? sm1_component(factor, i) : lift_word(l, 0);
     return ir_join(&l->b, components, ir_width(factor));
+}
+
+static inline ir_ref beside(struct lifter *l, ir_ref factor, ir_ref other)
+{
+    return ir_is_constant(l->program, other) && !ir_is_constant(l->program, factor) ? with_zeros_of(l, factor, other) : factor;
 }
 
 ir_ref sm1_componentwise(struct lifter *l, const struct d3d9_instruction *insn, unsigned mask, unsigned argument)

@@ -37,7 +37,8 @@ static struct ir_program *lift(struct work *work, const struct bytecode *bytecod
 {
     const dxl_options *options = bytecode->options;
     struct ir_program *program = sm1_lift(work, bytecode->parsed, options && depends_on(options) ? options : NULL);
-    d3d9_hash(bytecode->bytes, program->interface.hash);
+    if (!bytecode->skips_hash)
+        d3d9_hash(bytecode->bytes, program->interface.hash);
     if (d3d9_find_comment(bytecode->parsed, "PRES").data)
         work_note(work, DXL_NOTE_ASSUMPTION,
                   "this shader has a preshader, which computes some of its c registers from an effect's parameters "
