@@ -15,7 +15,7 @@ enum ir_want {
 };
 
 /* The mask of the components that are read, and a set of enum ir_want. It is 0 for what is dead. */
-typedef uint16_t ir_uses;
+typedef uint32_t ir_uses;
 
 /* Gives the uses of each instruction. */
 const ir_uses *ir_find_uses(struct work *work, struct ir_program *program);

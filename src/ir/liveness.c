@@ -22,7 +22,7 @@ struct sweep {
 /* From the letters of ir/ops.h: what an operand is wanted as, and which of the result's wants pass on to it. What the
  * letter m wants depends on the memory. */
 struct demand {
-    ir_uses wanted, passed;
+    uint16_t wanted, passed;
 };
 
 /* clang-format off */

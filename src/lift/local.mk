@@ -88,6 +88,9 @@ unit_tests += tests/lift/lift.test tests/lift/metadata.test
 tests_lift_lift_test_SOURCES = tests/lift/lift.c
 tests_lift_metadata_test_SOURCES = tests/lift/metadata.c
 
+unit_tests += tests/lift/runs.test
+tests_lift_runs_test_SOURCES = tests/lift/runs.c
+
 unit_tests += tests/lift/sm1.test
 tests_lift_sm1_test_SOURCES = tests/lift/sm1.c
 

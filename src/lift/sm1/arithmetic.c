@@ -33,7 +33,8 @@ static ir_ref with_zeros_of(struct lifter *l, ir_ref factor, ir_ref other)
 
 static inline ir_ref beside(struct lifter *l, ir_ref factor, ir_ref other)
 {
-    return ir_is_constant(l->program, other) && !ir_is_constant(l->program, factor) ? with_zeros_of(l, factor, other) : factor;
+    return ir_is_constant(l->program, other) && !ir_is_constant(l->program, factor) ? with_zeros_of(l, factor, other)
+                                                                                    : factor;
 }
 
 ir_ref sm1_componentwise(struct lifter *l, const struct d3d9_instruction *insn, unsigned mask, unsigned argument)

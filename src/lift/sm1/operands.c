@@ -119,7 +119,8 @@ static ir_ref modified(struct lifter *l, const struct d3d9_operand *source, ir_r
 ir_ref sm1_source(struct lifter *l, const struct d3d9_operand *source, unsigned mask)
 {
     bool is_register = source->kind != D3D9_REG_CONST && source->kind != D3D9_REG_LOOP && !source->index_kind;
-    ir_ref value = is_register ? lift_swizzle_of(&l->registers.items[sm1_slot(source)], source->swizzle, mask) : IR_NONE;
+    ir_ref value =
+        is_register ? lift_swizzle_of(&l->registers.items[sm1_slot(source)], source->swizzle, mask) : IR_NONE;
     if (!value)
         value = unmodified(l, source, picks_of(source, mask));
     return source->modifier ? modified(l, source, value) : value;

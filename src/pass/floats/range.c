@@ -143,7 +143,7 @@ static struct float_range of_word(uint32_t word)
 static inline bool is_unknown(const struct float_ranges *ranges, ir_ref ref)
 {
     const struct ir_insn *insn = ir_insn_of(ranges->program, ref);
-    return ir_has(insn, IR_MEMORY) |
+    return ir_has(insn, IR_MEMORY) ||
            (insn->op == IR_INPUT && ranges->program->interface.varyings.items[insn->imm].system != IR_SYSTEM_POSITION);
 }
 
@@ -202,7 +202,7 @@ static struct float_range of_instruction(struct float_ranges *ranges, const stru
     static const bool spreads[IR_OP_COUNT] = {
         [IR_FADD] = true, [IR_FSUB] = true, [IR_FMUL] = true, [IR_FMAD] = true, [IR_DOT] = true, [IR_FDIV] = true};
     if (spreads[insn->op] && insn->x != insn->y &&
-        ((int)is_unknown(ranges, insn->x) | is_unknown(ranges, insn->y) | is_unknown(ranges, insn->z)))
+        (is_unknown(ranges, insn->x) || is_unknown(ranges, insn->y) || is_unknown(ranges, insn->z)))
         return anything;
     switch (insn->op) {
     case IR_SATURATE:
