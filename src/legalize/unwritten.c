@@ -19,15 +19,23 @@ struct word {
     uint32_t thread;
 };
 
+/* The words at one place in every element of an array. */
+struct field {
+    uint32_t written; /* how many of them are */
+    uint32_t latest;  /* none has a later epoch */
+};
+
 struct memory {
     struct word *words; /* NULL unless the array is undecided */
-    uint32_t missing;   /* how many of them are not written */
-    uint32_t latest;    /* no word has a later epoch */
+    struct field *fields;
+    uint32_t missing; /* how many words are not written */
+    uint32_t latest;  /* no word has a later epoch */
 };
 
 struct write {
     struct memory *memory;
     struct word *word;
+    struct field *field;
 };
 
 struct scope {
@@ -147,13 +155,15 @@ static void note_store(struct walk *w, const struct ir_insn *store, const struct
         if (!is_active(w, t) || (when && !when[t]) || elements[t] >= length || (uint64_t)firsts[t] + count > stride)
             continue;
         struct word *word = &memory->words[elements[t] * stride + firsts[t]];
-        for (const struct word *end = word + count; word < end; word++) {
+        struct field *field = &memory->fields[firsts[t]];
+        for (const struct word *end = word + count; word < end; word++, field++) {
             if (word->epoch)
                 continue;
             *word = (struct word){epoch, t};
+            *field = (struct field){field->written + 1, max_u32(field->latest, epoch)};
             missing--;
             if (undoes)
-                *ARRAY_PUSH(w->work, w->writes) = (struct write){memory, word};
+                *ARRAY_PUSH(w->work, w->writes) = (struct write){memory, word, field};
         }
     }
     memory->missing = missing;
@@ -168,6 +178,17 @@ static bool sees(struct walk *w, const struct word *element, uint32_t first, uin
             return false;
     }
     return true;
+}
+
+/* Whether a read is safe at any element and in any thread, which saves asking each. */
+static bool reads_settled_fields(const struct walk *w, const struct ir_insn *read, const struct ir_array *array,
+                                 const struct memory *memory)
+{
+    uint32_t first = ir_constant_or(w->program, read->word, UINT32_MAX);
+    bool settled = (uint64_t)first + read->width <= array->stride;
+    for (unsigned i = 0; settled && i < read->width; i++)
+        settled = memory->fields[first + i].written == array->length && memory->fields[first + i].latest < w->epoch;
+    return settled;
 }
 
 static bool follows_writes(struct walk *w, const struct ir_insn *read, const struct ir_array *array,
@@ -222,7 +243,7 @@ static void walk_block(struct walk *w, const struct ir_block *block)
         w->steps += w->threads;
         if (insn->op == IR_STORE)
             note_store(w, insn, array, memory);
-        else if (!follows_writes(w, insn, array, memory))
+        else if (!reads_settled_fields(w, insn, array, memory) && !follows_writes(w, insn, array, memory))
             decide(w, number, true);
     }
 }
@@ -257,6 +278,7 @@ static void leave_arm(struct walk *w, const struct scope *scope)
     while (w->writes.count > scope->writes) {
         const struct write *write = &w->writes.items[--w->writes.count];
         write->word->epoch = 0;
+        write->field->written--;
         write->memory->missing++;
     }
 }
@@ -306,7 +328,8 @@ static void walk_storage(struct walk w, const struct tree *tree, uint32_t longes
             continue;
         uint32_t count = array->length * array->stride;
         struct memory *memory = &w.memories[i];
-        *memory = (struct memory){WORK_ZEROED(w.work, struct word, count), count, w.epoch};
+        struct field *fields = WORK_ZEROED(w.work, struct field, array->stride);
+        *memory = (struct memory){WORK_ZEROED(w.work, struct word, count), fields, count, w.epoch};
         while (w.storage == IR_STORAGE_LOCAL && memory->missing > count - array->stride)
             memory->words[--memory->missing].epoch = w.epoch;
         w.undecided++;

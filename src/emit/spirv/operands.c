@@ -94,8 +94,6 @@ static inline uint32_t compose(struct spirv *s, enum ir_kind kind, unsigned widt
 /* `source` holds the whole of the value in this kind. A shuffle names it twice, and an extraction once. */
 static ALWAYS_INLINE uint32_t select_components(struct spirv *s, ir_ref ref, enum ir_kind kind, uint32_t source)
 {
-    static const uint32_t pairs[16][2] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {0, 1}, {1, 1}, {2, 1}, {3, 1},
-                                          {0, 2}, {1, 2}, {2, 2}, {3, 2}, {0, 3}, {1, 3}, {2, 3}, {3, 3}};
     static const uint8_t ops[] = {0, SpvOpCompositeExtract, SpvOpVectorShuffle, SpvOpVectorShuffle, SpvOpVectorShuffle};
     static const uint8_t counts[] = {0, 4, 6, 7, 8};
     unsigned width = ir_width(ref);
@@ -108,8 +106,10 @@ static ALWAYS_INLINE uint32_t select_components(struct spirv *s, ir_ref ref, enu
     words[1] = id;
     words[2] = words[3] = source;
     words += counts[width] - width;
-    memcpy(words, pairs[ref & 15], sizeof *pairs);
-    memcpy(words + 2, pairs[ref >> 4 & 15], sizeof *pairs);
+    const uint8_t *picks = swizzle_components[ref & 0xff];
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = picks[i];
     return id;
 }
 
