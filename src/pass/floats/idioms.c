@@ -494,36 +494,99 @@ static void match(struct sweep *s, struct ir_insn *insn)
     }
 }
 
-static void count_uses(const struct sweep *s)
+/* What the result of each operation is, and what an operand has to be for match() to do anything with it. */
+struct interest {
+    uint16_t is, needs;
+};
+
+static const struct interest interests[IR_OP_COUNT] = {
+    [IR_CONST] = {.is = SWEEP_CONSTANT},
+    [IR_LOAD] = {.is = SWEEP_LOADED},
+    [IR_LOAD_CONSTANT] = {.is = SWEEP_LOADED},
+    [IR_SELECT] = {SWEEP_CHOICE, .needs = SWEEP_CONSTANT},
+    [IR_FADD] = {.needs = SWEEP_CHOICE | SWEEP_IDIOM | SWEEP_UNFUSED},
+    [IR_FSUB] = {.needs = SWEEP_UNFUSED},
+    [IR_FMUL] = {SWEEP_UNFUSED, .needs = SWEEP_RSQ | SWEEP_SQUARE},
+    [IR_FMAD] = {.needs = SWEEP_ANYTHING},
+    [IR_DOT] = {.needs = SWEEP_LOADED},
+    [IR_FMAX] = {.is = SWEEP_MAXIMUM},
+    [IR_FMIN] = {.needs = SWEEP_MAXIMUM},
+    [IR_SQRT] = {.needs = SWEEP_ANYTHING},
+    [IR_RSQ] = {SWEEP_RSQ, .needs = SWEEP_ANYTHING},
+    [IR_EXP2] = {.needs = SWEEP_ANYTHING},
+};
+
+/* The guards that count as their operation there. */
+static const uint8_t guarded_operations[UINT8_MAX + 1] = {
+    [ROUTINE_UNSIGNED_RSQ] = IR_RSQ, [ROUTINE_MIN] = IR_FMIN,      [ROUTINE_AT_MOST] = IR_FMIN,
+    [ROUTINE_MAX] = IR_FMAX,         [ROUTINE_AT_LEAST] = IR_FMAX,
+};
+
+/* An instruction that has code, and what it needs of an operand. */
+struct stop {
+    uint32_t index, needs;
+};
+
+struct stops {
+    struct stop *first, *end;
+    bool has_precise_mad;
+};
+
+/* That operation for each callee, after an entry for what is no call. */
+static const uint8_t *list_guarded(const struct sweep *s)
+{
+    uint8_t *guarded = WORK_ZEROED(s->work, uint8_t, s->program->callees.count + 1);
+    for (uint32_t i = 0; i < s->program->callees.count; i++)
+        guarded[i + 1] = guarded_operations[s->program->callees.items[i].routine->id];
+    return guarded;
+}
+
+/* Also tags the values, and counts their uses. */
+static struct stops list_stops(const struct sweep *s)
 {
     const struct ir_program *program = s->program;
     struct sweep_value *values = s->values;
-    for (const struct ir_insn *insn = program->insns.items, *end = insn + program->insns.count; insn < end; insn++) {
-        if (ir_has(insn, IR_NO_CODE)) {
-            for (uint32_t i = 0; insn->op == IR_PHI && i < insn->source_count; i++)
-                values[ir_value(ir_phi_sources(program, insn)[i])].uses++;
+    const uint8_t *guarded = list_guarded(s);
+    struct stop *first = WORK_NEW(s->work, struct stop, program->insns.count), *stop = first;
+    unsigned flags_of_mads = 0;
+    const struct ir_insn *insn = program->insns.items;
+    for (uint32_t i = 0, count = program->insns.count; i < count; i++, insn++) {
+        unsigned op = insn->op, if_call = 0U - (op == IR_CALL);
+        if (op == IR_NOP || op == IR_CONST || op == IR_PHI) {
+            values[i].tags = interests[op].is;
+            for (uint32_t k = 0; op == IR_PHI && k < insn->source_count; k++)
+                values[ir_value(ir_phi_sources(program, insn)[k])].uses++;
             continue;
         }
+        struct interest interest = interests[(op & ~if_call) | guarded[(insn->imm + 1U) & if_call]];
+        values[i].tags = interest.is | ((op == IR_FMUL) & (ir_value(insn->x) == ir_value(insn->y))) * SWEEP_SQUARE;
+        *stop++ = (struct stop){i, interest.needs};
+        flags_of_mads |= insn->flags * (op == IR_FMAD);
         values[ir_value(insn->x)].uses++;
         values[ir_value(insn->y)].uses++;
         values[ir_value(insn->z)].uses++;
-        for (unsigned i = 3; insn->arg[3] | insn->arg[4] | insn->arg[5] && i < IR_MOST_OPERANDS; i++)
-            values[ir_value(insn->arg[i])].uses++;
+        if (insn->arg[3] | insn->arg[4] | insn->arg[5]) {
+            stop[-1].needs = SWEEP_ANYTHING; /* the tags of these are not looked at */
+            values[ir_value(insn->arg[3])].uses++;
+            values[ir_value(insn->arg[4])].uses++;
+            values[ir_value(insn->arg[5])].uses++;
+        }
     }
     for (uint32_t i = 0; i < program->blocks.count; i++) {
-        const struct ir_block *block = &program->blocks.items[i];
-        s->values[ir_value(block->condition)].uses++;
-        s->values[block->first].starts_block = true;
+        values[ir_value(program->blocks.items[i].condition)].uses++;
+        values[program->blocks.items[i].first].starts_block = true;
     }
+    return (struct stops){first, stop, flags_of_mads & IR_PRECISE};
 }
 
-static void trace_coordinates(const struct sweep *s)
+static void trace_coordinates(const struct sweep *s, struct stops stops)
 {
-    for (uint32_t i = s->program->insns.count; --i;) {
+    for (const struct stop *stop = stops.end; stop > stops.first;) {
+        uint32_t i = (--stop)->index;
         const struct ir_insn *insn = &s->program->insns.items[i];
         if (ir_has(insn, IR_TAPS))
             s->values[ir_value(insn->coordinates)].picks_texel = true;
-        if (!s->values[i].picks_texel || ir_has(insn, IR_NO_CODE | IR_MEMORY))
+        if (!s->values[i].picks_texel || ir_has(insn, IR_MEMORY))
             continue;
         for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++)
             s->values[ir_value(insn->arg[k])].picks_texel = true;
@@ -546,17 +609,27 @@ void pass_idioms(struct work *work, struct ir_program *program, const dxl_option
         return;
     struct sweep s = {work, program, WORK_ZEROED(work, struct sweep_value, program->insns.count + 1),
                       .exact = options->exact};
-    count_uses(&s);
-    if (program->traits & IR_TAPS)
-        trace_coordinates(&s);
-    for (struct ir_insn *insn = program->insns.items, *end = insn + program->insns.count; insn < end; insn++) {
-        sweep_pass(&s, insn);
-        if (s.values[sweep_index(&s, insn)].starts_block)
-            s.block_start = sweep_index(&s, insn);
+    struct stops stops = list_stops(&s);
+    if (stops.has_precise_mad && program->traits & IR_TAPS)
+        trace_coordinates(&s, stops);
+    unsigned known_tags = program->is_scalar ? ~0U : ~(unsigned)SWEEP_UNFUSED;
+    uint32_t searched = 0; /* for the start of a block */
+    const struct sweep_value *values = s.values;
+    struct ir_insn *insns = program->insns.items, *passed = insns;
+    for (const struct stop *stop = stops.first; stop < stops.end; stop++) {
+        struct ir_insn *insn = &insns[stop->index];
+        unsigned tags =
+            values[ir_value(insn->x)].tags | values[ir_value(insn->y)].tags | values[ir_value(insn->z)].tags;
+        if (!(((tags & known_tags) | SWEEP_ANYTHING) & (stop->needs | SWEEP_FORWARDED)) || insn <= passed)
+            continue;
+        if (tags & SWEEP_FORWARDED || insn->arg[3] | insn->arg[4] | insn->arg[5])
+            sweep_pass(&s, insn);
+        for (; program->is_scalar && searched <= stop->index; searched++)
+            s.block_start = values[searched].starts_block ? searched : s.block_start;
         if (insn->flags & IR_SIZED)
             continue;
         if (insn->op == IR_DOT)
-            insn = sweep_match_dots(&s, insn);
+            passed = sweep_match_dots(&s, insn);
         else
             match(&s, insn);
     }

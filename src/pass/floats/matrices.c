@@ -61,6 +61,7 @@ static void join_dots(struct sweep *s, struct ir_insn *const *dots, unsigned cou
 {
     uint32_t product = sweep_index(s, last);
     sweep_call(s, last, ROUTINE_TIMES_3_COLUMNS + count - 3, ir_width(operands[0]), operands);
+    s->values[product].tags |= SWEEP_FORWARDED;
     for (unsigned i = 0; i < count; i++) {
         if (dots[i] != last)
             sweep_forward(s, dots[i], ir_ref_of(product, i, 1));

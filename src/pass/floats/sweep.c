@@ -37,6 +37,7 @@ void sweep_call(struct sweep *s, struct ir_insn *insn, enum routine id, unsigned
     const struct ir_varying *result = &ARRAY_LAST(routine->body->interface.varyings);
     sweep_change(s, insn, IR_CALL, operands);
     insn->imm = ir_count_call(s->work, s->program, routine);
+    s->values[sweep_index(s, insn)].tags |= SWEEP_IDIOM;
     insn->kind = result->kind;
     insn->width = result->width;
     insn->read = (uint8_t)((1U << result->width) - 1);
@@ -48,6 +49,7 @@ void sweep_forward(struct sweep *s, struct ir_insn *insn, ir_ref to)
     s->values[ir_value(to)].uses += value->uses;
     value->uses = 0;
     value->forward = to;
+    value->tags |= SWEEP_FORWARDED;
     s->has_forwarded = true;
     release_operands(s, insn);
     *insn = (struct ir_insn){.op = IR_NOP};

@@ -7,13 +7,28 @@
 
 #include "pass/floats/routines.h"
 
+/* What a value is. An instruction is looked at only if an operand is something that may matter to it. */
+enum sweep_tag {
+    SWEEP_ANYTHING = 1 << 0,
+    SWEEP_FORWARDED = 1 << 1,
+    SWEEP_IDIOM = 1 << 2,
+    SWEEP_CONSTANT = 1 << 3,
+    SWEEP_LOADED = 1 << 4,
+    SWEEP_CHOICE = 1 << 5,
+    SWEEP_UNFUSED = 1 << 6, /* a product, which matters only in code that was scalar */
+    SWEEP_SQUARE = 1 << 7,
+    SWEEP_RSQ = 1 << 8,
+    SWEEP_MAXIMUM = 1 << 9
+};
+
 struct sweep_value {
     uint32_t uses;
     ir_ref forward; /* as wide as the value, or IR_NONE */
     ir_ref unit;    /* of a mul or mad that lies ahead: the unit vector that its product has become, or IR_NONE */
-    bool negates;   /* that */
+    uint16_t tags;
     bool starts_block;
-    bool picks_texel; /* the coordinates of a sample are computed from it */
+    bool negates : 1;     /* its `unit` */
+    bool picks_texel : 1; /* the coordinates of a sample are computed from it */
 };
 
 struct sweep {
@@ -21,7 +36,7 @@ struct sweep {
     struct ir_program *program;
     struct sweep_value *values;
     bool exact;
-    uint32_t block_start; /* the first instruction of the block that the sweep is in */
+    uint32_t block_start; /* in code that was scalar: the first instruction of the block that the sweep is in */
     bool has_forwarded;
 };
 
@@ -60,7 +75,7 @@ static inline ir_ref sweep_followed(const struct sweep *s, ir_ref operand)
 
 static inline void sweep_pass(const struct sweep *s, struct ir_insn *insn)
 {
-    for (unsigned i = s->has_forwarded ? ir_ops[insn->op].operand_count : 0; i--;)
+    for (unsigned i = ir_ops[insn->op].operand_count; i--;)
         insn->arg[i] = sweep_followed(s, insn->arg[i]);
 }
 
