@@ -54,6 +54,12 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
     return entry && entry->filled ? entry->value : MAP_ABSENT;
 }
 
+/* An empty map with room for `capacity` / 2 keys, which saves growing. `capacity` is a power of two. */
+static inline struct map map_new(struct work *work, uint32_t capacity)
+{
+    return (struct map){WORK_ZEROED(work, struct map_entry, capacity), 0, capacity};
+}
+
 /* Returns false, and keeps the old value, if the key is already there. */
 bool map_add(struct work *work, struct map *map, uint64_t key, uint32_t value);
 

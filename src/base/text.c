@@ -10,7 +10,7 @@ struct text text_new(struct work *work, size_t expected)
     return text;
 }
 
-char *text_unsigned_at(char *out, uint32_t value)
+char *text_long_unsigned_at(char *out, uint32_t value)
 {
     char *end = out + 1;
     for (uint64_t power = 10; power <= value; power *= 10)

@@ -49,9 +49,19 @@ void text_hex(struct text *text, uint32_t value, unsigned digits);
 
 /* The same, at a place that has room for TEXT_NUMBER_ROOM characters. Each returns the end of its number. */
 #define TEXT_NUMBER_ROOM 32
-char *text_unsigned_at(char *out, uint32_t value);
 char *text_signed_at(char *out, int32_t value);
 char *text_hex_at(char *out, uint32_t value, unsigned digits);
+char *text_long_unsigned_at(char *out, uint32_t value);
+
+static inline char *text_unsigned_at(char *out, uint32_t value)
+{
+    if (value >= 100)
+        return text_long_unsigned_at(out, value);
+    out[0] = (char)('0' + value / 10);
+    out += value >= 10;
+    out[0] = (char)('0' + value % 10);
+    return out + 1;
+}
 
 /* Slow, and not for floats, whose printf form depends on the locale: see base/number.h. */
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);

@@ -39,6 +39,7 @@ void work_init(struct work *work, const dxl_allocator *allocator)
     arena_init(&work->arena, allocator);
     arena_init(&work->kept, allocator);
     work->routines = NULL;
+    work->wgsl_words = NULL;
     work->exit = NULL;
     work_reset(work);
 }

@@ -38,6 +38,7 @@ struct work {
     struct work_exit *exit;
     struct arena kept;              /* see work_keep() */
     struct routine_cache *routines; /* in `kept`: those of pass/floats/routines.h that have been built, or NULL */
+    const uint8_t *wgsl_words;      /* in `kept`: a filter for the words that WGSL reserves, or NULL */
     char error[400];
 };
 

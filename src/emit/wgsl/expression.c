@@ -163,7 +163,9 @@ static void spell_value(struct wgsl_writer *w, ir_ref ref, unsigned width, enum 
     wgsl_advance(w, write_swizzle(w->at, swizzle, whole & WGSL_SWIZZLE));
 }
 
-static void spell_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level)
+/* It stays out of line, so that the common cases of wgsl_operand() save no registers. */
+__attribute__((noinline)) static void spell_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind,
+                                                    enum wgsl_level level)
 {
     const struct ir_insn *insn = ir_insn_of(w->program, ref);
     const struct wgsl_value *value = &w->values[ir_value(ref)];
@@ -171,7 +173,9 @@ static void spell_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, 
     unsigned width = ir_width(ref);
     if (value->is_path && value->form == WGSL_LET)
         count = ir_width(value->spelling.swizzle);
-    if (count == 1 && width > 1) {
+    if (insn->op == IR_CONST) {
+        spell_constant(w, ref, kind);
+    } else if (count == 1 && width > 1) {
         wgsl_open_constructor(w, kind, width);
         wgsl_operand(w, ir_slice(ref, 0, 1), kind, WGSL_LOOSE);
         wgsl_put(w, ")");
@@ -198,8 +202,6 @@ void wgsl_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgs
         wgsl_advance(w, write_swizzle(write_spelling(w, value->spelling), swizzle, spelled));
     } else if (value->is_inlined && value->kind == kind && swizzle == value->whole) {
         wgsl_compute(w, ir_value(ref), level);
-    } else if (ir_is_constant(w->program, ref)) {
-        spell_constant(w, ref, kind);
     } else {
         spell_operand(w, ref, kind, level);
     }
@@ -500,8 +502,9 @@ static void put_arguments(struct wgsl_writer *w, const struct ir_insn *insn)
     wgsl_put(w, ")");
 }
 
-static void put_call(struct wgsl_writer *w, const struct ir_insn *insn)
+static void put_call(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
+    (void)level;
     if (spellings[insn->op].style == STYLE_CONVERT)
         wgsl_put_type(w, insn->kind, insn->width);
     else
@@ -550,8 +553,17 @@ void wgsl_components(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind)
     }
 }
 
-static void put_select(struct wgsl_writer *w, const struct ir_insn *insn)
+static void put_construct(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
+    (void)level;
+    wgsl_open_constructor(w, insn->kind, insn->width);
+    put_parts(w, insn);
+    wgsl_put(w, ")");
+}
+
+static void put_select(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
+{
+    (void)level;
     wgsl_put(w, "select(");
     wgsl_operand(w, insn->if_false, insn->kind, argument_level(insn->kind));
     wgsl_put(w, ", ");
@@ -567,22 +579,29 @@ static void put_routine(struct wgsl_writer *w, const struct ir_insn *call, enum 
         wgsl_matrix_product(w, call, level);
         return;
     }
-    wgsl_put(w, routine->idiom == IR_IDIOM_CONVERSION ? wgsl_type(IR_F32, call->width) : routine->name);
+    struct wgsl_name *name = &w->callees[call->imm];
+    if (!name->size)
+        *name =
+            wgsl_own_name(w, routine->idiom == IR_IDIOM_CONVERSION ? wgsl_type(IR_F32, call->width) : routine->name);
+    wgsl_put_name(w, *name);
     wgsl_put(w, "(");
-    put_arguments(w, call);
+    const struct ir_varying *parameters = routine->body->interface.varyings.items;
+    wgsl_operand(w, call->x, parameters[0].kind, WGSL_LOOSE);
+    for (unsigned k = 1; call->arg[k]; k++)
+        wgsl_argument(w, call->arg[k], parameters[k].kind);
+    wgsl_put(w, ")");
+}
+
+static void put_load(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
+{
+    (void)level;
+    wgsl_access(w, insn);
 }
 
 static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
 {
+    (void)level;
     switch (insn->op) {
-    case IR_CONSTRUCT:
-        wgsl_open_constructor(w, insn->kind, insn->width);
-        put_parts(w, insn);
-        wgsl_put(w, ")");
-        break;
-    case IR_SELECT:
-        put_select(w, insn);
-        break;
     case IR_LITERAL:
         put_constant(w, insn->x, insn->kind, false);
         break;
@@ -590,12 +609,6 @@ static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enu
         wgsl_put(w, insn->kind == IR_F16 ? "vec2h(unpack2x16float(" : "pack2x16float(vec2f(");
         put_arguments(w, insn);
         wgsl_put(w, ")");
-        break;
-    case IR_CALL:
-        put_routine(w, insn, level);
-        break;
-    case IR_FNE:
-        put_prefix(w, insn, level);
         break;
     case IR_AT_CENTROID:
     case IR_AT_SAMPLE:
@@ -625,23 +638,37 @@ static void put_irregular(struct wgsl_writer *w, const struct ir_insn *insn, enu
     }
 }
 
-void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level)
+static void put_mad(struct wgsl_writer *w, const struct ir_insn *mad, enum wgsl_level level)
 {
-    const struct ir_insn *insn = &w->program->insns.items[value];
-    enum ir_op op = insn->op;
-    enum style style = spellings[op].style;
-    if (arithmetic_levels[op] != WGSL_LOOSE)
-        put_arithmetic(w, insn, level);
-    else if (op == IR_FMAD && may_split(w, insn))
-        put_multiply_add(w, insn, level);
-    else if (style == STYLE_CALL || style == STYLE_CONVERT)
-        put_call(w, insn);
-    else if (style == STYLE_OWN)
-        put_irregular(w, insn, level);
-    else if (style == STYLE_PREFIX)
-        put_prefix(w, insn, level);
-    else if (insn->kind == IR_BOOL && op != IR_LAND && op != IR_LOR)
-        put_comparison(w, insn, op, level);
+    (may_split(w, mad) ? put_multiply_add : put_call)(w, mad, level);
+}
+
+static void put_infix(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level)
+{
+    if (insn->kind == IR_BOOL && insn->op != IR_LAND && insn->op != IR_LOR)
+        put_comparison(w, insn, insn->op, level);
     else
         put_loose(w, insn, level);
+}
+
+typedef void printer(struct wgsl_writer *w, const struct ir_insn *insn, enum wgsl_level level);
+
+void wgsl_compute(struct wgsl_writer *w, uint32_t value, enum wgsl_level level)
+{
+    static printer *const by_operation[IR_OP_COUNT] = {
+        [IR_FADD] = put_arithmetic, [IR_FSUB] = put_arithmetic,     [IR_FMUL] = put_arithmetic,
+        [IR_FDIV] = put_arithmetic, [IR_IADD] = put_arithmetic,     [IR_ISUB] = put_arithmetic,
+        [IR_IMUL] = put_arithmetic, [IR_UDIV] = put_arithmetic,     [IR_UREM] = put_arithmetic,
+        [IR_FMAD] = put_mad,        [IR_CONSTRUCT] = put_construct, [IR_SELECT] = put_select,
+        [IR_CALL] = put_routine,    [IR_FNE] = put_prefix,          [IR_LOAD] = put_load,
+    };
+    static printer *const by_style[] = {[STYLE_OWN] = put_irregular,
+                                        [STYLE_PREFIX] = put_prefix,
+                                        [STYLE_INFIX] = put_infix,
+                                        [STYLE_CALL] = put_call,
+                                        [STYLE_CONVERT] = put_call};
+    const struct ir_insn *insn = &w->program->insns.items[value];
+    /* One jump that is hard to predict costs less than a chain of tests. */
+    printer *const choices[] = {by_operation[insn->op], by_style[spellings[insn->op].style]};
+    choices[!choices[0]](w, insn, level);
 }

@@ -14,14 +14,34 @@ bool wgsl_is_value_stem(const struct wgsl_writer *w, const char *name, uint32_t 
 
 /* ---- repeats.c ---- */
 
-/* An expression with fewer characters is clearer than a call. */
+/* An expression with fewer characters, or fewer operations, is clearer than a call. */
 #define WGSL_SHORTEST_REPEAT 40U
+#define WGSL_SIMPLEST_REPEAT 3U
 
 /* Turns the expressions that `main` repeats into calls, and defines their functions after it. Spellings no longer lead
  * anywhere after this. */
 void wgsl_fold_repeats(struct wgsl_writer *w);
 
 /* ---- plan.c ---- */
+
+/* The summary of an expression, down to the values that have names. Its fields share one word, so that those of the
+ * operands are simply added up; the length of a line keeps them from overflowing. Here is the unit of each. */
+#define WGSL_LENGTH UINT64_C(1)             /* a guess at its characters */
+#define WGSL_READS (UINT64_C(1) << 12)      /* its parts that may read memory which is written */
+#define WGSL_BOUND (UINT64_C(1) << 22)      /* its parts that no other function than `main` can compute */
+#define WGSL_OPERATIONS (UINT64_C(1) << 32) /* that it prints */
+#define WGSL_SHAPE (UINT64_C(1) << 42)      /* a hash of what it computes, best in its highest bits */
+#define WGSL_FIELD(summary, unit, next) ((uint32_t)((summary) % (next) / (unit)))
+
+static inline uint32_t wgsl_operations(uint64_t summary)
+{
+    return WGSL_FIELD(summary, WGSL_OPERATIONS, WGSL_SHAPE);
+}
+
+static inline bool wgsl_is_bound(uint64_t summary)
+{
+    return WGSL_FIELD(summary, WGSL_BOUND, WGSL_OPERATIONS);
+}
 
 /* Fills in `values`, `phis` and `steps`. Ports and memories must be settled. */
 void wgsl_plan(struct wgsl_writer *w);

@@ -40,7 +40,8 @@ static struct member member_of(const struct wgsl_writer *w, const ir_ref *column
 
 static void put_columns(struct wgsl_writer *w, const ir_ref *columns, unsigned count, bool is_tall)
 {
-    wgsl_print(w, "mat%ux%uf(", count, ir_width(columns[0]));
+    wgsl_put_matrix_type(w, count, ir_width(columns[0]));
+    wgsl_put(w, "(");
     w->depth++;
     for (unsigned i = 0; i < count; i++) {
         wgsl_put(w, !i ? "" : is_tall ? "," : ", ");

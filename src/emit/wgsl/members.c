@@ -15,42 +15,46 @@ static const struct ir_type *root_of(const struct wgsl_memory *buffer)
 
 /* ---- Declarations ---- */
 
-static void put_type(struct wgsl_writer *w, const struct ir_type *type, const char *struct_name)
+static void put_type(struct wgsl_writer *w, const struct ir_type *type, struct wgsl_name struct_name)
 {
     if (type->form == IR_FORM_VECTOR) {
         wgsl_put_type(w, type->kind, type->size);
     } else if (type->form == IR_FORM_STRUCT) {
-        wgsl_put(w, struct_name);
+        wgsl_put_name(w, struct_name);
     } else if (wgsl_is_matrix(type)) {
-        wgsl_print(w, "mat%ux4f", type->count);
+        wgsl_put_matrix_type(w, type->count, 4);
     } else {
         wgsl_put(w, "array<");
         put_type(w, type->element, struct_name);
-        wgsl_print(w, ", %u>", type->count);
+        wgsl_put(w, ", ");
+        wgsl_put_number(w, type->count);
+        wgsl_put(w, ">");
     }
 }
 
 /* Declares the structs within a struct, and then itself. */
 static void declare_struct(struct wgsl_writer *w, struct wgsl_memory *buffer, const struct ir_type *type,
-                           const char *name)
+                           struct wgsl_name name)
 {
-    const char **struct_names = WORK_ZEROED(w->work, const char *, type->count);
+    struct wgsl_name *struct_names = WORK_ZEROED(w->work, struct wgsl_name, type->count);
     uint32_t scope = ++w->name_scopes;
     for (uint32_t i = 0; i < type->count; i++) {
         const struct ir_member *member = &type->members[i];
-        buffer->member_names[member->id] = wgsl_name_field(w, member->name ? member->name : "pad", scope, i).chars;
+        buffer->member_names[member->id] = wgsl_name_field(w, member->name ? member->name : "pad", scope, i);
         const struct ir_type *inner = &member->type;
         while (inner->form == IR_FORM_ARRAY)
             inner = inner->element;
         if (inner->form == IR_FORM_STRUCT) {
-            struct_names[i] = wgsl_name_global(w, inner->name ? inner->name : member->name).chars;
+            struct_names[i] = wgsl_name_global(w, inner->name ? inner->name : member->name);
             declare_struct(w, buffer, inner, struct_names[i]);
         }
     }
-    wgsl_print(w, "struct %s {\n", name);
+    wgsl_put(w, "struct ");
+    wgsl_put_name(w, name);
+    wgsl_put(w, " {\n");
     for (uint32_t i = 0; i < type->count; i++) {
         wgsl_put(w, "    ");
-        wgsl_put(w, buffer->member_names[type->members[i].id]);
+        wgsl_put_name(w, buffer->member_names[type->members[i].id]);
         wgsl_put(w, ": ");
         put_type(w, &type->members[i].type, struct_names[i]);
         wgsl_put(w, ",\n");
@@ -60,8 +64,8 @@ static void declare_struct(struct wgsl_writer *w, struct wgsl_memory *buffer, co
 
 void wgsl_declare_members(struct wgsl_writer *w, struct wgsl_memory *buffer)
 {
-    buffer->member_names = WORK_NEW(w->work, const char *, buffer->resource->member_count);
-    declare_struct(w, buffer, root_of(buffer), work_format(w->work, "%s_type", buffer->name.chars));
+    buffer->member_names = WORK_NEW(w->work, struct wgsl_name, buffer->resource->member_count);
+    declare_struct(w, buffer, root_of(buffer), wgsl_format(w, "%s_type", buffer->name.chars));
 }
 
 /* ---- Fixed addresses ---- */
@@ -70,12 +74,12 @@ void wgsl_declare_members(struct wgsl_writer *w, struct wgsl_memory *buffer)
 struct place {
     const struct wgsl_memory *buffer;
     const struct ir_type *type;
-    const char *text;
+    struct wgsl_name text;
 };
 
 static void put_path(struct wgsl_writer *w, struct place place, const struct ir_path *path)
 {
-    wgsl_put(w, place.text);
+    wgsl_put_name(w, place.text);
     const struct ir_type *type = place.type;
     for (unsigned i = 0; i < path->step_count; type = ir_part_of(type, path->steps[i++])) {
         if (type->form == IR_FORM_ARRAY) {
@@ -84,14 +88,14 @@ static void put_path(struct wgsl_writer *w, struct place place, const struct ir_
             wgsl_put(w, "]");
         } else {
             wgsl_put(w, ".");
-            wgsl_put(w, place.buffer->member_names[type->members[path->steps[i]].id]);
+            wgsl_put_name(w, place.buffer->member_names[type->members[path->steps[i]].id]);
         }
     }
 }
 
 void wgsl_member_path(struct wgsl_writer *w, const struct wgsl_memory *buffer, const struct ir_path *path)
 {
-    put_path(w, (struct place){buffer, root_of(buffer), buffer->name.chars}, path);
+    put_path(w, (struct place){buffer, root_of(buffer), buffer->name}, path);
 }
 
 /* Prints as `kind` the words from `first` on that the components of `picks` name. */
@@ -109,8 +113,11 @@ static void put_words(struct wgsl_writer *w, struct place place, uint32_t first,
         unsigned components = path.vector->size == 1 ? 1 : count;
         count = count == width ? count : components;
 
-        if (at) {
-            wgsl_put(w, strlen(place.text) > LONG_PLACE ? ",\n        " : ", ");
+        if (at && place.text.size > LONG_PLACE) {
+            wgsl_put(w, ",\n");
+            wgsl_indent_by(w, 2);
+        } else if (at) {
+            wgsl_put(w, ", ");
         } else if (components < width) {
             constructs = true;
             wgsl_open_constructor(w, kind, width);
@@ -129,7 +136,7 @@ void wgsl_constant_members(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind)
     const struct ir_insn *load = ir_insn_of(w->program, ref);
     const struct wgsl_memory *buffer = wgsl_memory_of(w, load->handle);
     uint32_t first = REGISTER * ir_constant_word(w->program, load->element, 0);
-    put_words(w, (struct place){buffer, root_of(buffer), buffer->name.chars}, first, ref, kind);
+    put_words(w, (struct place){buffer, root_of(buffer), buffer->name}, first, ref, kind);
 }
 
 /* ---- Fixed words of an element: a helper function for each run of them that the code loads or stores ---- */
@@ -152,11 +159,11 @@ static struct wgsl_name name_run(struct wgsl_writer *w, const struct wgsl_memory
     const char *name = buffer->name.chars;
     for (unsigned i = 0; i < path.step_count; type = ir_part_of(type, path.steps[i++])) {
         if (type->form == IR_FORM_STRUCT)
-            name = work_format(w->work, "%s_%s", name, buffer->member_names[type->members[path.steps[i]].id]);
+            name = wgsl_format(w, "%s_%s", name, buffer->member_names[type->members[path.steps[i]].id].chars).chars;
         else if (path.steps[i])
-            name = work_format(w->work, "%s_%u", name, path.steps[i]);
+            name = wgsl_format(w, "%s_%u", name, path.steps[i]).chars;
     }
-    return wgsl_name_global(w, path.component ? work_format(w->work, "%s_%c", name, "xyzw"[path.component]) : name);
+    return wgsl_name_global(w, path.component ? wgsl_format(w, "%s_%c", name, "xyzw"[path.component]).chars : name);
 }
 
 void wgsl_call_run(struct wgsl_writer *w, const struct wgsl_memory *buffer, uint32_t word, unsigned accessor)
@@ -188,7 +195,7 @@ static void store_run(struct wgsl_writer *w, struct place element, uint32_t word
 
 static struct place element_of(struct wgsl_writer *w, const struct wgsl_memory *buffer)
 {
-    return (struct place){buffer, root_of(buffer), work_format(w->work, "%s[element]", buffer->name.chars)};
+    return (struct place){buffer, root_of(buffer), wgsl_format(w, "%s[element]", buffer->name.chars)};
 }
 
 static void define_run(struct wgsl_writer *w, struct wgsl_run *run, unsigned accessor)
@@ -261,7 +268,7 @@ static void search_member(struct wgsl_writer *w, struct search search, struct pl
         wgsl_indent(w);
         wgsl_print(w, "let i%u = i%u - %uu;\n", level + 1, level, start);
     }
-    const char *text = work_format(w->work, "%s.%s", parent.text, parent.buffer->member_names[member->id]);
+    struct wgsl_name text = wgsl_format(w, "%s.%s", parent.text.chars, parent.buffer->member_names[member->id].chars);
     search_within(w, search, (struct place){parent.buffer, &member->type, text}, level + (start != 0));
     w->depth--;
     wgsl_indent(w);
@@ -271,14 +278,14 @@ static void search_member(struct wgsl_writer *w, struct search search, struct pl
 static void search_array(struct wgsl_writer *w, struct search search, struct place array, unsigned level)
 {
     uint32_t stride = array.type->element->size / search.unit;
-    struct place element = {array.buffer, array.type->element, NULL};
+    struct place element = {array.buffer, array.type->element, {0}};
     if (stride > 1) {
         wgsl_indent(w);
         wgsl_print(w, "let i%u = i%u %% %uu;\n", level + 1, level, stride);
-        element.text = work_format(w->work, "%s[i%u / %uu]", array.text, level, stride);
+        element.text = wgsl_format(w, "%s[i%u / %uu]", array.text.chars, level, stride);
         search_within(w, search, element, level + 1);
     } else {
-        element.text = work_format(w->work, "%s[i%u]", array.text, level);
+        element.text = wgsl_format(w, "%s[i%u]", array.text.chars, level);
         wgsl_indent(w);
         put_found(w, search, element, 0);
         wgsl_put(w, "\n");
@@ -320,8 +327,7 @@ void wgsl_search_members(struct wgsl_writer *w, const struct wgsl_memory *buffer
 {
     bool is_constant = buffer->resource->reg_class == DXL_CLASS_CBV;
     struct search search = {is_constant ? REGISTER : 1, stores};
-    struct place root =
-        is_constant ? (struct place){buffer, root_of(buffer), buffer->name.chars} : element_of(w, buffer);
+    struct place root = is_constant ? (struct place){buffer, root_of(buffer), buffer->name} : element_of(w, buffer);
     w->depth = 1;
     wgsl_put(w, is_constant ? "" : "    let i0 = word;\n");
     search_within(w, search, root, 0);

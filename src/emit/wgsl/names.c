@@ -3,6 +3,7 @@
  * Only ASCII letters, digits and single underscores are kept. A resource whose name could then be mistaken for one of
  * WGSL's, one of ours or another resource's has its register appended, as in `filter_t3`. That cannot clash in turn,
  * since a name that ends like a register is itself one of those that get the suffix. */
+#include "base/hash.h"
 #include "base/scan.h"
 #include "emit/wgsl/writer.h"
 
@@ -92,19 +93,47 @@ static const word_list system_members = {
 
 static bool is_letter(char c)
 {
-    return (c | 32) >= 'a' && (c | 32) <= 'z';
+    return (unsigned)(c | 32) - 'a' < 26;
 }
 
-static bool is_listed(const word_list list, const char *name, size_t size)
+/* A bit for the hash of each word in any list rules out nearly all other names. */
+#define FILTER_BITS 13
+
+static inline uint32_t filter_bit(const char *word, size_t size)
 {
-    const char *word = size <= LONGEST_WORD ? list[size] : NULL;
-    if (!word)
-        return false;
-    for (uint16_t start = load_u16(name); *word; word += size + 1) {
+    uint32_t sample = load_u16(word) | (uint32_t)(uint8_t)word[size - 1] << 16 | (uint32_t)size << 24;
+    return sample * 0x9e3779b1U >> (32 - FILTER_BITS);
+}
+
+void wgsl_prepare_names(struct work *work)
+{
+    static const char *const *const lists[] = {keywords, taken, endings, system_members};
+    if (work->wgsl_words)
+        return;
+    uint8_t filter[(1U << FILTER_BITS) / 8] = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t size = 0; size <= LONGEST_WORD; size++) {
+            for (const char *word = lists[i][size]; word && *word; word += size + 1)
+                filter[filter_bit(word, size) / 8] |= 1U << filter_bit(word, size) % 8;
+        }
+    }
+    work->wgsl_words = work_keep(work, filter, sizeof filter, 1);
+}
+
+static bool is_among_words(const char *word, const char *name, size_t size)
+{
+    for (uint16_t start = load_u16(name); word && *word; word += size + 1) {
         if (load_u16(word) == start && !memcmp(word, name, size))
             return true;
     }
     return false;
+}
+
+static inline bool is_listed(const struct wgsl_writer *w, const word_list list, const char *name, size_t size)
+{
+    uint32_t bit = filter_bit(name, size + !size);
+    return w->work->wgsl_words[bit / 8] >> bit % 8 & 1 && size <= LONGEST_WORD &&
+           is_among_words(list[size], name, size);
 }
 
 /* It has zeros as far as a name goes while it is being compared. */
@@ -118,26 +147,23 @@ static char *new_name(struct work *work)
  * letter, and has no underscore beside another or at its end. */
 static uint32_t append_safely(char *out, uint32_t size, const char *name)
 {
-    bool gap = true;
-    for (; *name && size < LONGEST_NAME - 1; name++) {
+    while (*name && size < LONGEST_NAME - 1) {
         if (!is_letter(*name) && !(size && scan_is_digit(*name))) {
-            gap = true;
+            name++;
             continue;
         }
-        if (gap && size)
+        if (size)
             out[size++] = '_';
-        out[size++] = *name;
-        gap = false;
+        do
+            out[size++] = *name++;
+        while ((is_letter(*name) || scan_is_digit(*name)) && size < LONGEST_NAME - 1);
     }
     return size;
 }
 
 static uint32_t append_number(char *out, uint32_t size, uint32_t number)
 {
-    if (number >= 10)
-        size = append_number(out, size, number / 10);
-    out[size] = (char)('0' + number % 10);
-    return size + 1;
+    return (uint32_t)(text_unsigned_at(out + size, number) - out);
 }
 
 struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars)
@@ -148,37 +174,47 @@ struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars)
 
 /* ---- Resources and arrays ---- */
 
-static uint32_t stem_size(const char *name, uint32_t size)
+/* The index of the first digit from `start` on, or else `size`. Eight characters are looked at in one go. */
+static inline uint32_t first_digit(const char *name, uint32_t start, uint32_t size)
 {
-    uint32_t stem = 0;
-    while (stem < size && !scan_is_digit(name[stem]))
-        stem++;
-    return stem;
+    for (; start < size; start += 8) {
+        /* Of the characters in a name, only digits have the second of these bits without the first. */
+        uint64_t eight = wgsl_load_eight(name + start), digits = ~eight >> 1 & eight & UINT64_C(0x2020202020202020);
+        if (digits)
+            return min_u32(start + (uint32_t)__builtin_ctzll(digits) / 8, size);
+    }
+    return size;
 }
 
-static bool could_clash(const char *name, uint32_t size)
+static bool could_clash(const struct wgsl_writer *w, const char *name, uint32_t size)
 {
     uint32_t last = size;
     while (last && name[last - 1] != '_')
         last--;
-    uint32_t ending = stem_size(name + last, size - last);
+    uint32_t ending = first_digit(name, last, size) - last;
     bool like_register = ending && ending <= 2 && last + ending < size;
-    if (like_register || (last && is_listed(endings, name + last, ending)))
+    if (like_register || (last && is_listed(w, endings, name + last, ending)))
         return true;
 
-    uint32_t stem = stem_size(name, size);
-    return stem <= 2 || is_listed(keywords, name, size) || is_listed(taken, name, stem) ||
+    uint32_t stem = first_digit(name, 0, size);
+    return stem <= 2 || is_listed(w, keywords, name, size) || is_listed(w, taken, name, stem) ||
            !memcmp(name, "texture_", 8) || !memcmp(name, "exact_", 6) || !memcmp(name, "precise_", 8);
 }
 
 uint64_t wgsl_hash_name(uint32_t scope, const char *name, uint32_t size)
 {
-    uint64_t hash = scope + UINT64_C(1);
-    for (uint32_t i = 0; i < size; i += 4) {
-        uint32_t four = load_u32(name + i) & UINT32_MAX >> 8 * (4 - min_u32(size - i, 4));
-        hash = (hash * UINT64_C(0x9e3779b97f4a7c15) ^ four) + (hash >> 32);
-    }
-    return hash;
+    /* Looking at all of a short name's room saves a branch on its size. */
+    static const char masks[2 * WGSL_SHORT] = "\377\377\377\377\377\377\377\377\377\377\377\377\377\377\377\377"
+                                              "\377\377\377\377\377\377\377\377\377\377\377\377\377\377\377\377";
+    _Static_assert(WGSL_SHORT == 32, "it is four times eight");
+    uint64_t hash = hash_mix(1, scope);
+    for (; size > WGSL_SHORT; size -= 8, name += 8)
+        hash = hash_mix(hash, wgsl_load_eight(name));
+    const char *mask = masks + WGSL_SHORT - size;
+    hash = hash_mix(hash, wgsl_load_eight(name) & wgsl_load_eight(mask));
+    hash = hash_mix(hash, wgsl_load_eight(name + 8) & wgsl_load_eight(mask + 8));
+    hash = hash_mix(hash, wgsl_load_eight(name + 16) & wgsl_load_eight(mask + 16));
+    return hash_mix(hash, wgsl_load_eight(name + 24) & wgsl_load_eight(mask + 24));
 }
 
 /* Ends the name, and takes it unless it is taken in that scope. Two names with one hash only cost a suffix. */
@@ -194,7 +230,7 @@ static bool claim(struct wgsl_writer *w, uint32_t scope, char *name, uint32_t si
 
 bool wgsl_is_free(const struct wgsl_writer *w, const char *name, uint32_t size, bool is_untrusted)
 {
-    return !(is_untrusted && could_clash(name, size)) &&
+    return !(is_untrusted && could_clash(w, name, size)) &&
            map_get(&w->names, wgsl_hash_name(0, name, size)) == MAP_ABSENT;
 }
 
@@ -216,7 +252,7 @@ struct wgsl_name wgsl_name_global(struct wgsl_writer *w, const char *wanted)
     char *name = new_name(w->work);
     uint32_t size = append_safely(name, 0, wanted);
     size = size ? size : append_safely(name, 0, "unnamed");
-    if (!could_clash(name, size) && claim(w, 0, name, size))
+    if (!could_clash(w, name, size) && claim(w, 0, name, size))
         return (struct wgsl_name){name, size};
     return claim_numbered(w, 0, name, size, w->names.count);
 }
@@ -226,17 +262,18 @@ struct wgsl_name wgsl_name_field(struct wgsl_writer *w, const char *wanted, uint
     char *name = new_name(w->work);
     uint32_t size = append_safely(name, 0, wanted);
     size = size ? size : append_safely(name, 0, "unnamed");
-    if (!is_listed(keywords, name, size) && claim(w, scope, name, size))
+    if (!is_listed(w, keywords, name, size) && claim(w, scope, name, size))
         return (struct wgsl_name){name, size};
     return claim_numbered(w, scope, name, size, index);
 }
 
 static uint32_t append_register(char *out, uint32_t size, const struct wgsl_memory *memory)
 {
-    static const char *const class_prefixes[] = {"cb", "s", "t", "u"};
     static const char *const storage_prefixes[] = {"x", "icb", "g"};
     if (memory->resource) {
-        size = append_safely(out + size, 0, class_prefixes[memory->resource->reg_class]) + size;
+        out[size] = 'c';
+        size += memory->resource->reg_class == DXL_CLASS_CBV;
+        out[size++] = ir_class_letter(memory->resource->reg_class);
         size = append_number(out, size, memory->resource->id);
         /* u32 is a type, and the routines for 64-bit integers start with u64. */
         if (memory->resource->reg_class == DXL_CLASS_UAV && (memory->resource->id == 32 || memory->resource->id == 64))
@@ -266,7 +303,7 @@ static struct wgsl_name name_memory(struct wgsl_writer *w, uint32_t index)
     const struct wgsl_memory *memory = &w->memories[index];
     char *name = new_name(w->work);
     uint32_t size = memory->resource && memory->resource->name ? append_safely(name, 0, memory->resource->name) : 0;
-    uint32_t end = size && !could_clash(name, size) ? append_part(name, size, memory->resource) : 0;
+    uint32_t end = size && !could_clash(w, name, size) ? append_part(name, size, memory->resource) : 0;
     if (end && claim(w, 0, name, end))
         return (struct wgsl_name){name, end};
 
@@ -298,7 +335,7 @@ static uint32_t append_semantic(char *out, uint32_t size, const struct ir_varyin
     if (end == size)
         end = append_safely(out, size, "unnamed");
     for (; size < end; size++)
-        out[size] = (char)(is_letter(out[size]) ? out[size] | 32 : out[size]);
+        out[size] = (char)(out[size] | is_letter(out[size]) << 5);
     return varying->semantic_index && end < LONGEST_NAME ? append_number(out, end, varying->semantic_index) : end;
 }
 
@@ -311,13 +348,12 @@ static bool is_among(struct wgsl_name name, const struct wgsl_name *others, unsi
     return false;
 }
 
-struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const struct ir_varying *varying,
-                                  bool shared, const struct wgsl_name *others, unsigned count)
+struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const struct ir_varying *varying, bool shared,
+                                  const struct wgsl_name *others, unsigned count)
 {
     const struct ir_interface *interface = &w->program->interface;
-    uint32_t start = (uint32_t)strlen(path);
-    char *chars = new_name(w->work);
-    memcpy(chars, path, start + 1);
+    uint32_t start = varying->output ? strlen("out.") : strlen("in.");
+    char *chars = memcpy(new_name(w->work), varying->output ? "out." : "in.", LONGEST_PATH);
     char *name = chars + start;
 
     uint32_t size = shared ? 0 : append_semantic(name, 0, varying);
@@ -329,8 +365,8 @@ struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const
 
     /* A vertex attribute is the only member that may be called `position`. */
     bool is_attribute = interface->stage == DXL_STAGE_VERTEX && !varying->output;
-    if (is_listed(keywords, name, size) || is_listed(system_members, name, size) ||
-        (!is_attribute && !strcmp(name, "position")))
+    if (is_listed(w, keywords, name, size) || is_listed(w, system_members, name, size) ||
+        (!is_attribute && !memcmp(name, "position", sizeof "position")))
         name[size++] = '0';
     uint32_t plain_size = size;
     for (uint32_t number = 2; is_among((struct wgsl_name){chars, start + size}, others, count); number++) {

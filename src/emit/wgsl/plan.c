@@ -12,10 +12,14 @@
 #define NAME_LENGTH 3
 #define OPERAND_LENGTH 3 /* for a separator, and half a swizzle */
 
+#define NAMED (NAME_LENGTH + OPERAND_LENGTH)
+#define STIR 0x9e3779b1U
+
 /* What the plan needs to know of each operation. */
 struct op_row {
-    uint8_t length; /* a guess at the characters that it takes besides its operands */
+    uint64_t summary; /* besides its operands */
     bool is_arithmetic;
+    bool is_plain; /* arithmetic, or the call of a routine */
     bool ends_run;
     bool keeps_its_line;
 };
@@ -26,8 +30,13 @@ struct op_row {
 #define INFIX(text) 0
 #define CALL(text) (sizeof(text) - 2)
 #define IS_BUILT_IN(op, traits) ((((traits)&IR_TEXTURE) && !((traits) & (IR_READS | IR_EFFECT))) || (op) == IR_RESIDENT)
-#define LENGTH(op, traits, own) \
+#define OWN_LENGTH(op, traits, own) \
     ((own) + (IS_BUILT_IN(op, traits) ? sizeof "texture" : (op) == IR_CALL ? sizeof "exact" : 0))
+
+#define IS_BOUND(op, traits) (((traits) & (IR_EFFECT | IR_VARYING | IR_INTERPOLATES)) || (op) == IR_OVERRIDE)
+#define SUMMARY(op, traits, own)                                                                                 \
+    (OWN_LENGTH(op, traits, own) + (((traits)&IR_READS) != 0) * WGSL_READS + IS_BOUND(op, traits) * WGSL_BOUND + \
+     WGSL_OPERATIONS + (op) * (op) * (uint64_t)STIR * WGSL_SHAPE)
 
 /* Nothing reads an output back. */
 #define ENDS_RUN(op, traits) (((traits)&IR_EFFECT) && (op) != IR_OUTPUT)
@@ -36,9 +45,9 @@ struct op_row {
 #define KEEPS_ITS_LINE(op, traits) (((traits) & (IR_EFFECT | IR_CONVERGENT | IR_INTERPOLATES)) || (op) == IR_OVERRIDE)
 
 static const struct op_row op_rows[IR_OP_COUNT] = {
-#define X(name, text, kind, operands, traits, spirv, wgsl)                                   \
-    {LENGTH(IR_##name, traits, wgsl), ((traits)&IR_FOLDS) != 0, ENDS_RUN(IR_##name, traits), \
-     KEEPS_ITS_LINE(IR_##name, traits)},
+#define X(name, text, kind, operands, traits, spirv, wgsl)                                                    \
+    {SUMMARY(IR_##name, traits, wgsl), ((traits)&IR_FOLDS) != 0, ((traits)&IR_FOLDS) || IR_##name == IR_CALL, \
+     ENDS_RUN(IR_##name, traits), KEEPS_ITS_LINE(IR_##name, traits)},
     IR_OPS(X)
 #undef X
 };
@@ -57,13 +66,29 @@ struct uses {
 struct plan {
     const struct wgsl_writer *w;
     struct uses *uses;
-    uint16_t *lengths;  /* a guess at the characters that each value takes as an operand */
-    uint32_t *unlisted; /* room for the lists that are still to be made, which share no value */
+    uint64_t *summaries; /* of each value as an operand */
+    uint32_t *unlisted;  /* room for the lists that are still to be made, which share no value */
 };
 
 static bool has_more_operands(const struct ir_insn *insn)
 {
     return insn->arg[3] | insn->arg[4] | insn->arg[5];
+}
+
+static inline uint64_t shape_of_word(uint32_t word)
+{
+    return (word ^ word >> 16) * (uint64_t)STIR * WGSL_SHAPE;
+}
+
+/* The summary of an input, a handle or a fixed register. */
+static uint64_t summary_of_leaf(const struct plan *plan, const struct ir_insn *leaf, unsigned length)
+{
+    const struct ir_program *program = plan->w->program;
+    bool is_bound =
+        leaf->op == IR_INPUT || (leaf->op == IR_ARRAY && program->arrays.items[leaf->imm].storage == IR_STORAGE_LOCAL);
+    uint32_t address =
+        ir_insn_of(program, leaf->element)->words[0] + ((uint32_t)ir_insn_of(program, leaf->x)->imm << 12);
+    return length + OPERAND_LENGTH + is_bound * WGSL_BOUND + shape_of_word(address + leaf->imm + 1);
 }
 
 static void list_phis(struct plan *plan)
@@ -200,12 +225,12 @@ static uint32_t count_block(struct plan *plan, struct position at, const struct 
         value->whole = wholes[insn->width];
         value->kind = insn->kind;
         if (op == IR_NOP || op == IR_CONST || op == IR_PHI) {
-            plan->lengths[i] = op == IR_PHI ? NAME_LENGTH + OPERAND_LENGTH : constant_lengths[insn->width];
+            plan->summaries[i] = op == IR_PHI ? NAMED : constant_lengths[insn->width] + shape_of_word(insn->words[0]);
             continue;
         }
-        unsigned length = op_rows[op].is_arithmetic ? 0 : settle_access(plan, i);
+        unsigned length = op_rows[op].is_plain ? 0 : settle_access(plan, i);
         if (length) {
-            plan->lengths[i] = (uint16_t)(length + OPERAND_LENGTH);
+            plan->summaries[i] = summary_of_leaf(plan, insn, length);
             value->is_path = op == IR_LOAD_CONSTANT || (op == IR_INPUT && !plan->w->in_routine);
             *listed = i;
             listed += value->is_path;
@@ -409,43 +434,52 @@ static void place_variable(const struct plan *plan, uint32_t index)
     w->steps[node].variables = index;
 }
 
-static inline unsigned length_of(const uint16_t *lengths, const struct ir_insn *insn)
+static inline unsigned length_of(uint64_t summary)
+{
+    return WGSL_FIELD(summary, WGSL_LENGTH, WGSL_READS);
+}
+
+static inline bool reads_memory(uint64_t summary)
+{
+    return WGSL_FIELD(summary, WGSL_READS, WGSL_BOUND);
+}
+
+static inline uint64_t summarize(const uint64_t *summaries, const struct ir_insn *insn)
 {
     const ir_ref *arg = insn->arg;
-    unsigned length =
-        op_rows[insn->op].length + lengths[ir_value(arg[0])] + lengths[ir_value(arg[1])] + lengths[ir_value(arg[2])];
+    uint64_t sum = op_rows[insn->op].summary + summaries[ir_value(arg[0])] + summaries[ir_value(arg[1])] +
+                   summaries[ir_value(arg[2])];
     if (has_more_operands(insn))
-        length += lengths[ir_value(arg[3])] + lengths[ir_value(arg[4])] + lengths[ir_value(arg[5])];
-    return length;
+        sum += WGSL_READS + summaries[ir_value(arg[3])] + summaries[ir_value(arg[4])] + summaries[ir_value(arg[5])];
+    return sum;
 }
 
 static void give_name(const struct plan *plan, uint32_t index, enum wgsl_form form)
 {
     plan->w->values[index].form = form;
     plan->w->values[index].is_inlined = false;
-    plan->lengths[index] = NAME_LENGTH + OPERAND_LENGTH;
+    plan->summaries[index] = NAMED + reads_memory(plan->summaries[index]) * WGSL_READS;
 }
 
-/* Names the longest operands until the rest fit on a line, and returns the length of the whole. */
-static unsigned fit_operands(const struct plan *plan, const struct ir_insn *insn, unsigned length)
+/* Names the longest operands until the rest fit on a line, and returns the summary of the whole. */
+static uint64_t fit_operands(const struct plan *plan, const struct ir_insn *insn, uint64_t summary)
 {
     struct wgsl_value *values = plan->w->values;
-    for (; length > LINE_LENGTH && insn->op != IR_OUTPUT; length = length_of(plan->lengths, insn)) {
+    for (; length_of(summary) > LINE_LENGTH && insn->op != IR_OUTPUT; summary = summarize(plan->summaries, insn)) {
         uint32_t movable = 0, longest = 0;
         for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++) {
             uint32_t operand = ir_value(insn->arg[k]);
-            if (values[operand].is_inlined) {
-                movable++;
-                longest = plan->lengths[operand] > plan->lengths[longest] ? operand : longest;
-            }
+            bool is_longer = length_of(plan->summaries[operand]) > length_of(plan->summaries[longest]);
+            movable += values[operand].is_inlined;
+            longest = (values[operand].is_inlined & is_longer) ? operand : longest;
         }
         /* A constructor may take a line for each operand instead. */
         if (!longest || (insn->op == IR_CONSTRUCT && movable > 1 && !values[longest].is_tall))
             break;
         give_name(plan, longest, WGSL_LET);
     }
-    values[insn - plan->w->program->insns.items].is_tall = length > LINE_LENGTH;
-    return length;
+    values[insn - plan->w->program->insns.items].is_tall = length_of(summary) > LINE_LENGTH;
+    return summary;
 }
 
 static void make_variable(const struct plan *plan, uint32_t index, uint32_t node)
@@ -498,7 +532,7 @@ static void choose_forms(const struct plan *plan, uint32_t node)
     const struct wgsl_step step = plan->w->steps[node];
     struct wgsl_value *values = plan->w->values;
     const struct uses *all_uses = plan->uses;
-    uint16_t *lengths = plan->lengths;
+    uint64_t *summaries = plan->summaries;
     for (const uint32_t *at = step.statements.items, *end = at + step.statements.count; at < end; at++) {
         size_t index = *at;
         const struct ir_insn *insn = &insns[index];
@@ -509,9 +543,9 @@ static void choose_forms(const struct plan *plan, uint32_t node)
                 give_name(plan, *at, WGSL_LET);
             continue;
         }
-        unsigned length = length_of(lengths, insn);
-        if (length > LINE_LENGTH)
-            length = fit_operands(plan, insn, length);
+        uint64_t summary = summarize(summaries, insn);
+        if (length_of(summary) > LINE_LENGTH)
+            summary = fit_operands(plan, insn, summary);
         if (value->form == WGSL_VARIABLE || uses->last.node >= step.end) {
             make_variable(plan, *at, node);
             continue;
@@ -525,15 +559,13 @@ static void choose_forms(const struct plan *plan, uint32_t node)
         /* Which it will be is hard to predict, so there is no branch. */
         bool whole =
             ((uses->ref & WGSL_SWIZZLE) == value->whole) | (insn->width == 1) | !op_rows[insn->op].is_arithmetic;
-        bool reads = ir_has(insn, IR_READS) || values[ir_value(insn->x)].reads || values[ir_value(insn->y)].reads ||
-                     values[ir_value(insn->z)].reads || has_more_operands(insn);
-        bool stays = (uses->last.run == value->mark) | (!reads & (uses->last.node - node <= 1));
+        bool stays = (uses->last.run == value->mark) | (!reads_memory(summary) & (uses->last.node - node <= 1));
         bool inlined = whole & (uses->count == 1) & stays & !op_rows[insn->op].keeps_its_line;
-        inlined |= insn->op == IR_FNEG && values[ir_value(insn->x)].form == WGSL_LET; /* as short as a name */
-        value->reads = reads & inlined;
+        inlined |= (insn->op == IR_FNEG) & (values[ir_value(insn->x)].form == WGSL_LET); /* as short as a name */
+        value->summary = summary += (summary / WGSL_SHAPE + insn->imm) * ((STIR - 1) * WGSL_SHAPE);
         value->is_inlined = inlined;
         value->form = inlined ? WGSL_IN_PLACE : WGSL_LET;
-        lengths[index] = (uint16_t)(inlined * (length - NAME_LENGTH) + NAME_LENGTH + OPERAND_LENGTH);
+        summaries[index] = ((summary - NAME_LENGTH) & (UINT64_C(0) - inlined)) + NAMED;
     }
 }
 
@@ -649,14 +681,16 @@ void wgsl_plan(struct wgsl_writer *w)
 {
     uint32_t count = w->program->insns.count;
     w->values = WORK_ZEROED(w->work, struct wgsl_value, count);
+    w->callees = WORK_ZEROED(w->work, struct wgsl_name, w->program->callees.count);
     w->steps = WORK_NEW(w->work, struct wgsl_step, w->tree->nodes.count + 1);
     w->phis = WORK_NEW(w->work, struct wgsl_list, w->program->blocks.count);
     struct plan plan = {.w = w};
     plan.uses = WORK_ZEROED(w->work, struct uses, count);
-    plan.lengths = WORK_ZEROED(w->work, uint16_t, count);
+    plan.summaries = WORK_ZEROED(w->work, uint64_t, count);
     plan.unlisted = WORK_NEW(w->work, uint32_t, count);
     list_phis(&plan);
     count_uses(&plan);
+    plan.summaries[0] = 0; /* an absent operand */
     if (w->tree->direct && w->tree->depth)
         share_variables(&plan);
     for (uint32_t node = 0; node < w->tree->nodes.count; node++) {

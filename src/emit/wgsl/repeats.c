@@ -51,36 +51,45 @@ static uint32_t find_parameter(const struct repeat *repeat, const char *chars, s
     return i;
 }
 
-/* Finds the named values that an instruction is computed from. Returns false if no function could compute it. */
+/* Finds the named values that an instruction is computed from. Returns false if they are too many. */
 static bool gather(const struct wgsl_writer *w, struct repeat *repeat, const struct ir_insn *insn)
 {
-    if (ir_has(insn, IR_EFFECT | IR_VARYING | IR_INTERPOLATES) || insn->op == IR_OVERRIDE)
-        return false;
-    if (insn->op == IR_ARRAY)
-        return w->program->arrays.items[insn->imm].storage != IR_STORAGE_LOCAL;
     for (unsigned k = 0; k < ir_ops[insn->op].operand_count; k++) {
         uint32_t index = ir_value(insn->arg[k]);
-        if (!index || ir_is_constant(w->program, insn->arg[k]))
-            continue;
-        if (w->values[index].form == WGSL_IN_PLACE) {
-            repeat->operations += w->values[index].is_inlined;
+        const struct wgsl_value *value = &w->values[index];
+        if (value->is_inlined) {
             if (!gather(w, repeat, &w->program->insns.items[index]))
                 return false;
-            continue;
+        } else if (value->form != WGSL_IN_PLACE) {
+            struct named named = named_of(w, index);
+            uint32_t at = 0;
+            while (at < repeat->parameter_count && repeat->parameters[at].chars != named.chars)
+                at++;
+            if (at == MOST_PARAMETERS)
+                return false;
+            repeat->parameters[at] = named;
+            repeat->parameter_count += at == repeat->parameter_count;
         }
-        struct named named = named_of(w, index);
-        uint32_t at = find_parameter(repeat, named.chars, named.size);
-        if (at == MOST_PARAMETERS)
-            return false;
-        repeat->parameters[at] = named;
-        repeat->parameter_count += at == repeat->parameter_count;
     }
     return true;
 }
 
-static bool is_in_word(char c)
+static inline bool is_in_word(char c)
 {
-    return scan_is_digit(c) || c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z');
+    /* A bit for each digit, and for each letter and the underscore. */
+    static const uint64_t sets[] = {UINT64_C(0x3ff) << '0', UINT64_C(0x07fffffe87fffffe)};
+    return sets[c >> 6 & 1] >> (c & 63) & 1;
+}
+
+/* The parameter whose name is the word at `at`, or their count. */
+static uint32_t parameter_at(const struct repeat *repeat, const char *at)
+{
+    uint32_t i = 0;
+    for (const struct named *named = repeat->parameters; i < repeat->parameter_count; i++, named++) {
+        if (!is_in_word(at[named->size]) && !memcmp(named->chars, at, named->size))
+            break;
+    }
+    return i;
 }
 
 /* Copies the expression as one line, with each parameter as its number from 1, which is no character of WGSL's. Its own
@@ -89,20 +98,22 @@ static dxl_bytes write_pattern(const struct wgsl_writer *w, const struct repeat 
 {
     const char *at = w->text.chars.items + repeat->span.start, *end = w->text.chars.items + repeat->span.end;
     char *out = pattern;
+    bool starts_parameter[128] = {false};
+    for (uint32_t i = 0; i < repeat->parameter_count; i++)
+        starts_parameter[repeat->parameters[i].chars[0] & 127] = true;
     while (at < end) {
-        const char *word = at;
-        while (is_in_word(*at))
-            *out++ = *at++;
-        uint32_t parameter = find_parameter(repeat, word, (size_t)(at - word));
-        if (parameter < repeat->parameter_count && word[-1] != '.') {
-            out -= at - word;
-            *out++ = (char)(parameter + 1);
-        }
         if (*at == '\n') { /* in a tall constructor */
             *out = ' ';
             out += at[-1] == ',';
             at += 1 + strspn(at + 1, " ");
-        } else if (at < end) {
+            continue;
+        }
+        uint32_t parameter;
+        if (starts_parameter[*at & 127] & !is_in_word(at[-1]) && at[-1] != '.' &&
+            (parameter = parameter_at(repeat, at)) < repeat->parameter_count) {
+            *out++ = (char)(parameter + 1);
+            at += repeat->parameters[parameter].size;
+        } else {
             *out++ = *at++;
         }
     }
@@ -114,36 +125,25 @@ static dxl_bytes write_pattern(const struct wgsl_writer *w, const struct repeat 
     return (dxl_bytes){pattern, (size_t)(out - pattern)};
 }
 
-/* Hashes what each value computes, down to the values that have names. Equal patterns have equal shapes, so most
- * expressions are ruled out without a look at their text. Two operands may be printed in either order. */
-static const uint32_t *find_shapes(const struct wgsl_writer *w)
-{
-    uint32_t count = w->program->insns.count;
-    uint32_t *shapes = WORK_NEW(w->work, uint32_t, count), *as_operands = WORK_ZEROED(w->work, uint32_t, count);
-    for (uint32_t i = 1; i < count; i++) {
-        const struct ir_insn *insn = &w->program->insns.items[i];
-        uint32_t reads = 0U - !ir_has(insn, IR_NO_CODE);
-        uint32_t shape = as_operands[ir_value(insn->x & reads)] + as_operands[ir_value(insn->y & reads)] +
-                         3 * as_operands[ir_value(insn->z & reads)] + (insn->words[0] & ~reads);
-        shape = (shape ^ shape >> 15 ^ insn->op ^ (uint32_t)insn->imm << 8) * 0x9e3779b1U;
-        shapes[i] = shape;
-        as_operands[i] = shape & (0U - (w->values[i].form == WGSL_IN_PLACE));
-    }
-    return shapes;
-}
-
-/* Drops the spans of which too few may have the same shape. */
+/* Equal patterns have equal shapes, so most spans are dropped without a look at their text. */
 static void sieve_spans(struct wgsl_writer *w)
 {
-    const uint32_t *shapes = find_shapes(w);
+    struct tally {
+        uint32_t spans, operations;
+    };
     unsigned bits = highest_bit(w->spans.count) + 3;
-    uint32_t *counts = WORK_ZEROED(w->work, uint32_t, (size_t)1 << bits), kept = 0;
+    struct tally *tallies = WORK_ZEROED(w->work, struct tally, (size_t)1 << bits);
     struct wgsl_span *spans = w->spans.items;
-    for (uint32_t i = 0; i < w->spans.count; i++)
-        counts[shapes[spans[i].value] >> (32 - bits)]++;
     for (uint32_t i = 0; i < w->spans.count; i++) {
+        uint64_t summary = w->values[spans[i].value].summary;
+        tallies[summary >> (64 - bits)].spans++;
+        tallies[summary >> (64 - bits)].operations += wgsl_operations(summary);
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < w->spans.count; i++) {
+        struct tally tally = tallies[w->values[spans[i].value].summary >> (64 - bits)];
         spans[kept] = spans[i];
-        kept += counts[shapes[spans[i].value] >> (32 - bits)] >= FEWEST_REPEATS;
+        kept += (tally.spans >= FEWEST_REPEATS) & (tally.operations >= FEWEST_OPERATIONS);
     }
     w->spans.count = kept;
 }
@@ -155,9 +155,11 @@ static uint32_t find_repeats(struct wgsl_writer *w, struct repeat *repeats)
     uint32_t count = 0;
     for (uint32_t i = 0; i < w->spans.count; i++) {
         struct repeat *repeat = &repeats[count];
-        *repeat = (struct repeat){.span = w->spans.items[i], .operations = 1, .first = count};
+        *repeat = (struct repeat){.span = w->spans.items[i],
+                                  .operations = wgsl_operations(w->values[w->spans.items[i].value].summary),
+                                  .first = count};
         if (!gather(w, repeat, &w->program->insns.items[repeat->span.value]) ||
-            repeat->operations <= max_u32(2 * repeat->parameter_count, 2)) /* a call would be no simpler */
+            repeat->operations <= 2 * repeat->parameter_count) /* a call would be no simpler */
             continue;
         char *room = WORK_NEW(w->work, char, repeat->span.end - repeat->span.start + MOST_PARAMETERS + 2);
         repeat->pattern = write_pattern(w, repeat, room);
@@ -228,17 +230,63 @@ static void shorten_parameters(const struct wgsl_writer *w, struct repeat *first
 static void define_function(struct wgsl_writer *w, struct repeat *first)
 {
     shorten_parameters(w, first);
-    wgsl_put(w, "\nfn ");
+    wgsl_put(w, "\n");
+    w->line = wgsl_position(w);
+    wgsl_put(w, "fn ");
     put_call(w, first->function, first, true);
-    wgsl_print(w, " -> %s {\n    return ",
+    wgsl_print(w, " -> %s {\n",
                wgsl_type(w->values[first->span.value].kind, w->program->insns.items[first->span.value].width));
+    wgsl_indent_by(w, 1);
+    wgsl_put(w, "return ");
     for (const char *at = first->pattern.data; *at; at++) {
         if ((unsigned char)*at <= MOST_PARAMETERS)
             wgsl_put_bytes(w, first->parameters[*at - 1].chars, first->parameters[*at - 1].size);
         else
             wgsl_put_field(w, at, 1, 1);
     }
-    wgsl_put(w, ";\n}\n");
+    wgsl_put(w, ";\n");
+    wgsl_measure_line(w);
+    wgsl_put(w, "}\n");
+}
+
+/* The text before the calls are put in. The names lead into it, so the new one is printed elsewhere. */
+struct old_text {
+    const char *chars;
+    uint32_t done;
+    const uint32_t *long_line, *no_long_line; /* the next, and the end of their list */
+};
+
+/* Copies it up to `end`, with the long lines that start there. */
+static void copy_old_text(struct wgsl_writer *w, struct old_text *old, uint32_t end)
+{
+    for (; old->long_line != old->no_long_line && *old->long_line < end; old->long_line++) {
+        if (*old->long_line >= old->done)
+            *ARRAY_PUSH(w->work, w->long_lines) = wgsl_position(w) + *old->long_line - old->done;
+    }
+    wgsl_put_bytes(w, old->chars + old->done, end - old->done);
+}
+
+static void put_calls(struct wgsl_writer *w, const struct repeat *repeats, uint32_t count)
+{
+    uint32_t end = wgsl_position(w);
+    struct old_text old = {w->text.chars.items, 0, w->long_lines.items, w->long_lines.items};
+    if (w->long_lines.count)
+        old.no_long_line += w->long_lines.count;
+    memset(&w->long_lines, 0, sizeof w->long_lines);
+    w->text = (struct text){.work = w->work};
+    w->at = NULL;
+    wgsl_grow(w, end + end / 2);
+    for (const struct repeat *repeat = repeats; repeat < repeats + count; repeat++) {
+        if (!repeats[repeat->first].function.size)
+            continue;
+        copy_old_text(w, &old, repeat->span.line);
+        w->line = wgsl_position(w);
+        wgsl_put_bytes(w, old.chars + repeat->span.line, repeat->span.start - repeat->span.line);
+        put_call(w, repeats[repeat->first].function, repeat, false);
+        wgsl_measure_line(w);
+        old.done = repeat->span.end;
+    }
+    copy_old_text(w, &old, end);
 }
 
 void wgsl_fold_repeats(struct wgsl_writer *w)
@@ -255,21 +303,7 @@ void wgsl_fold_repeats(struct wgsl_writer *w)
     }
     if (!functions)
         return;
-
-    /* The names lead into the old text, so the new one is printed elsewhere. */
-    const char *old = w->text.chars.items;
-    uint32_t done = 0, end = wgsl_position(w);
-    w->text = (struct text){.work = w->work};
-    w->at = NULL;
-    wgsl_grow(w, end);
-    for (const struct repeat *repeat = repeats; repeat < repeats + count; repeat++) {
-        if (!repeats[repeat->first].function.size)
-            continue;
-        wgsl_put_bytes(w, old + done, repeat->span.start - done);
-        put_call(w, repeats[repeat->first].function, repeat, false);
-        done = repeat->span.end;
-    }
-    wgsl_put_bytes(w, old + done, end - done);
+    put_calls(w, repeats, count);
     for (uint32_t i = 0; i < count; i++) {
         if (repeats[i].function.size)
             define_function(w, &repeats[i]);

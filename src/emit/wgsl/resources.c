@@ -199,8 +199,8 @@ static void put_texture_type(struct wgsl_writer *w, const struct wgsl_memory *te
     }
 }
 
-static void start_binding(struct wgsl_writer *w, uint32_t set, uint32_t binding, const char *space,
-                          struct wgsl_name name)
+static inline void start_binding(struct wgsl_writer *w, uint32_t set, uint32_t binding, const char *space,
+                                 struct wgsl_name name)
 {
     wgsl_put(w, "@group(");
     wgsl_put_number(w, set);
@@ -254,7 +254,9 @@ static void declare_resource(struct wgsl_writer *w, const struct wgsl_memory *me
     if (resource->reg_class == DXL_CLASS_CBV) {
         start_binding(w, resource->target.set, resource->target.binding, "<uniform> ", memory->name);
         if (memory->members || memory->member_names) {
-            wgsl_print(w, ": %s_type", memory->name.chars);
+            wgsl_put(w, ": ");
+            wgsl_put_name(w, memory->name);
+            wgsl_put(w, "_type");
         } else {
             wgsl_put(w, ": ");
             put_array_type(w, memory->kind, 4, resource->size);

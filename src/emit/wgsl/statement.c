@@ -77,10 +77,14 @@ static void write_computation(struct wgsl_writer *w, uint32_t value, bool declar
         wgsl_value_name(w, value);
         wgsl_put(w, " = ");
     }
-    uint32_t start = wgsl_position(w);
+    uint32_t line = w->line, start = wgsl_position(w);
     wgsl_compute(w, value, WGSL_LOOSE);
-    if (declares && wgsl_position(w) - start >= WGSL_SHORTEST_REPEAT)
-        *ARRAY_PUSH(w->work, w->spans) = (struct wgsl_span){value, start, wgsl_position(w)};
+    uint64_t summary = w->values[value].summary;
+    /* Whether it is worth listing is hard to predict, so it is always written, and then kept or not. */
+    *ARRAY_PUSH(w->work, w->spans) = (struct wgsl_span){value, line, start, wgsl_position(w)};
+    bool is_short = wgsl_position(w) - start < WGSL_SHORTEST_REPEAT, is_bound = wgsl_is_bound(summary);
+    bool is_simple = wgsl_operations(summary) < WGSL_SIMPLEST_REPEAT;
+    w->spans.count -= !declares | is_short | is_bound | is_simple;
     wgsl_put(w, ";\n");
 }
 

@@ -15,7 +15,7 @@ _Static_assert(IR_MOST_VALUES < 10000000, "a name has room for seven digits");
 
 /* A subject, or a name without its number. */
 struct stem {
-    char chars[WGSL_SHORT];
+    char chars[WGSL_SHORT]; /* padded with zeros */
     uint32_t size;
     uint32_t count; /* of the values that have this name */
 };
@@ -27,9 +27,14 @@ struct wgsl_namer {
     uint32_t *plain; /* for each word, its stem where it has no subject; or 0 */
 };
 
-/* A pattern has a # for the subject, and an @ for a second one. */
+struct piece {
+    char chars[15];
+    uint8_t size;
+};
+
+/* A name is its word alone, or else its subject between two pieces, followed by any second subject. */
 struct word {
-    const char *alone, *pattern;
+    struct piece alone, before, after;
 };
 
 enum passing {
@@ -38,58 +43,58 @@ enum passing {
     KEEPS_VECTOR /* likewise, but of scalars only if the others are constants */
 };
 
-#define WORDS(X)                                          \
-    X(VALUE, "computed", "#_value", KEEPS)                \
-    X(TEXEL, "fetched", "#", KEEPS)                       \
-    X(ELEMENT, "loaded", "#", KEEPS)                      \
-    X(VECTOR, "vector", "#_vector", KEEPS)                \
-    X(CHOICE, "choice", "#_choice", KEEPS)                \
-    X(NEGATED, "negated", "minus_#", KEEPS)               \
-    X(SUM, "sum", "#_sum", KEEPS_VECTOR)                  \
-    X(DIFFERENCE, "difference", "#_delta", KEEPS_VECTOR)  \
-    X(TOWARD, "difference", "to_#", KEEPS)                \
-    X(PRODUCT, "product", "#_scaled", KEEPS_VECTOR)       \
-    X(SQUARE, "square", "#_sq", KEEPS)                    \
-    X(RATIO, "ratio", "#_ratio", KEEPS_VECTOR)            \
-    X(DOT, "dot_product", "#_dot_@", DROPS)               \
-    X(SQUARED_LENGTH, "length_sq", "#_length_sq", KEEPS)  \
-    X(LEAST, "least", "#_min", KEEPS_VECTOR)              \
-    X(GREATEST, "greatest", "#_max", KEEPS_VECTOR)        \
-    X(CLAMPED, "clamped", "#_clamped", KEEPS)             \
-    X(MAGNITUDE, "magnitude", "#_abs", KEEPS)             \
-    X(ROOT, "root", "#_root", KEEPS)                      \
-    X(INVERSE_ROOT, "inverse_root", "#_inverse", KEEPS)   \
-    X(POWER, "power", "#_power", KEEPS)                   \
-    X(LOGARITHM, "logarithm", "#_log", DROPS)             \
-    X(SINE, "sine", "sin_#", DROPS)                       \
-    X(COSINE, "cosine", "cos_#", DROPS)                   \
-    X(FRACTION, "fraction", "#_fraction", KEEPS)          \
-    X(ROUNDED, "rounded", "#_rounded", KEEPS)             \
-    X(CONVERTED, "converted", "#_converted", KEEPS)       \
-    X(TEST, "condition", "#_test", DROPS)                 \
-    X(BITS, "field", "#_bits", KEEPS_VECTOR)              \
-    X(SLOPE, "slope", "#_slope", KEEPS)                   \
-    X(SIZE, "extent", "#_size", KEEPS)                    \
-    X(PREVIOUS, "previous", "#_previous", DROPS)          \
-    X(VARIABLE, "merged", "#_so_far", KEEPS)              \
-    X(DIRECTION, "direction", "#_dir", KEEPS)             \
-    X(LENGTH, "len", "#_length", KEEPS)                   \
-    X(BLEND, "blend", "#_blend", KEEPS)                   \
-    X(PERPENDICULAR, "perpendicular", "#_cross_@", DROPS) \
-    X(REFLECTED, "reflected", "#_reflected", KEEPS)       \
-    X(RAMP, "ramp", "#_ramp", KEEPS)                      \
-    X(MASK, "mask", "#_mask", DROPS)                      \
-    X(TRANSFORMED, "transformed", "#_transformed", KEEPS) \
-    X(WORLD, "in_world", "world_#", KEEPS)                \
-    X(VIEW, "in_view", "view_#", KEEPS)                   \
-    X(CLIP, "projected", "clip_#", KEEPS)                 \
-    X(COORDINATES, "uv", "#_uv", DROPS)                   \
-    X(INDEX, "index", "#_index", DROPS)                   \
-    X(COLOR, "color", "color", DROPS)                     \
-    X(OUTPUT, "output", "#_out", KEEPS)                   \
-    X(I, "i", "i", DROPS)                                 \
-    X(J, "j", "j", DROPS)                                 \
-    X(K, "k", "k", DROPS)
+#define WORDS(X)                                             \
+    X(VALUE, "computed", "", "_value", KEEPS)                \
+    X(TEXEL, "fetched", "", "", KEEPS)                       \
+    X(ELEMENT, "loaded", "", "", KEEPS)                      \
+    X(VECTOR, "vector", "", "_vector", KEEPS)                \
+    X(CHOICE, "choice", "", "_choice", KEEPS)                \
+    X(NEGATED, "negated", "minus_", "", KEEPS)               \
+    X(SUM, "sum", "", "_sum", KEEPS_VECTOR)                  \
+    X(DIFFERENCE, "difference", "", "_delta", KEEPS_VECTOR)  \
+    X(TOWARD, "difference", "to_", "", KEEPS)                \
+    X(PRODUCT, "product", "", "_scaled", KEEPS_VECTOR)       \
+    X(SQUARE, "square", "", "_sq", KEEPS)                    \
+    X(RATIO, "ratio", "", "_ratio", KEEPS_VECTOR)            \
+    X(DOT, "dot_product", "", "_dot_", DROPS)                \
+    X(SQUARED_LENGTH, "length_sq", "", "_length_sq", KEEPS)  \
+    X(LEAST, "least", "", "_min", KEEPS_VECTOR)              \
+    X(GREATEST, "greatest", "", "_max", KEEPS_VECTOR)        \
+    X(CLAMPED, "clamped", "", "_clamped", KEEPS)             \
+    X(MAGNITUDE, "magnitude", "", "_abs", KEEPS)             \
+    X(ROOT, "root", "", "_root", KEEPS)                      \
+    X(INVERSE_ROOT, "inverse_root", "", "_inverse", KEEPS)   \
+    X(POWER, "power", "", "_power", KEEPS)                   \
+    X(LOGARITHM, "logarithm", "", "_log", DROPS)             \
+    X(SINE, "sine", "sin_", "", DROPS)                       \
+    X(COSINE, "cosine", "cos_", "", DROPS)                   \
+    X(FRACTION, "fraction", "", "_fraction", KEEPS)          \
+    X(ROUNDED, "rounded", "", "_rounded", KEEPS)             \
+    X(CONVERTED, "converted", "", "_converted", KEEPS)       \
+    X(TEST, "condition", "", "_test", DROPS)                 \
+    X(BITS, "field", "", "_bits", KEEPS_VECTOR)              \
+    X(SLOPE, "slope", "", "_slope", KEEPS)                   \
+    X(SIZE, "extent", "", "_size", KEEPS)                    \
+    X(PREVIOUS, "previous", "", "_previous", DROPS)          \
+    X(VARIABLE, "merged", "", "_so_far", KEEPS)              \
+    X(DIRECTION, "direction", "", "_dir", KEEPS)             \
+    X(LENGTH, "len", "", "_length", KEEPS)                   \
+    X(BLEND, "blend", "", "_blend", KEEPS)                   \
+    X(PERPENDICULAR, "perpendicular", "", "_cross_", DROPS)  \
+    X(REFLECTED, "reflected", "", "_reflected", KEEPS)       \
+    X(RAMP, "ramp", "", "_ramp", KEEPS)                      \
+    X(MASK, "mask", "", "_mask", DROPS)                      \
+    X(TRANSFORMED, "transformed", "", "_transformed", KEEPS) \
+    X(WORLD, "in_world", "world_", "", KEEPS)                \
+    X(VIEW, "in_view", "view_", "", KEEPS)                   \
+    X(CLIP, "projected", "clip_", "", KEEPS)                 \
+    X(COORDINATES, "uv", "", "_uv", DROPS)                   \
+    X(INDEX, "index", "", "_index", DROPS)                   \
+    X(COLOR, "color", "", "", DROPS)                         \
+    X(OUTPUT, "output", "", "_out", KEEPS)                   \
+    X(I, "i", "", "", DROPS)                                 \
+    X(J, "j", "", "", DROPS)                                 \
+    X(K, "k", "", "", DROPS)
 
 enum word_id {
 #define X(name, ...) WORD_##name,
@@ -101,7 +106,7 @@ static const struct {
     struct word word;
     uint8_t passing;
 } words[] = {
-#define X(name, alone, pattern, passing) {{alone, pattern}, passing},
+#define X(name, alone, before, after, passing) {{WGSL_WORD(alone), WGSL_WORD(before), WGSL_WORD(after)}, passing},
     WORDS(X)
 #undef X
 };
@@ -158,16 +163,17 @@ static uint32_t add_stem(struct wgsl_writer *w, const struct stem *stem)
 /* Passes such as "_", "unity_", "SV_" and "g_f3". */
 static const char *after_prefixes(const char *name)
 {
-    name += strspn(name, "_$");
+    while (*name == '_' || *name == '$')
+        name++;
     bool is_scoped = is_lower(name[0]) && name[1] == '_';
-    name += is_scoped ? 2 : !strncmp(name, "unity_", 6) ? 6 : !strncmp(name, "SV_", 3) ? 3 : 0;
+    name += is_scoped ? 2 : *name == 'u' && !strncmp(name, "unity_", 6) ? 6 : !strncmp(name, "SV_", 3) ? 3 : 0;
     unsigned type = 0;
     while (type < (is_scoped ? 4 : 2) && (is_lower(name[type]) || (type && scan_is_digit(name[type]))))
         type++;
     return is_upper(name[type]) && (is_scoped || type == 1 || !strncmp(name, "tx", 2)) ? name + type : name;
 }
 
-static void drop_ending(struct stem *stem, const char *ending)
+static inline void drop_ending(struct stem *stem, const char *ending)
 {
     size_t size = strlen(ending);
     if (stem->size > size && !memcmp(stem->chars + stem->size - size, ending, size))
@@ -179,17 +185,17 @@ static uint32_t new_subject(struct wgsl_writer *w, const char *name)
 {
     struct stem stem = {.size = 0};
     uint32_t whole = LONGEST_SUBJECT;
-    char before = 0;
-    for (name = after_prefixes(name); *name && stem.size <= LONGEST_SUBJECT; before = *name++) {
-        bool is_letter = is_lower(*name) || is_upper(*name);
-        bool continues = is_upper(*name) ? (is_upper(before) || scan_is_digit(before)) && !is_lower(name[1])
-                                         : is_lower(before) || is_upper(before) || scan_is_digit(before);
-        if (is_letter && stem.size && !continues) {
-            whole = stem.size;
-            stem.chars[stem.size++] = '_';
-        }
-        if (is_letter || (stem.size && scan_is_digit(*name)))
-            stem.chars[stem.size++] = (char)(*name | 32);
+    bool in_word = false, in_capitals = false; /* the character before is a letter or digit; and not a small letter */
+    for (name = after_prefixes(name); *name && stem.size <= LONGEST_SUBJECT; name++) {
+        bool upper = is_upper(*name), lower = is_lower(*name), digit = scan_is_digit(*name), has_begun = stem.size;
+        bool starts_word = has_begun & ((upper & (!in_capitals | is_lower(name[1]))) | (lower & !in_word));
+        whole = starts_word ? stem.size : whole;
+        stem.chars[stem.size] = '_';
+        stem.size += starts_word;
+        stem.chars[stem.size] = (char)(*name | 32);
+        stem.size += upper | lower | (has_begun & digit);
+        in_capitals = upper | digit;
+        in_word = in_capitals | lower;
     }
     stem.size = stem.size > LONGEST_SUBJECT ? whole : stem.size;
     drop_ending(&stem, "_tex");
@@ -229,12 +235,12 @@ static const char *accessed_name(const struct wgsl_writer *w, const struct ir_in
     struct ir_path path = ir_find_word(type, (uint32_t)word);
     for (unsigned i = 0; i < path.step_count; type = ir_part_of(type, path.steps[i++])) {
         const char *member = type->form == IR_FORM_STRUCT ? type->members[path.steps[i]].name : NULL;
-        name = member && strcmp(member, "value") != 0 ? member : name;
+        name = member && (*member != 'v' || strcmp(member, "value") != 0) ? member : name;
     }
     return name;
 }
 
-static enum word_id word_of(const struct wgsl_writer *w, const struct ir_insn *insn)
+static inline enum word_id word_of(const struct wgsl_writer *w, const struct ir_insn *insn)
 {
     const struct ir_routine *routine = insn->op == IR_CALL ? w->program->callees.items[insn->imm].routine : NULL;
     if (insn->kind == IR_BOOL)
@@ -249,21 +255,28 @@ static enum word_id word_of(const struct wgsl_writer *w, const struct ir_insn *i
 
 static uint32_t subject_of(struct wgsl_writer *w, ir_ref ref, unsigned depth);
 
+/* Whether an operand is there, and is neither a constant nor, if `wants_vector`, a scalar. */
+static inline unsigned is_variable(const struct wgsl_writer *w, ir_ref ref, bool wants_vector)
+{
+    bool is_constant = ir_is_constant(w->program, ref), is_scalar = ir_is_splat(ref);
+    return (ref != IR_NONE) & !is_constant & !(wants_vector & is_scalar);
+}
+
 /* That of the first operand which has one. Beside vectors a scalar does not count. */
 static uint32_t subject_within(struct wgsl_writer *w, const struct ir_insn *insn, enum word_id word, unsigned depth)
 {
     if (insn->op == IR_PHI)
         return subject_of(w, ir_phi_sources(w->program, insn)[0], depth);
     bool is_plain = word != WORD_VECTOR && insn->width > 1;
+    unsigned variables = is_variable(w, insn->x, is_plain) | is_variable(w, insn->y, is_plain) << 1 |
+                         is_variable(w, insn->z, is_plain) << 2;
+    variables &= insn->op == IR_SELECT ? 6 : word == WORD_TRANSFORMED ? 1 : 7;
+    if ((words[word].passing == KEEPS_VECTOR) & (insn->width == 1) & ((variables & (variables - 1)) != 0))
+        return NO_SUBJECT;
     uint32_t found = NO_SUBJECT;
-    unsigned variables = 0;
-    for (unsigned i = insn->op == IR_SELECT; i < (word == WORD_TRANSFORMED ? 1 : 3) && insn->arg[i]; i++) {
-        if (ir_is_constant(w->program, insn->arg[i]) || (is_plain && ir_is_splat(insn->arg[i])))
-            continue;
-        variables++;
-        found = found ? found : subject_of(w, insn->arg[i], depth);
-    }
-    return words[word].passing == KEEPS_VECTOR && insn->width == 1 && variables > 1 ? NO_SUBJECT : found;
+    for (; variables && !found; variables &= variables - 1)
+        found = subject_of(w, insn->arg[lowest_bit(variables)], depth);
+    return found;
 }
 
 static uint32_t subject_of(struct wgsl_writer *w, ir_ref ref, unsigned depth)
@@ -290,7 +303,7 @@ struct meaning {
     uint32_t passed; /* the subject of what is computed from it */
 };
 
-static bool ends_in(const struct stem *stem, const char *ending)
+static inline bool ends_in(const struct stem *stem, const char *ending)
 {
     size_t size = strlen(ending);
     return stem->size >= size && !memcmp(stem->chars + stem->size - size, ending, size);
@@ -311,6 +324,7 @@ static enum word_id space_of(struct wgsl_writer *w, ir_ref column)
 /* What a value feeds says more than plain arithmetic does. */
 static void consider_user(struct wgsl_writer *w, const struct ir_insn *user, struct meaning *meaning)
 {
+    meaning->second = NO_SUBJECT;
     if (user->op != IR_OUTPUT) {
         meaning->word = ir_has(user, IR_TEXTURE) ? WORD_COORDINATES : WORD_INDEX;
         meaning->subject = subject_named(w, accessed_name(w, user, 0));
@@ -350,32 +364,34 @@ static struct meaning meaning_of(struct wgsl_writer *w, uint32_t index)
     return meaning;
 }
 
-/* Returns false if the name is too long, or could be mistaken for another. */
-static bool spell(struct wgsl_writer *w, struct stem *stem, const char *pattern, struct meaning meaning)
+/* Returns false if the name is too long, or could be mistaken for another. The zeros after each part end the whole. */
+static bool spell(struct wgsl_writer *w, struct stem *stem, const struct piece *before, const struct piece *after,
+                  struct meaning meaning)
 {
-    *stem = (struct stem){.size = 0};
-    for (; *pattern; pattern++) {
-        const struct stem *part = &w->namer->stems.items[*pattern == '#' ? meaning.subject : meaning.second];
-        bool is_part = *pattern == '#' || *pattern == '@';
-        if (stem->size + (is_part ? part->size : 1) > LONGEST_STEM)
-            return false;
-        if (is_part)
-            memcpy(stem->chars + stem->size, part->chars, part->size);
-        else
-            stem->chars[stem->size] = *pattern;
-        stem->size += is_part ? part->size : 1;
-    }
-    return w->in_routine || wgsl_is_free(w, stem->chars, stem->size, meaning.subject != NO_SUBJECT);
+    const struct stem *subject = &w->namer->stems.items[meaning.subject],
+                      *second = &w->namer->stems.items[meaning.second];
+    uint32_t size = before->size + subject->size + after->size + second->size;
+    if (size > LONGEST_STEM)
+        return false;
+    char chars[2 * WGSL_SHORT];
+    memcpy(chars, before->chars, sizeof before->chars);
+    memcpy(chars + before->size, subject->chars, sizeof subject->chars);
+    memcpy(chars + before->size + subject->size, after->chars, sizeof after->chars);
+    memcpy(chars + size - second->size, second->chars, sizeof second->chars);
+    memcpy(stem->chars, chars, sizeof stem->chars);
+    stem->size = size;
+    return w->in_routine || wgsl_is_free(w, chars, size, meaning.subject != NO_SUBJECT);
 }
 
 static uint32_t new_stem(struct wgsl_writer *w, struct meaning meaning)
 {
+    static const struct piece nothing = WGSL_WORD(""), texel = WGSL_WORD("_texel"), value = WGSL_WORD("_value");
     const struct word *word = &words[meaning.word].word;
-    struct stem stem;
-    bool is_bare = meaning.subject && !word->pattern[1];
-    if (!(meaning.subject && spell(w, &stem, word->pattern, meaning)) &&
-        !(is_bare && spell(w, &stem, meaning.word == WORD_TEXEL ? "#_texel" : "#_value", meaning)) &&
-        !spell(w, &stem, word->alone, (struct meaning){.subject = NO_SUBJECT}))
+    struct stem stem = {.count = 0};
+    bool is_bare = meaning.subject && !word->before.size && !word->after.size;
+    if (!(meaning.subject && spell(w, &stem, &word->before, &word->after, meaning)) &&
+        !(is_bare && spell(w, &stem, &nothing, meaning.word == WORD_TEXEL ? &texel : &value, meaning)) &&
+        !spell(w, &stem, &word->alone, &nothing, (struct meaning){.subject = NO_SUBJECT}))
         stem.count = 1; /* a resource has the plain name */
 
     uint64_t hash = wgsl_hash_name(0, stem.chars, stem.size);
@@ -405,7 +421,9 @@ void wgsl_name_value(struct wgsl_writer *w, uint32_t index)
     if (!w->namer) {
         w->namer = WORK_ZEROED(w->work, struct wgsl_namer, 1);
         w->namer->plain = WORK_ZEROED(w->work, uint32_t, COUNT_OF(words));
-        ARRAY_START(w->work, w->namer->stems, 16);
+        w->namer->by_source = map_new(w->work, w->program->insns.count < 64 ? 32 : 128);
+        w->namer->by_text = map_new(w->work, w->namer->by_source.capacity);
+        ARRAY_START(w->work, w->namer->stems, 64);
         add_stem(w, &(struct stem){.size = 0});
     }
     struct meaning meaning = meaning_of(w, index);
@@ -413,12 +431,13 @@ void wgsl_name_value(struct wgsl_writer *w, uint32_t index)
     struct stem *stem = &w->namer->stems.items[number];
     char *start = w->at, *end = start + stem->size;
     memcpy(start, stem->chars, sizeof stem->chars);
-    if (stem->count++) {
-        *end = '_';
-        end = text_unsigned_at(end + 1, stem->count);
-        while (w->has_numbered_name && !w->in_routine && !wgsl_is_free(w, start, (uint32_t)(end - start), false))
-            end = text_unsigned_at(start + stem->size + 1, ++stem->count);
-    }
+    /* Whether it needs a number is hard to predict, so that is always written, and then kept or not. */
+    uint32_t count = ++stem->count;
+    *end = '_';
+    end += (text_unsigned_at(end + 1, count) - end) * (count > 1);
+    while (w->has_numbered_name && count > 1 && !w->in_routine &&
+           !wgsl_is_free(w, start, (uint32_t)(end - start), false))
+        end = text_unsigned_at(start + stem->size + 1, ++stem->count);
     struct wgsl_value *value = &w->values[index];
     value->subject = meaning.passed;
     value->spelling = (struct wgsl_spelling){wgsl_position(w), value->whole, (uint8_t)(end - start), value->kind};

@@ -201,7 +201,7 @@ static void stand_in(struct wgsl_writer *w, const struct ir_varying *varying, st
 static void put_member(struct wgsl_writer *w, struct wgsl_name path, bool output, enum ir_kind kind, unsigned width)
 {
     size_t skipped = w->program->interface.stage == DXL_STAGE_COMPUTE ? 0 : strlen(output ? "out." : "in.");
-    wgsl_put_bytes(w, path.chars + skipped, path.size - skipped);
+    wgsl_put_name(w, (struct wgsl_name){path.chars + skipped, path.size - (uint32_t)skipped});
     wgsl_put(w, ": ");
     wgsl_put_type(w, kind, width);
 }
@@ -243,9 +243,8 @@ static void declare_located(struct wgsl_writer *w, uint32_t index, uint32_t at, 
     const struct ir_varying *varying = &w->program->interface.varyings.items[index];
     const struct wgsl_location *location = &members->locations[at];
     if (!(members->written >> at & 1)) {
-        const char *path = varying->output ? "out." : "in.";
         struct wgsl_name name =
-            wgsl_name_member(w, path, varying, location->varyings > 1, members->names, members->name_count);
+            wgsl_name_member(w, varying, location->varyings > 1, members->names, members->name_count);
         members->written |= 1U << at;
         members->name_of[at] = members->name_count;
         members->names[members->name_count++] = name;
@@ -417,9 +416,12 @@ void wgsl_open_main(struct wgsl_writer *w)
     wgsl_put(w, has_inputs ? "in: Input" : "");
     wgsl_put_lane_parameters(w, has_inputs ? ",\n        " : "");
     wgsl_put(w, ")");
-    if (result)
-        wgsl_print(w, " -> @location(%u) %s", wgsl_location_of(&interface->varyings.items[result->imm]),
-                   wgsl_type(w->ports[result->imm].kind, w->ports[result->imm].width));
+    if (result) {
+        wgsl_put(w, " -> @location(");
+        wgsl_put_number(w, wgsl_location_of(&interface->varyings.items[result->imm]));
+        wgsl_put(w, ") ");
+        wgsl_put_type(w, w->ports[result->imm].kind, w->ports[result->imm].width);
+    }
     w->returns_target = result != NULL;
     wgsl_put(w, w->has_outputs ? " -> Output {\n    var out: Output;\n" : " {\n");
     if (is_pixel)

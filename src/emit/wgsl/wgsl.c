@@ -2,7 +2,7 @@
 #include "emit/wgsl/memory.h"
 #include "emit/wgsl/varyings.h"
 
-#define EXPECTED_CHARACTERS(insns) (2048 + 32 * (size_t)(insns))
+#define EXPECTED_CHARACTERS(insns) (4096 + 48 * (size_t)(insns))
 
 static void check_locations(struct work *work, const struct ir_interface *interface)
 {
@@ -66,19 +66,22 @@ dxl_bytes wgsl_emit(struct work *work, struct ir_program *program, const struct 
         .program = program,
         .tree = tree,
         .options = options,
+        .names = map_new(work, 64),
     };
     wgsl_grow(&w, EXPECTED_CHARACTERS(program->insns.count));
+    wgsl_prepare_names(work);
     survey(&w);
     write_directives(&w);
     wgsl_declare_memories(&w);
     wgsl_open_main(&w);
     wgsl_plan(&w);
     wgsl_declare_locals(&w);
-    uint32_t body = wgsl_position(&w);
+    w.line = wgsl_position(&w);
     wgsl_write_body(&w);
+    wgsl_measure_line(&w);
     wgsl_put(&w, "}\n");
     wgsl_fold_repeats(&w);
-    wgsl_wrap(&w, body);
+    wgsl_wrap(&w);
 
     for (uint32_t i = 0; i < w.memory_count; i++)
         define_accessors(&w, &w.memories[i]);

@@ -1,71 +1,79 @@
 /* Breaks lines that are too long, where their expression hangs together least. */
 #include "emit/wgsl/writer.h"
 
-#define WIDTH 120
-#define LEAST_WIDTH 40 /* of a line that is broken off */
+#define SHORTEST 20U    /* a line that is broken keeps more than this after its indentation */
+#define NO_BREAK 0x1000 /* dearer than any depth of brackets can make up for */
 
-/* How dear a break at this blank is beside others within the same brackets, or 0 if none may go there. It goes after a
- * comma, or before an operator. */
-static unsigned cost_of(const char *blank)
+/* A blank that becomes the end of a line, and the indentation of the next. */
+struct line_break {
+    uint32_t position, indent;
+};
+
+/* How dear a break at this place is beside others within the same brackets. It goes at a blank: after a comma, or
+ * before an operator. */
+static inline int cost_of(const char *at)
 {
-    if (blank[-1] == ',')
-        return 1;
-    if (blank[2] != ' ' && blank[1] != blank[2])
-        return 0;
-    return blank[1] == '*' || blank[1] == '/' ? 3 : blank[1] && strchr("+-&|^", blank[1]) ? 2 : 0;
+    static const uint8_t operators[128] = {['+'] = 2, ['-'] = 2, ['&'] = 2, ['|'] = 2, ['^'] = 2, ['*'] = 3, ['/'] = 3};
+    int cost = operators[at[1] & 127] & -((at[2] == ' ') | (at[2] == at[1])), follows_comma = at[-1] == ',';
+    cost = (cost & (follows_comma - 1)) | follows_comma;
+    return cost + NO_BREAK * (!cost | (*at != ' '));
+}
+
+/* A bit for each of up to 64 characters that is a blank, a bracket or one of the few signs between those. */
+static uint64_t find_marks(const char *chars, uint32_t count)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101), gathers = UINT64_C(0x0002040810204081);
+    uint64_t marks = 0;
+    for (uint32_t i = 0; i < count; i += 8)
+        marks |= (((0x80 + ')') * each - wgsl_load_eight(chars + i)) & 0x80 * each) * gathers >> 56 << i;
+    return marks & UINT64_MAX >> (64 - count);
 }
 
 /* The last of the cheapest blanks within `width`, or NULL. */
-static const char *find_break(const char *line, size_t width)
+static const char *find_break(const char *line, uint32_t width)
 {
-    const char *best = NULL;
-    int depth = 0, least = 0;
-    for (const char *at = line + width; at > line + LEAST_WIDTH / 2; at--) {
-        if (*at > ')')
-            continue;
-        depth += (*at == ')') - (*at == '(');
-        int cost = *at == ' ' ? (int)cost_of(at) : 0;
-        if (cost && (!best || 4 * depth + cost < least)) {
-            best = at;
-            least = 4 * depth + cost;
+    int depth = 0, best = INT32_MAX; /* the cost, and below it how far to the left the place is */
+    for (uint32_t first = SHORTEST + 1; first <= width; first += 64) {
+        for (uint64_t marks = find_marks(line + first, min_u32(width + 1 - first, 64)); marks; marks &= marks - 1) {
+            int place = (int)first + __builtin_ctzll(marks);
+            depth += (line[place] == '(') - (line[place] == ')');
+            int key = (4 * depth + cost_of(line + place)) * 256 + 255 - place;
+            best = key < best ? key : best;
         }
     }
-    return best;
+    return best < NO_BREAK / 2 * 256 ? line + 255 - ((unsigned)best & 255) : NULL;
 }
 
-static void put_wrapped(struct wgsl_writer *w, const char *line, const char *end)
+void wgsl_wrap(struct wgsl_writer *w)
 {
-    const char *start = line;
-    size_t indent = strspn(line, " "), width = WIDTH - indent > LEAST_WIDTH ? WIDTH - indent : LEAST_WIDTH;
-    const char *blank;
-    for (line += indent; (size_t)(end - line) > width && (blank = find_break(line, width)); start = line = blank + 1) {
-        wgsl_put_bytes(w, start, (size_t)(blank - start));
-        wgsl_put(w, "\n    ");
-        w->depth = (uint32_t)indent / 4;
-        wgsl_indent(w);
-    }
-    wgsl_put_bytes(w, start, (size_t)(end + 1 - start));
-}
-
-void wgsl_wrap(struct wgsl_writer *w, uint32_t start)
-{
-    const char *line = w->text.chars.items + start, *end = w->at, *next;
-    while (line < end && (next = memchr(line, '\n', (size_t)(end - line))) - line <= WIDTH)
-        line = next + 1;
-    if (line == end)
+    if (!w->long_lines.count)
         return;
-    size_t size = (size_t)(end - line);
-    uint32_t depth = w->depth;
-    w->at -= size;
-    const char *done = line = work_copy(w->work, line, size, 1);
-    for (end = line + size; line < end; line = next + 1) {
-        next = memchr(line, '\n', (size_t)(end - line));
-        if (next - line <= WIDTH)
-            continue;
-        wgsl_put_bytes(w, done, (size_t)(line - done));
-        put_wrapped(w, line, next);
-        done = next + 1;
+    ARRAY_OF(struct line_break) breaks = {0};
+    ARRAY_START(w->work, breaks, 2 * w->long_lines.count);
+    uint32_t size = wgsl_position(w);
+    size_t added = 0;
+    for (uint32_t i = 0; i < w->long_lines.count; i++) {
+        const char *text = w->text.chars.items, *line = text + w->long_lines.items[i];
+        const char *end = memchr(line, '\n', (size_t)(w->at - line)), *blank;
+        uint32_t indent = 0;
+        while (line[indent] == ' ')
+            indent += WGSL_INDENT;
+        uint32_t width = WGSL_WIDTH - indent;
+        for (line += indent; (size_t)(end - line) > width && (blank = find_break(line, width)); line = blank + 1) {
+            *ARRAY_PUSH(w->work, breaks) = (struct line_break){(uint32_t)(blank - text), indent + WGSL_INDENT};
+            added += indent + WGSL_INDENT;
+        }
     }
-    wgsl_put_bytes(w, done, (size_t)(end - done));
-    w->depth = depth;
+
+    /* From the end, so that each piece is moved once. */
+    wgsl_grow(w, added);
+    char *text = w->text.chars.items, *to = w->at += added;
+    while (breaks.count--) {
+        struct line_break next = breaks.items[breaks.count];
+        uint32_t moved = size - next.position - 1;
+        to = memmove(to - moved, text + next.position + 1, moved);
+        to = memset(to - next.indent, ' ', next.indent);
+        *--to = '\n';
+        size = next.position;
+    }
 }

@@ -3,9 +3,8 @@
 
 #include <stdarg.h>
 
-#define INDENT 4
-#define DEEPEST_INDENT 16U /* in levels: beyond it, blanks would be most of the text */
-_Static_assert(WGSL_ROOM >= INDENT * DEEPEST_INDENT && WGSL_ROOM >= TEXT_NUMBER_ROOM, "each is written in one go");
+_Static_assert(WGSL_ROOM >= WGSL_INDENT * WGSL_DEEPEST_INDENT && WGSL_ROOM >= TEXT_NUMBER_ROOM,
+               "each is written in one go");
 
 const struct wgsl_word wgsl_types[IR_F16 + 1][4] = {
     [IR_BOOL] = {WGSL_WORD("bool"), WGSL_WORD("vec2<bool>"), WGSL_WORD("vec3<bool>"), WGSL_WORD("vec4<bool>")},
@@ -34,40 +33,61 @@ void wgsl_put_bytes(struct wgsl_writer *w, const char *bytes, size_t size)
 
 void wgsl_put_number(struct wgsl_writer *w, uint32_t number)
 {
-    char *out = w->at;
-    if (number >= 100) {
-        wgsl_advance(w, text_unsigned_at(out, number));
-        return;
+    wgsl_advance(w, text_unsigned_at(w->at, number));
+}
+
+/* Prints up to the NUL or to `mark`, and returns where that is. Pieces are short, so a loop beats the C library. */
+static inline const char *put_until(struct wgsl_writer *w, const char *text, char mark)
+{
+    for (;; wgsl_grow(w, 1)) {
+        char *out = w->at, *limit = w->limit;
+        while (*text && *text != mark && out < limit)
+            *out++ = *text++;
+        w->at = out;
+        if (out < limit)
+            return text;
     }
-    out[0] = (char)('0' + number / 10);
-    out += number >= 10;
-    out[0] = (char)('0' + number % 10);
-    wgsl_advance(w, out + 1);
+}
+
+static void print_list(struct wgsl_writer *w, const char *format, va_list arguments)
+{
+    for (; *(format = put_until(w, format, '%')); format += 2) {
+        if (format[1] == 's')
+            put_until(w, va_arg(arguments, const char *), '\0');
+        else if (format[1] == 'u')
+            wgsl_put_number(w, va_arg(arguments, unsigned));
+        else
+            wgsl_put_field(w, &(char){(char)(format[1] == 'c' ? va_arg(arguments, int) : '%')}, 1, 1);
+    }
 }
 
 void wgsl_print(struct wgsl_writer *w, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    for (const char *mark; (mark = strchr(format, '%')); format = mark + 2) {
-        wgsl_put_bytes(w, format, (size_t)(mark - format));
-        if (mark[1] == 's')
-            wgsl_put(w, va_arg(arguments, const char *));
-        else if (mark[1] == 'u')
-            wgsl_put_number(w, va_arg(arguments, unsigned));
-        else
-            wgsl_put_field(w, &(char){(char)(mark[1] == 'c' ? va_arg(arguments, int) : '%')}, 1, 1);
-    }
-    wgsl_put(w, format);
+    print_list(w, format, arguments);
     va_end(arguments);
 }
 
-void wgsl_indent(struct wgsl_writer *w)
+struct wgsl_name wgsl_format(struct wgsl_writer *w, const char *format, ...)
 {
+    uint32_t start = wgsl_position(w);
+    va_list arguments;
+    va_start(arguments, format);
+    print_list(w, format, arguments);
+    va_end(arguments);
+    uint32_t size = wgsl_position(w) - start;
+    memset(w->at, 0, WGSL_SHORT);
+    w->at -= size;
+    return (struct wgsl_name){work_copy(w->work, w->at, size + WGSL_SHORT, 1), size};
+}
+
+void wgsl_indent_by(struct wgsl_writer *w, uint32_t depth)
+{
+    wgsl_measure_line(w);
     char *out = w->at;
-    size_t size = INDENT * min_u32(w->depth, DEEPEST_INDENT);
-    memset(out, ' ', INDENT * DEEPEST_INDENT);
-    wgsl_advance(w, out + size);
+    memset(out, ' ', WGSL_INDENT * WGSL_DEEPEST_INDENT);
+    wgsl_advance(w, out + WGSL_INDENT * min_u32(depth, WGSL_DEEPEST_INDENT));
 }
 
 void wgsl_end_paragraph(struct wgsl_writer *w)

@@ -43,6 +43,7 @@ struct wgsl_spelling {
 
 struct wgsl_value {
     struct wgsl_spelling spelling;
+    uint64_t summary;  /* of its expression: see expression.h */
     uint32_t variable; /* the value whose variable it lives in (itself, unless phis share one), or 0 */
     uint32_t first;    /* the node that first assigns its variable */
     uint32_t mark;     /* scratch for one pass at a time */
@@ -51,18 +52,17 @@ struct wgsl_value {
     uint32_t subject;  /* private to value_names.c */
     uint16_t whole;    /* the swizzle of all its components */
     uint8_t form;
-    uint8_t kind;   /* as printed: an input or a fixed constant has that of its declaration, or IR_VOID for members */
-    uint8_t counts; /* of the counter of a `for`: 1, and 1 more for each such loop around that one */
-    bool takes_swizzle; /* after its spelling */
-    bool is_inlined;    /* computed at its one use */
-    bool is_path;       /* an input or a fixed register */
-    bool reads;         /* it, or what is computed in place within it, may read memory that is written */
-    bool is_tall;       /* too long for a line: a constructor then has one for each operand */
+    uint8_t kind; /* as printed: an input or a fixed constant has that of its declaration, or IR_VOID for members */
+    bool takes_swizzle;  /* after its spelling */
+    bool is_inlined;     /* computed at its one use */
+    bool is_path;        /* an input or a fixed register */
+    bool is_tall : 1;    /* too long for a line: a constructor then has one for each operand */
+    unsigned counts : 2; /* of the counter of a `for`: 1, and 1 more for each such loop around that one */
 };
 
 /* Where in the text a value is computed. */
 struct wgsl_span {
-    uint32_t value, start, end;
+    uint32_t value, line, start, end;
 };
 
 /* Some values, in the order of their instructions. */
@@ -108,7 +108,7 @@ struct wgsl_memory {
     const struct ir_array *array;
     const struct format *format;       /* of a storage texture, or of a typed buffer unless the host sets it */
     uint8_t *members;                  /* of a constant buffer that is a struct: each register's kind, or IR_VOID */
-    const char **member_names;         /* of a buffer that has a type, by their IDs */
+    struct wgsl_name *member_names;    /* of a buffer that has a type, by their IDs */
     const struct wgsl_memory *counter; /* the buffer that declares the variable with its counter */
     uint32_t counter_words;            /* of that variable, if it is an array and this buffer declares it */
     uint32_t accessors;
@@ -145,6 +145,7 @@ struct wgsl_writer {
     const dxl_options *options;
 
     struct wgsl_value *values;
+    struct wgsl_name *callees;    /* their names, from the first call on */
     struct wgsl_list *phis;       /* of each block */
     struct wgsl_step *steps;      /* one more than the tree has nodes */
     struct wgsl_port *ports;      /* for each varying */
@@ -153,6 +154,8 @@ struct wgsl_writer {
     struct wgsl_name *overrides;
     ARRAY_OF(struct wgsl_run) runs;
     ARRAY_OF(struct wgsl_span) spans; /* of the long expressions that get a name */
+    ARRAY_OF(uint32_t) long_lines;    /* where those start that may have to be broken */
+    uint32_t line;                    /* where the last one starts */
     struct map run_numbers;           /* by memory and word */
     struct map names;                 /* the hashes of those that are taken */
     uint32_t name_scopes;
@@ -204,7 +207,7 @@ static inline void wgsl_put(struct wgsl_writer *w, const char *string)
     size_t size = strlen(string);
     if (__builtin_constant_p(size) && size <= WGSL_ROOM)
         wgsl_put_field(w, string, size, size);
-    else
+    else if (size)
         wgsl_put_bytes(w, string, size);
 }
 
@@ -236,11 +239,31 @@ void wgsl_put_number(struct wgsl_writer *w, uint32_t number);
 /* Knows only %s, %u, %c and %%, and is much quicker than printf, but slower than the above. */
 void wgsl_print(struct wgsl_writer *w, const char *format, ...) PRINTF_LIKE(2);
 
-/* Indents a new line. */
-void wgsl_indent(struct wgsl_writer *w);
+/* The same as a name, and not as part of the text. */
+struct wgsl_name wgsl_format(struct wgsl_writer *w, const char *format, ...) PRINTF_LIKE(2);
 
-/* Breaks the long lines from `start` on. Spellings no longer lead anywhere after it. */
-void wgsl_wrap(struct wgsl_writer *w, uint32_t start);
+#define WGSL_WIDTH 120U /* of a line */
+#define WGSL_INDENT 4U
+#define WGSL_DEEPEST_INDENT 16U /* in levels: beyond it, blanks would be most of the text */
+
+/* Lists the line that starts at `line` if it may be too long, and takes the next to start here. */
+static inline void wgsl_measure_line(struct wgsl_writer *w)
+{
+    if (wgsl_position(w) - w->line >= WGSL_WIDTH)
+        *ARRAY_PUSH(w->work, w->long_lines) = w->line;
+    w->line = wgsl_position(w);
+}
+
+/* Starts a line. Only one that starts so is ever broken. */
+void wgsl_indent_by(struct wgsl_writer *w, uint32_t depth);
+
+static inline void wgsl_indent(struct wgsl_writer *w)
+{
+    wgsl_indent_by(w, w->depth);
+}
+
+/* wrap.c: breaks the `long_lines`. Spellings no longer lead anywhere after it. */
+void wgsl_wrap(struct wgsl_writer *w);
 
 /* Leaves one empty line after what has been written, if anything has. */
 void wgsl_end_paragraph(struct wgsl_writer *w);
@@ -259,6 +282,12 @@ static inline void wgsl_put_type(struct wgsl_writer *w, enum ir_kind kind, unsig
     wgsl_put_word(w, &wgsl_types[kind][width - 1]);
 }
 
+static inline void wgsl_put_matrix_type(struct wgsl_writer *w, unsigned columns, unsigned rows)
+{
+    const char type[] = {'m', 'a', 't', (char)('0' + columns), 'x', (char)('0' + rows), 'f'};
+    wgsl_put_field(w, type, sizeof type, sizeof type);
+}
+
 static inline void wgsl_open_constructor(struct wgsl_writer *w, enum ir_kind kind, unsigned width)
 {
     wgsl_put_type(w, kind, width);
@@ -272,7 +301,16 @@ static inline const char *wgsl_width_suffix(unsigned width)
     return suffixes[width];
 }
 
+/* Eight characters, the first lowest. */
+static inline uint64_t wgsl_load_eight(const char *chars)
+{
+    return load_u32(chars) | (uint64_t)load_u32(chars + 4) << 32;
+}
+
 /* ---- names.c ---- */
+
+/* Comes before the rest. */
+void wgsl_prepare_names(struct work *work);
 
 /* One of our own names, or a stand-in as short. */
 struct wgsl_name wgsl_own_name(struct wgsl_writer *w, const char *chars);
@@ -286,11 +324,12 @@ struct wgsl_name wgsl_name_global(struct wgsl_writer *w, const char *wanted);
 /* Likewise for member `index` of the struct that has the number `scope`, from 1. */
 struct wgsl_name wgsl_name_field(struct wgsl_writer *w, const char *wanted, uint32_t scope, uint32_t index);
 
-/* Returns `path` followed by a member's name, made from the semantics of all varyings in the location of `varying`.
+/* Returns "in." or "out." and a member's name, made from the semantics of all varyings in the location of `varying`.
  * The name differs from the `count` others, which have the same path, and from the members for system values. */
-struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const char *path, const struct ir_varying *varying,
-                                  bool shared, const struct wgsl_name *others, unsigned count);
+struct wgsl_name wgsl_name_member(struct wgsl_writer *w, const struct ir_varying *varying, bool shared,
+                                  const struct wgsl_name *others, unsigned count);
 
+/* Here and below, at least WGSL_SHORT bytes can be read at a name. */
 uint64_t wgsl_hash_name(uint32_t scope, const char *name, uint32_t size);
 
 /* Whether a value may have this name, which is followed by zeros if it `is_untrusted`. */
