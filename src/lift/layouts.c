@@ -9,10 +9,12 @@
 #include <stdlib.h>
 
 #include "base/directx.h"
+#include "base/text.h"
 #include "ir/type.h"
 
 #define REGISTER 4U
 #define LARGEST_BUFFER (4096 * REGISTER)
+#define LONGEST_PART 64U /* of a name that is joined from two */
 
 /* Taking a type apart visits its parts again, so the work has a limit of its own. */
 #define MOST_STEPS 1000000U
@@ -83,17 +85,27 @@ bool lift_is_matrix(const struct metadata_member *type)
     return type->info.type_class == D3D_SVC_MATRIX_ROWS || type->info.type_class == D3D_SVC_MATRIX_COLUMNS;
 }
 
-/* Sets `part` to an array's element, or to a matrix's column or row as it is stored. Returns their number, or 0. */
-static uint32_t split(const struct metadata_member *type, struct metadata_member *part)
+/* How many elements an array has, or columns or rows a matrix as it is stored. Anything else has none. */
+static uint32_t part_count(const struct metadata_member *type)
 {
-    *part = *type;
-    part->info.elements = 0;
     if (type->info.elements || !lift_is_matrix(type))
         return type->info.elements;
-    bool by_rows = type->info.type_class == D3D_SVC_MATRIX_ROWS;
-    part->info.type_class = D3D_SVC_VECTOR;
-    part->info.columns = by_rows ? type->info.columns : type->info.rows;
-    return by_rows ? type->info.rows : type->info.columns;
+    return type->info.type_class == D3D_SVC_MATRIX_ROWS ? type->info.rows : type->info.columns;
+}
+
+/* Sets `part` to one of those, if there are any, and returns their number. */
+static uint32_t split(const struct metadata_member *type, struct metadata_member *part)
+{
+    uint32_t count = part_count(type);
+    if (!count)
+        return 0;
+    *part = *type;
+    part->info.elements = 0;
+    if (!type->info.elements) {
+        part->info.type_class = D3D_SVC_VECTOR;
+        part->info.columns = type->info.type_class == D3D_SVC_MATRIX_ROWS ? type->info.columns : type->info.rows;
+    }
+    return count;
 }
 
 static uint32_t padded(const struct layout *l, uint32_t size)
@@ -136,12 +148,11 @@ static struct ir_type vector_of(enum ir_kind kind, uint32_t width)
     return (struct ir_type){.form = IR_FORM_VECTOR, .kind = kind, .size = width};
 }
 
-static struct ir_type array_of(const struct layout *l, struct ir_type element, uint32_t count)
+static inline struct ir_type array_of(const struct layout *l, struct ir_type element, uint32_t count)
 {
-    return (struct ir_type){.form = IR_FORM_ARRAY,
-                            .size = count * element.size,
-                            .count = count,
-                            .element = work_copy(l->work, &element, 1, sizeof element)};
+    struct ir_type *kept = WORK_NEW(l->work, struct ir_type, 1);
+    *kept = element;
+    return (struct ir_type){.form = IR_FORM_ARRAY, .size = count * element.size, .count = count, .element = kept};
 }
 
 static bool may_be_vector(uint32_t width, uint32_t alignment)
@@ -149,11 +160,35 @@ static bool may_be_vector(uint32_t width, uint32_t alignment)
     return width <= REGISTER && width <= alignment;
 }
 
-static void append(struct layout *l, struct fields *fields, const char *name, struct ir_type type)
+static inline void append(struct layout *l, struct fields *fields, const char *name, struct ir_type type)
 {
     *ARRAY_PUSH(l->work, fields->members) = (struct ir_member){name, fields->end, l->members++, type};
     fields->end += type.size;
     l->failed |= fields->members.count > IR_MOST_MEMBERS;
+}
+
+static size_t kept_length(const char *name)
+{
+    size_t length = strlen(name);
+    return length < LONGEST_PART ? length : LONGEST_PART;
+}
+
+/* The name of a part of a member: its own, an underscore and the ending. */
+static const char *part_name(const struct layout *l, const char *name, const char *ending)
+{
+    size_t before = kept_length(name), after = kept_length(ending);
+    char *joined = memcpy(WORK_NEW(l->work, char, before + after + 2), name, before);
+    joined[before] = '_';
+    memcpy(joined + before + 1, ending, after);
+    joined[before + 1 + after] = '\0';
+    return joined;
+}
+
+static const char *element_name(const struct layout *l, const char *name, uint32_t index)
+{
+    char digits[TEXT_NUMBER_ROOM];
+    *text_unsigned_at(digits, index) = '\0';
+    return part_name(l, name, digits);
 }
 
 static void pad_to(struct layout *l, struct fields *fields, uint32_t end)
@@ -195,6 +230,7 @@ static struct ir_type whole_type(struct layout *l, const struct metadata_member 
         return array_of(l, vector_of(kind, width), size / width);
     }
     struct fields fields = {.alignment = alignment, .depth = depth + 1};
+    ARRAY_START(l->work, fields.members, min_u32(type->member_count, 64) + 4); /* and some padding */
     l->failed |= fields.depth + LEVELS_BELOW > IR_DEEPEST_TYPE;
     add_members(l, &fields, NULL, type, 0, size);
     pad_to(l, &fields, size);
@@ -213,7 +249,7 @@ static void add_vector(struct layout *l, struct fields *fields, const char *name
         append(l, fields, name, array_of(l, vector_of(kind, 1), width));
     } else {
         for (uint32_t component = 0; component < width; component++)
-            append(l, fields, work_format(l->work, "%.64s_%c", name, "xyzw"[component]), vector_of(kind, 1));
+            append(l, fields, part_name(l, name, (char[]){"xyzw"[component], 0}), vector_of(kind, 1));
     }
 }
 
@@ -244,7 +280,7 @@ static void add_member(struct layout *l, struct fields *fields, const char *name
         append(l, fields, name,
                whole_type(l, type, whole * stride, aligned_to(fields->alignment, start), fields->depth));
     if (whole < count)
-        add_member(l, fields, whole ? work_format(l->work, "%.64s_%u", name, whole) : name, &part, fields->end, end);
+        add_member(l, fields, whole ? element_name(l, name, whole) : name, &part, fields->end, end);
     else if (!whole)
         add_members(l, fields, name, type, start, end);
 }
@@ -264,16 +300,18 @@ static void add_members(struct layout *l, struct fields *fields, const char *pre
                         uint32_t start, uint32_t end)
 {
     ARRAY_OF(const struct metadata_member *) sorted = {0};
+    bool is_in_order = true;
     for (uint32_t i = 0; i < type->member_count && spend(l); i++) {
+        is_in_order &= !i || type->members[i - 1].info.offset <= type->members[i].info.offset;
         if (size_of(l, &type->members[i]))
             *ARRAY_PUSH(l->work, sorted) = &type->members[i]; // NOLINT(bugprone-sizeof-expression): pointers
     }
-    if (sorted.count)
+    if (sorted.count && !is_in_order)
         qsort((void *)sorted.items, sorted.count, sizeof(const struct metadata_member *), compare_offsets);
     for (uint32_t i = 0; i < sorted.count && !l->failed; i++) {
         const struct metadata_member *member = sorted.items[i];
         uint32_t next = i + 1 < sorted.count ? min_u32(start + sorted.items[i + 1]->info.offset / 4, end) : end;
-        const char *name = prefix ? work_format(l->work, "%.64s_%.64s", prefix, member->info.name) : member->info.name;
+        const char *name = prefix ? part_name(l, prefix, member->info.name) : member->info.name;
         add_member(l, fields, name, member, start + member->info.offset / 4, next);
     }
 }
@@ -284,13 +322,17 @@ static void add_members(struct layout *l, struct fields *fields, const char *pre
 static struct metadata_member root_of(const struct layout *l, const struct metadata_layout *buffer)
 {
     const struct metadata_member *first = &buffer->members[0];
-    if (!l->is_constant && first->info.type_class == D3D_SVC_STRUCT && !first->info.elements)
+    struct metadata_member root = {
+        .info.type_class = D3D_SVC_STRUCT, .member_count = min_u32(buffer->member_count, UINT16_MAX), .members = first};
+    if (l->is_constant)
+        return root;
+    if (first->info.type_class == D3D_SVC_STRUCT && !first->info.elements)
         return *first;
-    uint32_t count = min_u32(buffer->member_count, UINT16_MAX);
-    struct metadata_member *members = work_copy(l->work, buffer->members, count, sizeof *members);
-    for (uint32_t i = 0; !l->is_constant && i < count; i++)
+    struct metadata_member *members = work_copy(l->work, first, root.member_count, sizeof *members);
+    for (uint32_t i = 0; i < root.member_count; i++)
         members[i].info.name = "value";
-    return (struct metadata_member){.info.type_class = D3D_SVC_STRUCT, .member_count = count, .members = members};
+    root.members = members;
+    return root;
 }
 
 static const struct metadata_layout *find_buffer(struct layout *l, struct metadata_layouts buffers, const char *name)
@@ -327,7 +369,7 @@ static const char *type_buffer(struct layout *l, struct metadata_layouts buffers
 void lift_layouts(struct work *work, struct ir_program *program, struct metadata_layouts buffers, bool notes)
 {
     uint32_t steps = 0;
-    bool has_types = false;
+    bool moves_bits = false; /* from or to a buffer that has a type */
     for (uint32_t i = 0; (buffers.count || notes) && i < program->interface.resources.count; i++) {
         struct ir_resource *resource = &program->interface.resources.items[i];
         struct layout l = {.work = work, .is_constant = resource->reg_class == DXL_CLASS_CBV, .steps = steps};
@@ -336,7 +378,7 @@ void lift_layouts(struct work *work, struct ir_program *program, struct metadata
             continue;
         const char *reason = type_buffer(&l, buffers, resource);
         char letter = ir_class_letter(resource->reg_class);
-        has_types |= !reason;
+        moves_bits |= !reason && resource->kind != IR_F32;
         if (notes && reason)
             work_note(work, DXL_NOTE_ASSUMPTION, "%c%u stays raw: %s", letter, resource->reg, reason);
         else if (notes && l.untyped)
@@ -344,6 +386,6 @@ void lift_layouts(struct work *work, struct ir_program *program, struct metadata
                       resource->reg, l.untyped);
         steps = l.steps;
     }
-    if (has_types)
+    if (moves_bits)
         lift_packed_members(work, program);
 }

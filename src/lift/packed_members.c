@@ -44,6 +44,14 @@ static bool is_choice(const struct ir_program *program, const struct ir_insn *in
     return false;
 }
 
+/* Marks an operand if the operation reads it as integers, with no branch on that. */
+static inline void mark_operand(struct tracer *t, const struct ir_insn *insn, unsigned operand)
+{
+    const uint32_t integers = 1U << ('i' & 31) | 1U << ('u' & 31) | 1U << ('n' & 31);
+    ir_ref ref = insn->arg[operand] & (0U - (integers >> (ir_ops[insn->op].operands[operand] & 31) & 1));
+    t->masks[ir_value(ref)] |= ir_named_mask(ref);
+}
+
 /* Marks what an instruction itself takes or gives as integers. Returns whether it also moves bits. */
 static bool mark_integers(struct tracer *t, uint32_t value)
 {
@@ -51,14 +59,13 @@ static bool mark_integers(struct tracer *t, uint32_t value)
     const struct ir_op_info *info = &ir_ops[insn->op];
     if (is_choice(t->program, insn))
         return true;
-    if (info->kind == IR_INT || info->kind == IR_U32 || info->kind == IR_I32)
-        t->masks[value] = 15;
-    for (unsigned i = 0; info->operands[i]; i++) {
-        int letter = info->operands[i] | 32;
-        if (letter == 'i' || letter == 'u' || letter == 'n')
-            t->masks[ir_value(insn->arg[i])] |= ir_named_mask(insn->arg[i]);
-    }
-    return insn->kind != IR_F32 && (insn->op == IR_PHI || insn->op == IR_CONSTRUCT || insn->op == IR_SELECT);
+    t->masks[value] |= 15 * ((1U << IR_INT | 1U << IR_U32 | 1U << IR_I32) >> info->kind & 1);
+    mark_operand(t, insn, 0);
+    mark_operand(t, insn, 1);
+    mark_operand(t, insn, 2);
+    for (unsigned i = 3; i < info->operand_count; i++)
+        mark_operand(t, insn, i);
+    return (insn->kind != IR_F32) & ((insn->op == IR_PHI) | (insn->op == IR_CONSTRUCT) | (insn->op == IR_SELECT));
 }
 
 static void trace_move(struct tracer *t, uint32_t value)
@@ -135,7 +142,8 @@ void lift_packed_members(struct work *work, struct ir_program *program)
     ARRAY_OF(struct transfer) suspects = {0};
     for (uint32_t i = 1; i < count; i++) {
         enum ir_op op = program->insns.items[i].op;
-        if ((op == IR_LOAD_CONSTANT || op == IR_LOAD || op == IR_STORE) && program->insns.items[i].kind != IR_F32 &&
+        if (((op == IR_LOAD_CONSTANT) | (op == IR_LOAD) | (op == IR_STORE)) &
+                (program->insns.items[i].kind != IR_F32) &&
             is_suspect(program, transfer_of(program, i)))
             *ARRAY_PUSH(work, suspects) = transfer_of(program, i);
     }
@@ -143,15 +151,15 @@ void lift_packed_members(struct work *work, struct ir_program *program)
         return;
 
     struct tracer t = {program, WORK_ZEROED(work, uint8_t, count), true};
-    ARRAY_OF(uint32_t) moves = {0};
+    uint32_t *moves = WORK_NEW(work, uint32_t, count), move_count = 0;
     for (uint32_t i = 1; i < count; i++) {
-        if (mark_integers(&t, i))
-            *ARRAY_PUSH(work, moves) = i;
+        moves[move_count] = i;
+        move_count += mark_integers(&t, i);
     }
     for (unsigned round = 0; t.changed && round < MOST_ROUNDS; round++) {
         t.changed = false;
-        for (uint32_t i = 0; i < moves.count; i++)
-            trace_move(&t, moves.items[round % 2 ? i : moves.count - 1 - i]);
+        for (uint32_t i = 0; i < move_count; i++)
+            trace_move(&t, moves[round % 2 ? i : move_count - 1 - i]);
     }
     for (uint32_t i = 0; i < suspects.count; i++)
         retype_members(&t, suspects.items[i]);
