@@ -391,8 +391,8 @@ static struct values find_candidates(struct work *work, const struct guards *g, 
         uint32_t value = users.items[i];
         const struct ir_insn *insn = &insns[value];
         unsigned op = insn->op;
-        bool reads_suspect = suspects[ir_value(insn->x)] | suspects[ir_value(insn->y)] | suspects[ir_value(insn->z)] |
-                             suspects[ir_value(insn->w)];
+        bool reads_suspect = (int)suspects[ir_value(insn->x)] | suspects[ir_value(insn->y)] |
+                             suspects[ir_value(insn->z)] | suspects[ir_value(insn->w)];
         unsigned concerns =
             rules[op].concerns & (otherwise | (if_suspect & -(unsigned)(reads_suspect | (insn->x == insn->y))));
         suspects[value] = reads_suspect & (op == IR_CONSTRUCT);
