@@ -53,7 +53,7 @@ AC_DEFUN([DXL_LOADED_LIBRARIES], [
 ])
 
 # DXL_STARTER: HAVE_STARTER for both make and C, where the command loads its libraries and a static program works. It is
-# position-independent like the command, since it reads untrusted files.
+# position-independent, since it reads untrusted files. So the objects that it shares with the command have to be.
 AC_DEFUN([DXL_STARTER], [
   AC_ARG_ENABLE([starter],
     [AS_HELP_STRING([--disable-starter], [install the command as one program, which starts later])])
@@ -62,7 +62,10 @@ AC_DEFUN([DXL_STARTER], [
     AC_MSG_CHECKING([whether a static program works])
     dxl_saved=$LDFLAGS
     LDFLAGS="$LDFLAGS $COMMAND_LDFLAGS -static-pie -pthread -Wl,--gc-sections,--fatal-warnings"
-    AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <math.h>]], [[volatile double zero = 0; return fma(zero, zero, zero) != 0;]])],
+    AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <math.h>
+#ifndef __PIC__
+#error the compiler does not make position-independent code
+#endif]], [[volatile double zero = 0; return fma(zero, zero, zero) != 0;]])],
       [have_starter=yes], [], [:])
     LDFLAGS=$dxl_saved
     AC_MSG_RESULT([$have_starter])

@@ -36,6 +36,11 @@ PATH=$scratch/refusing:$PATH install_from "$tarball" "$scratch/library" --disabl
 [[ ! -e $scratch/library/bin ]] || fail "--disable-command installs a command"
 check_library "$scratch/library"
 
+# Some compilers do this by default, and no starter can be linked from their objects.
+mkdir "$scratch/no-pie"
+(cd "$scratch/no-pie" && "$tarball/configure" --quiet --disable-{native,web} CFLAGS=-fno-pie LDFLAGS=-no-pie)
+grep -q '^#define HAVE_STARTER' "$scratch/no-pie/config.h" && fail "a starter is planned without position-independent code"
+
 git clone --quiet "file://$DXL_SOURCE" "$scratch/clone"
 autoreconf --install "$scratch/clone"
 install_from "$scratch/clone" "$scratch/from-clone" --disable-static
