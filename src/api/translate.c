@@ -26,7 +26,7 @@ static void translate(struct work *work, void *argument)
         return;
     }
     bytecode.options = options;
-    bytecode.skips_hash = !(options->setting_kinds & SETTING_NAMES);
+    bytecode.skips_hash = request->target != DXL_TARGET_IR && !(options->setting_kinds & SETTING_NAMES);
     bool with_names =
         request->target != DXL_TARGET_SPIRV || options->debug_names || options_type_buffers(options, DXL_TARGET_SPIRV);
     struct ir_program *program = is_bytecode ? bytecode_lift(work, &bytecode, with_names)

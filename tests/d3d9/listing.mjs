@@ -73,3 +73,9 @@ test('an error names the line and the cause', () => {
     assert.equal(status, 1);
   }
 });
+
+test('the IR has the hash that reflection gives', () => {
+  const path = fileOf(stream('lighting.vs_1_1'));
+  const { hash } = JSON.parse(command([path, '--reflect']).text);
+  assert.match(command([path, '--ir']).text, new RegExp(` hash=${hash}\\b`));
+});
