@@ -23,21 +23,16 @@ bool cli_parse_engine(const char *text, enum cli_engine *engine)
 #include "dxbclift-native.h"
 
 #define NATIVE_FILE "libdxbclift-native.so"
-#ifdef HAVE_STARTER
-#define TO_PREFIX "../.." /* from libexec/dxbc-lift */
-#else
-#define TO_PREFIX ".."
-#endif
 
 /* Beside the command, as in the build's folder; in the `lib` of an installation that has been moved; where it was to be
  * installed; or else among the system's libraries. */
 static const char *native_file(char path[SYSTEM_PATH_SIZE])
 {
-    static const char *const places[] = {NATIVE_FILE, TO_PREFIX "/lib/" NATIVE_FILE};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (system_find_beside(path, places[i]))
-            return path;
-    }
+    if (system_find_beside(path, NATIVE_FILE))
+        return path;
+    bool is_behind_starter = strstr(path, "/libexec/dxbc-lift/" NATIVE_FILE);
+    if (system_find_beside(path, is_behind_starter ? "../../lib/" NATIVE_FILE : "../lib/" NATIVE_FILE))
+        return path;
     return access(LIBRARY_FOLDER "/" NATIVE_FILE, F_OK) ? NATIVE_FILE : LIBRARY_FOLDER "/" NATIVE_FILE;
 }
 

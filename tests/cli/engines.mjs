@@ -126,13 +126,16 @@ test('verify takes an engine, and an unknown one is wrong usage', () => {
   }
 });
 
-test('an installed command finds the native engine in the lib beside its folder', () => {
-  for (const folder of ['bin', 'lib']) mkdirSync(join(scratch, folder));
-  const command = join(scratch, 'bin', 'dxbc-lift');
-  const args = ['run', join(fixtures, 'sunset.ps_5_0.dxbc'), '--engine=native'];
-  copyFileSync(dxbcLift, command);
-  if (existsSync(library)) copyFileSync(library, join(scratch, 'lib', 'libdxbclift-native.so'));
-  const { status, stderr } = attempt(args, command);
-  assert.equal(status, existsSync(library) ? 0 : 1, stderr);
-  if (status) assert.match(stderr, /no native engine/);
-});
+for (const [index, folder] of ['bin', 'libexec/dxbc-lift'].entries()) {
+  test(`a command in ${folder} finds the native engine in the lib of its prefix`, () => {
+    const prefix = join(scratch, `prefix-${index}`);
+    for (const each of [folder, 'lib']) mkdirSync(join(prefix, each), { recursive: true });
+    const command = join(prefix, folder, 'dxbc-lift');
+    const args = ['run', join(fixtures, 'sunset.ps_5_0.dxbc'), '--engine=native'];
+    copyFileSync(dxbcLift, command);
+    if (existsSync(library)) copyFileSync(library, join(prefix, 'lib', 'libdxbclift-native.so'));
+    const { status, stderr } = attempt(args, command);
+    assert.equal(status, existsSync(library) ? 0 : 1, stderr);
+    if (status) assert.match(stderr, /no native engine/);
+  });
+}
