@@ -19,9 +19,7 @@ const uint8_t dxbc_selections[1024][4] = {ROWS_64(0), ROWS_64(64), ROWS_64(128),
 
 static inline bool is_vector(uint32_t token)
 {
-    const unsigned kinds =
-        1 << (DXBC_SELECT_MASK << 2 | 2) | 1 << (DXBC_SELECT_SWIZZLE << 2 | 2) | 1 << (DXBC_SELECT_ONE << 2 | 2);
-    return kinds >> (token & 15) & 1;
+    return dxbc_token_has_mask(token) || dxbc_token_has_swizzle(token);
 }
 
 static inline void start_vector(struct dxbc_operand *operand, uint32_t token, unsigned count, uint32_t first,

@@ -172,8 +172,8 @@ static inline uint32_t fill_slot(struct ir_builder *b, uint32_t slot)
 }
 
 /* It is kept apart so that the usual way saves no registers. */
-__attribute__((noinline)) static ir_ref reuse_with_more_room(struct ir_builder *b, uint64_t head, uint64_t first,
-                                                             uint64_t second, uint64_t third)
+static NEVER_INLINE ir_ref reuse_with_more_room(struct ir_builder *b, uint64_t head, uint64_t first, uint64_t second,
+                                                uint64_t third)
 {
     make_more_room(b);
     return ir_reuse_packed(b, head, first, second, third);

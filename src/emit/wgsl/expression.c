@@ -164,8 +164,7 @@ static void spell_value(struct wgsl_writer *w, ir_ref ref, unsigned width, enum 
 }
 
 /* It stays out of line, so that the common cases of wgsl_operand() save no registers. */
-__attribute__((noinline)) static void spell_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind,
-                                                    enum wgsl_level level)
+static NEVER_INLINE void spell_operand(struct wgsl_writer *w, ir_ref ref, enum ir_kind kind, enum wgsl_level level)
 {
     const struct ir_insn *insn = ir_insn_of(w->program, ref);
     const struct wgsl_value *value = &w->values[ir_value(ref)];
